@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from reprieve import words
-from reprieve.actions import summarising
 from reprieve.catalog.search import batches
+from reprieve.sessions import summaries
 from tests.archive.handling import flip, one_pass, own_folder, stored
 from tests.support.needs import is_wine
 from tests.support.sessions import lines
@@ -141,7 +141,7 @@ def test_work_spread_over_processes_finds_the_same(samples, reprieve, monkeypatc
     one_pass()
     alone = results()
     shutil.rmtree(own_folder("cache"))
-    for module in (batches, summarising):
+    for module in (batches, summaries):
         monkeypatch.setattr(module, "WORTH_SPREADING", 1)
     assert results() == alone
     assert len(alone[1]) > 3

@@ -6,9 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from reprieve.actions.capture import capture
-from reprieve.actions.sources import Scan
-from reprieve.actions.workspace import perform
+from reprieve.capture.run import capture
+from reprieve.capture.sources import Scan
+from reprieve.workspace import perform
 from tests.archive import plain_reader
 from tests.support.commands import PROGRAM
 from tests.support.needs import need_programs

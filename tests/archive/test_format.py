@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.actions.sessions import MarkName
 from reprieve.archive import frames
+from reprieve.sessions.session import MarkName
 from reprieve.system import host
 from tests.archive import plain_reader
 from tests.archive.handling import (

@@ -100,9 +100,9 @@ def growing_session(report, options):
 
 def _grow(session, given_home):
     """With the lines of the home's longest transcripts, and a pass as the tray makes it."""
-    from reprieve.actions.capture import capture
-    from reprieve.actions.sources import Scan
-    from reprieve.actions.workspace import perform
+    from reprieve.capture.run import capture
+    from reprieve.capture.sources import Scan
+    from reprieve.workspace import perform
 
     transcripts = sorted(given_home.glob(".claude/projects/*/*.jsonl"))
     transcripts.sort(key=os.path.getsize, reverse=True)

@@ -10,7 +10,7 @@ import time
 
 import psutil
 
-from reprieve.actions.schedule import PERIOD
+from reprieve.monitor.schedule import PERIOD
 from tests.benchmarks import measuring
 from tests.benchmarks.measuring import MB, reprieve, reprieve_home, size_of
 from tests.support.commands import PROGRAM, skip_welcome

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reprieve.actions.workspace import perform
 from reprieve.clients import CLIENTS
 from reprieve.clients.copying import Kept, Label
-from reprieve.clients.terms import Summary
+from reprieve.clients.types import Summary
 from reprieve.conversation.reading import read_transcript
 from reprieve.system.paths import shown
+from reprieve.workspace import perform
 from tests.support.sessions import FakeSession, lines, write_json
 
 SECRET = {
@@ -22,7 +22,9 @@ SECRET = {
 
 
 def archived_paths():
-    return {version.path for version in perform(lambda workspace: workspace.holdings.versions())}
+    return {
+        version.path for version in perform(lambda workspace: workspace.ledger_index.versions())
+    }
 
 
 @pytest.mark.usefixtures("other_samples")

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from reprieve.actions.sync import syncing
+from reprieve.actions.sync import run
 from reprieve.mirrors import bundles
 from reprieve.mirrors import git as repository
 from tests.archive.handling import noise, snapshot
@@ -47,7 +47,7 @@ def test_a_large_upload_goes_in_parts_resumes_and_leaves_no_copy(machine, remote
 
 
 def test_the_user_is_told_before_a_host_would_refuse(machine, remote, monkeypatch):
-    monkeypatch.setattr(syncing, "CROWDED", 10)
+    monkeypatch.setattr(run, "CROWDED", 10)
     only = machine(remote, "--git")
     only.session_in().say("Hello")
     only.sync()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.actions.sync.sending import Sending
+from reprieve.actions.sync.send import Send
 from reprieve.clients.claude.layout import folder_name
 from reprieve.mirrors import bundles
 from tests.archive.handling import noise, snapshot
@@ -74,15 +74,15 @@ def test_the_same_path_on_two_machines_does_not_echo(machine, drive, tmp_path):
 def test_two_machines_that_push_at_once_both_succeed(machine, remote, monkeypatch):
     one, two = machine(remote, "--git"), machine(remote, "--git")
     ids = {each.session_in().say("Hello").id for each in (one, two)}
-    send = Sending.run
+    send = Send.run
 
     def overtaken(sending):
-        monkeypatch.setattr(Sending, "run", send)
+        monkeypatch.setattr(Send, "run", send)
         two.sync()
         one.enter()
         send(sending)
 
-    monkeypatch.setattr(Sending, "run", overtaken)
+    monkeypatch.setattr(Send, "run", overtaken)
     one.sync()
     (third := machine(remote, "--git")).sync()
     assert {session["id"] for session in third.json("list")} == ids

@@ -8,12 +8,12 @@ import sys
 
 import pytest
 
-from reprieve.actions import upkeep
-from reprieve.actions.workspace import perform
 from reprieve.archive import frames
-from reprieve.archive.seal import seal
+from reprieve.archive.checksum import with_checksum
 from reprieve.archive.versions import Version, frame_entry
 from reprieve.mirrors.bundles import Bundle, Packer
+from reprieve.monitor import upkeep
+from reprieve.workspace import perform
 from tests.archive.handling import flip, month, snapshot, stored
 
 
@@ -143,7 +143,7 @@ def test_a_false_bundle_writes_nothing_outside(file, machine, drive, tmp_path):
         packed = frames.pack(piece.content)
         frame = frames.describe(piece, packed, 0, len(frames.header(version)))
         entry = {"n": number, "time": "2026-01-01T00:00:00Z", **frame_entry(version, frame)}
-        packer.add(seal(entry), [(version, frame, packed)])
+        packer.add(with_checksum(entry), [(version, frame, packed)])
     name = Bundle.of("a" * 12, 1, 3, content := packer.close(), encrypted=False).name
     (drive / name).parent.mkdir()
     (drive / name).write_bytes(content)

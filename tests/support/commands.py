@@ -4,10 +4,10 @@ import json
 
 from click.testing import CliRunner
 
-from reprieve.actions.state import State
 from reprieve.cli import commands
 from reprieve.system.folders import find_folders
 from reprieve.system.program import own_command
+from reprieve.workspace.state import State
 
 PROGRAM = tuple(own_command())
 """For a test that needs a process of its own."""

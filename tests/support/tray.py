@@ -2,10 +2,10 @@
 
 import time
 
-from reprieve.actions import announcing
-from reprieve.actions.health import assess
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import perform
+from reprieve.monitor import notifications
+from reprieve.monitor.health import assess
+from reprieve.sessions.survey import survey
+from reprieve.workspace import perform
 
 
 def notify():
@@ -13,9 +13,9 @@ def notify():
 
     def action(workspace):
         health = assess(workspace, survey(workspace))
-        notice = announcing.next_notice(workspace, health, survey(workspace))
+        notice = notifications.next_notice(workspace, health, survey(workspace))
         if notice:
-            announcing.delivered(workspace, notice, time.time())
+            notifications.delivered(workspace, notice, time.time())
         return notice and (notice.reason.kind, len(notice.reason.sessions))
 
     return perform(action)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.actions.sources import walk_memory
-from reprieve.actions.state import Topic
-from reprieve.archive import growth
+from reprieve.archive import prefix
+from reprieve.capture.sources import walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart, disk, paths, scheduler, sharing
 from reprieve.system.walk import Stamp
+from reprieve.workspace.state import Topic
 from tests.archive.handling import root
 from tests.support.commands import PROGRAM
 from tests.support.needs import is_wine
@@ -23,11 +23,11 @@ from tests.support.sessions import FakeSession, age
 
 def test_a_client_can_move_and_delete_a_file_that_is_being_read(tmp_path):
     (file := tmp_path / "é 東.jsonl").write_bytes(b"one\r\n\x1atwo")
-    with growth.open_source(str(file)) as stream:
+    with prefix.open_source(str(file)) as stream:
         file.rename(tmp_path / "moved").unlink()
         assert stream.read() == b"one\r\n\x1atwo"
     with pytest.raises(FileNotFoundError, match="jsonl"):
-        growth.open_source(str(file))
+        prefix.open_source(str(file))
 
 
 def test_a_write_outwaits_a_reader(tmp_path):

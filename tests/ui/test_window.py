@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel
 
-from reprieve.actions import guard
+from reprieve.monitor import loop
 from reprieve.ui.window import session_model
 from reprieve.ui.window.reading import open_windows
 from tests.archive.handling import flip, one_pass, root, stored
@@ -197,7 +197,7 @@ def test_pause_and_an_unplugged_archive(start, new_session, reprieve, tmp_path):
 
 def test_a_fault_in_a_pass_reaches_health_and_the_log(start, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(guard, "capture", lambda *_, **__: 1 / 0)
+        patch.setattr(loop, "capture", lambda *_, **__: 1 / 0)
         user = start()
         user.sees("fault of its own")
     assert "ZeroDivisionError" in caplog.text

@@ -6,16 +6,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions import lean, marking, memory
+from reprieve.actions import marks, memory
+from reprieve.actions.copies import lean
+from reprieve.actions.copies.trim import Options
 from reprieve.actions.memory import MemoryFile
-from reprieve.actions.restore import Restored
-from reprieve.actions.sessions import Session
-from reprieve.actions.sources import Scan, is_imported
-from reprieve.actions.survey import Survey
-from reprieve.actions.trimming import Options
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
+from reprieve.capture.sources import Scan, is_imported
 from reprieve.errors import ReprieveError
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey
+from reprieve.workspace import Workspace
 
 LONGEST_NAME = 60
 _MARK = "checkpoint "
@@ -82,17 +83,19 @@ def make(workspace: Workspace, found: Survey, session: Session, given: str) -> C
         raise ReprieveError(f"There is already a checkpoint “{name}”. Choose another name.")
     message = lean.lay_out(workspace, found, session).thread.pieces[-1].message
     live = [file for file in Scan(workspace).files if memory.is_memory(*file.key)]
-    memory.secure_all(workspace, [*live, *session.files])
+    memory.capture_or_fail(workspace, [*live, *session.files])
     absent = [_tag(file) for file in memory.files(workspace) if not file.live]
-    moment, reached = time.time(), workspace.holdings.reached()
+    moment, reached = time.time(), workspace.ledger_index.reached()
     value = {"message": message, "time": moment, "reached": reached, "absent": absent}
-    marking.record(workspace, [Mark(session.client.name, session.id, _MARK + name, value)])
+    marks.record(workspace, [Mark(session.client.name, session.id, _MARK + name, value)])
     return Checkpoint(name, session, message, moment, reached, absent)
 
 
 def preview(workspace: Workspace, found: Survey, checkpoint: Checkpoint) -> Preview:
     """Memory is archived first, so that the preview is of what is there now."""
-    memory.secure_all(workspace, [f for f in Scan(workspace).files if memory.is_memory(*f.key)])
+    memory.capture_or_fail(
+        workspace, [f for f in Scan(workspace).files if memory.is_memory(*f.key)]
+    )
     changes, newer, absent = [], [], set(map(str, checkpoint.absent))
     for file in memory.files(workspace):
         then = [

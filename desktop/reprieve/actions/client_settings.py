@@ -4,12 +4,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from reprieve.actions import activity
-from reprieve.actions.sources import ClientFolder
-from reprieve.actions.workspace import Workspace
+from reprieve.capture.sources import ClientFolder
 from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace, activity
 
 
 def rewrite(

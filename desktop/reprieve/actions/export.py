@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.sessions import Session
-from reprieve.actions.viewing import open_file, reader_of, source_of
-from reprieve.actions.workspace import Workspace
 from reprieve.conversation.export import Format, export
 from reprieve.conversation.reading import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError, explain
+from reprieve.sessions.open import open_file, reader_of, source_of
+from reprieve.sessions.session import Session
 from reprieve.system import disk
 from reprieve.system.paths import shown
 from reprieve.system.progress import Meter
+from reprieve.workspace import Workspace
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\s]+')
 _LONGEST_TITLE = 120  # In bytes, of the 255 that a name may have.

@@ -9,14 +9,13 @@ from functools import partial
 from typing import Any
 
 from reprieve import words
-from reprieve.actions import activity, settings
 from reprieve.actions.client_settings import rewrite
-from reprieve.actions.sources import find_sources
-from reprieve.actions.workspace import Workspace
+from reprieve.capture.sources import find_sources
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart
 from reprieve.system.paths import shown
 from reprieve.system.program import own_command
+from reprieve.workspace import Workspace, activity, settings
 
 _OVERDUE = 3 * words.DAY
 _BETWEEN_NIGHTS = 20 * words.HOUR

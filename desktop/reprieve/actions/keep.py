@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.marking import mark
+from reprieve.actions.marks import mark
 from reprieve.actions.rescue import protect
-from reprieve.actions.restore import restore
-from reprieve.actions.sessions import MarkName, Session, fullest_first
-from reprieve.actions.survey import Survey, survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.restore.run import restore
 from reprieve.errors import ReprieveError
+from reprieve.sessions.session import MarkName, Session, fullest_first
+from reprieve.sessions.survey import Survey, survey
+from reprieve.workspace import Workspace
 
 
-class Tended(NamedTuple):
+class Maintained(NamedTuple):
     renewed: list[Session]
     restored: list[Session]
     problems: list[str]
@@ -24,27 +24,27 @@ class Tended(NamedTuple):
         return bool(self.renewed or self.restored)
 
 
-def keep(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Tended:
+def keep(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Maintained:
     mark(workspace, [(session, MarkName.KEPT, True) for session in sessions])
-    return _tend(workspace, found, sessions)
+    return _maintain(workspace, found, sessions)
 
 
 def release(workspace: Workspace, sessions: Sequence[Session]) -> None:
     mark(workspace, [(session, MarkName.KEPT, False) for session in sessions])
 
 
-def tend(workspace: Workspace, found: Survey) -> Tended:
+def maintain_kept(workspace: Workspace, found: Survey) -> Maintained:
     """Do what the kept sessions need now. This follows every pass."""
     kept = [session for session in found.sessions if session.kept]
     due = [s for s in kept if (_is_due(s, found) if s.live else _has_vanished(s, found))]
-    tended = _tend(workspace, found, due)
-    if tended.problems:
-        failures = [*workspace.last_pass().get("failures", []), *tended.problems]
+    maintained = _maintain(workspace, found, due)
+    if maintained.problems:
+        failures = [*workspace.last_pass().get("failures", []), *maintained.problems]
         workspace.state.last_pass.update(failures=list(dict.fromkeys(failures)))
-    return tended
+    return maintained
 
 
-def _tend(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Tended:
+def _maintain(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Maintained:
     renewed, problems = protect(workspace, found, [s for s in sessions if s.live])
     restored = []
     for session in (session for session in sessions if not session.live):
@@ -54,7 +54,7 @@ def _tend(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> T
             restored.append(session)
         except ReprieveError as error:
             problems.append(str(error))
-    return Tended(renewed, restored, problems)
+    return Maintained(renewed, restored, problems)
 
 
 def _is_due(session: Session, found: Survey) -> bool:

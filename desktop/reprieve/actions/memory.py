@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions import activity, settings
-from reprieve.actions.capture import secure
-from reprieve.actions.sources import (
+from reprieve.archive import reader
+from reprieve.archive.versions import Version
+from reprieve.capture.run import capture_now
+from reprieve.capture.sources import (
     MEMORY,
     ClientFolder,
     Key,
@@ -22,14 +23,12 @@ from reprieve.actions.sources import (
     is_imported,
     walk_memory,
 )
-from reprieve.actions.workspace import Workspace
-from reprieve.archive import reader
-from reprieve.archive.versions import Version
-from reprieve.catalog.holdings import Stage
+from reprieve.catalog.ledger_index import Stage
 from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
 from reprieve.system.paths import from_text, inside, is_within, shown
 from reprieve.system.walk import is_credential
+from reprieve.workspace import Workspace, activity, settings
 
 HUGE = 200 * 10**6
 MANY = 5000
@@ -89,7 +88,7 @@ def files(workspace: Workspace) -> list[MemoryFile]:
     """Those that are archived, by path."""
     stages: dict[Key, list[Stage]] = defaultdict(list)
     for version in _versions(workspace):
-        stages[version.source, version.path] += workspace.holdings.stages(version)
+        stages[version.source, version.path] += workspace.ledger_index.stages(version)
     live = {file.key: file for file in Scan(workspace).files}
     paths = {key: _path(found[0].version) for key, found in stages.items() if found}
     found = [
@@ -125,8 +124,8 @@ def recogniser(workspace: Workspace, project: str) -> Callable[[str], bool]:
 def _versions(workspace: Workspace) -> list[Version]:
     if not workspace.has_archive():
         return []
-    workspace.holdings.catch_up()
-    versions = (v for v in workspace.holdings.versions() if is_memory(v.source, v.path))
+    workspace.ledger_index.catch_up()
+    versions = (v for v in workspace.ledger_index.versions() if is_memory(v.source, v.path))
     local = workspace.archive.local_machines()  # Last, since only they tell what is here now.
     return sorted(versions, key=lambda v: (v.machine in local, v.number, v.arrival))
 
@@ -176,7 +175,7 @@ def _set_own(workspace: Workspace, paths: list[Path]) -> None:
 
 
 def content(workspace: Workspace, stage: Stage) -> Iterator[bytes]:
-    listed = workspace.holdings.frames(stage.version)
+    listed = workspace.ledger_index.frames(stage.version)
     return reader.contents(workspace.archive, stage.version, listed)
 
 
@@ -197,8 +196,8 @@ def diff(workspace: Workspace, file: MemoryFile, old: int, new: int) -> list[str
     )
 
 
-def secure_all(workspace: Workspace, live: Sequence[LiveFile]) -> None:
-    captured = secure(workspace, live)
+def capture_or_fail(workspace: Workspace, live: Sequence[LiveFile]) -> None:
+    captured = capture_now(workspace, live)
     unsettled = [f"{file.shown} keeps changing. Try again." for file in captured.unsettled]
     for problem in captured.problems + unsettled:
         raise ReprieveError(f"Nothing was changed, since archiving failed. {problem}")
@@ -224,12 +223,12 @@ def restore(workspace: Workspace, file: MemoryFile, number: int) -> Path:
             f"{shown(target)} is not archived any more, so what it holds now would be lost. "
             "Add it again, or move it away, then restore."
         )
-    secure_all(workspace, live)
+    capture_or_fail(workspace, live)
     try:
         disk.make_folder(target.parent)
         disk.replace_file(target, content(workspace, stage))
     except OSError as error:
         raise ReprieveError(f"{shown(target)} could not be written: {explain(error)}.") from error
-    secure(workspace, [found for found in Scan(workspace).files if found.key == key])
+    capture_now(workspace, [found for found in Scan(workspace).files if found.key == key])
     activity.note(workspace, f"Put version {number} of {shown(target)} back.")
     return target

@@ -5,14 +5,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reprieve.actions import activity, notices, wording
-from reprieve.actions.capture import secure
-from reprieve.actions.marking import mark
-from reprieve.actions.sessions import MarkName, Session
-from reprieve.actions.survey import Survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.marks import mark
+from reprieve.capture.run import capture_now
 from reprieve.errors import ArchiveUnusableError, explain
+from reprieve.sessions import describe
+from reprieve.sessions.session import MarkName, Session
+from reprieve.sessions.survey import Survey
 from reprieve.system.walk import Found, Stamp
+from reprieve.workspace import Workspace, activity, quiet_days
 
 
 class Rescued(NamedTuple):
@@ -26,8 +26,8 @@ def rescue(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) ->
     mark(workspace, [(session, MarkName.ARCHIVE_ONLY, False) for session in rescued.sessions])
     done = {session.id for session in rescued.sessions}
     asked = [s for s in survey.expiring if not s.archive_only and not s.kept]
-    if asked and notices.is_quiet(workspace, survey.time) and all(s.id in done for s in asked):
-        notices.answer(workspace)
+    if asked and quiet_days.is_quiet(workspace, survey.time) and all(s.id in done for s in asked):
+        quiet_days.answer(workspace)
     return rescued
 
 
@@ -43,7 +43,7 @@ def protect(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) -
     failed |= unarchived | renew(workspace, survey, live)
     problems = list(dict.fromkeys(failed.values()))
     if done := [session for session in live if session.id not in failed]:
-        activity.note(workspace, f"Rescued {wording.these(done)}.")
+        activity.note(workspace, f"Rescued {describe.these(done)}.")
     for problem in problems[:3]:
         activity.note(workspace, problem, failed=True)
     return Rescued(done, problems)
@@ -71,7 +71,7 @@ def renew(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) -> 
     ]
     if written:
         with contextlib.suppress(ArchiveUnusableError):  # Health tells of it.
-            secure(workspace, written)
+            capture_now(workspace, written)
     return failed
 
 
@@ -87,7 +87,7 @@ def _archive(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, str
     if not files:
         return {}
     try:
-        captured = secure(workspace, list(files.values()))
+        captured = capture_now(workspace, list(files.values()))
     except ArchiveUnusableError as error:
         return {
             session.id: f"Clocks were renewed, but not archived. {error}" for session in sessions

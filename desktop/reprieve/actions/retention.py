@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.client_settings import rewrite
-from reprieve.actions.sources import ClientFolder
-from reprieve.actions.survey import Survey
-from reprieve.actions.workspace import Workspace
-from reprieve.clients.terms import Period, Retention
+from reprieve.capture.sources import ClientFolder
+from reprieve.clients.types import Period, Retention
 from reprieve.errors import ReprieveError
+from reprieve.sessions.survey import Survey
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 LONGEST = 365_000
 SUGGESTED = 3650

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions import activity
-from reprieve.actions.sessions import Session
-from reprieve.actions.sources import Scan
-from reprieve.actions.stocktake import reached, take_stock
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
-from reprieve.archive import check, frames, growth, ledger, mend, reader
+from reprieve.archive import check, frames, ledger, prefix, reader
+from reprieve.archive import repair as mend
 from reprieve.archive.check import Damage
 from reprieve.archive.versions import Frame, Version
+from reprieve.capture.reconcile import reached, reconcile
+from reprieve.capture.sources import Scan
 from reprieve.errors import ArchiveUnusableError, DamageError
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace, activity
 
 log = logging.getLogger(__name__)
 
@@ -61,9 +61,9 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
     before = after = _check(workspace)
     if before.damage or not before.is_complete:
         with contextlib.suppress(ArchiveUnusableError):  # A read-only archive can be verified.
-            take_stock(workspace)
+            reconcile(workspace)
         # The catalog may remember entries that the ledger has lost, and so hide the loss.
-        workspace.holdings.catch_up(afresh=True)
+        workspace.ledger_index.catch_up(afresh=True)
     if not before.damage and not before.is_complete:
         before = after = _check(workspace)
     if before.damage and repair:
@@ -90,22 +90,22 @@ def _check(workspace: Workspace) -> check.Findings:
 def _sync(workspace: Workspace, *, check: bool) -> list[str]:
     if not (mirrors := workspace.settings.mirrors.values()):
         return []
-    from reprieve.actions.sync.syncing import sync
+    from reprieve.actions.sync.run import sync
 
     outcomes = (sync(workspace, m, lambda bundles: bundles if check else ()) for m in mirrors)
     return [problem for synced in outcomes for problem in synced.problems]
 
 
 def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
-    from reprieve.actions.sync.donating import MirrorDonors
+    from reprieve.actions.sync.repair_source import MirrorDonors
 
-    take_stock(workspace)
+    reconcile(workspace)
     if any(damage.is_lost_entry for damage in found):
         _sync(workspace, check=False)
     damaged = {damage.file for damage in found}
     with MirrorDonors(workspace) as mirrors:
         donors = _Donors(workspace, mirrors.offers)
-        for version in workspace.holdings.versions():
+        for version in workspace.ledger_index.versions():
             if version.file in damaged:
                 _mend(workspace, version, donors)
     if flaws := [damage.file for damage in found if damage.is_lost_entry]:
@@ -116,7 +116,7 @@ def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
 def _mend(workspace: Workspace, version: Version, donors: "_Donors") -> None:
     with workspace.writing() as writer:
         # It may have grown while we waited for the lock.
-        listed = workspace.holdings.frames(version._replace(length=2**62))
+        listed = workspace.ledger_index.frames(version._replace(length=2**62))
         try:
             mend.mend(writer, version, listed, lambda frame: donors.find(version, frame))
         except OSError as error:
@@ -135,7 +135,7 @@ class _Donors:
         self._live, self._versions = defaultdict(list), defaultdict(list)
         for file in Scan(workspace).files:
             self._live[_name(file.found.path)].append(file.found.location)
-        for version in workspace.holdings.versions():
+        for version in workspace.ledger_index.versions():
             self._versions[_name(version.path)].append(version)
 
     def find(self, version: Version, frame: Frame) -> bytes | None:
@@ -145,11 +145,11 @@ class _Donors:
     def _offers(self, version: Version, frame: Frame) -> Iterator[bytes]:
         yield b""
         for location in self._live[_name(version.path)]:
-            with contextlib.suppress(OSError), growth.open_source(location) as stream:
+            with contextlib.suppress(OSError), prefix.open_source(location) as stream:
                 stream.seek(frame.offset)
                 yield stream.read(frame.length)
         for other in self._versions[_name(version.path)]:
-            listed = self._workspace.holdings.frames(other)
+            listed = self._workspace.ledger_index.frames(other)
             with (
                 contextlib.suppress(DamageError),
                 reader.open_version(self._workspace.archive, other, listed) as stream,

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 import zstandard
 
-from reprieve.archive.seal import seal, unseal
+from reprieve.archive.checksum import parse_checked, with_checksum
 from reprieve.archive.versions import Frame, Version
 
 MOST_CONTENT = 4 * 2**20
@@ -59,7 +59,7 @@ def release() -> None:
 
 
 def header(version: Version) -> bytes:
-    label = seal({"reprieve": 1, **version.identity})
+    label = with_checksum({"reprieve": 1, **version.identity})
     return _SKIPPABLE.pack(_SKIPPABLE_MAGIC, len(label)) + label
 
 
@@ -70,7 +70,7 @@ def read_header(stream: BinaryIO, file: str) -> Version | None:
     if magic != _SKIPPABLE_MAGIC or length > _LONGEST_HEADER:
         return None
     label = stream.read(length)
-    fields = unseal(label) if len(label) == length else None
+    fields = parse_checked(label) if len(label) == length else None
     return Version.identified(file, fields) if fields else None
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reprieve.archive.seal import ENDING, seal, unseal
+from reprieve.archive.checksum import ENDING, parse_checked, with_checksum
 
 LONGEST_ENTRY = 2**20
 MOST_ENTRIES = 2**40
@@ -74,7 +74,7 @@ def last_number(ledger: Path) -> int:
 
 
 def withheld(number: int) -> bytes:
-    return seal({"n": number, "time": "1970-01-01T00:00:00+00:00", "kind": WITHHELD})
+    return with_checksum({"n": number, "time": "1970-01-01T00:00:00+00:00", "kind": WITHHELD})
 
 
 def gap(machine: str, first: int, last: int) -> str:
@@ -96,7 +96,7 @@ def _salvage(line: bytes, at: int) -> Iterator[Entry | Flaw]:
 
 
 def entry_fields(body: bytes) -> dict[str, Any] | None:
-    match fields := unseal(body):
+    match fields := parse_checked(body):
         case {"n": int(number), "time": str(time), "kind": str()} if 0 < number < MOST_ENTRIES:
             return fields if _is_time(time) else None
     return None

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from reprieve import words
 from reprieve.archive import frames, ledger
+from reprieve.archive.checksum import with_checksum
 from reprieve.archive.names import stored_name
-from reprieve.archive.seal import seal
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.errors import ArchiveUnusableError, ReprieveError, explain
@@ -95,7 +95,9 @@ class Writer:
             return
         folder, now = self.archive.ledger(self.machine), words.iso(time.time())
         first = max(ledger.last_number(folder), after) + 1
-        lines = [seal({"n": n, "time": now, **entry}) for n, entry in enumerate(entries, first)]
+        lines = [
+            with_checksum({"n": n, "time": now, **entry}) for n, entry in enumerate(entries, first)
+        ]
         if max(map(len, lines)) >= ledger.LONGEST_ENTRY:
             raise ReprieveError("That is too long to record. Use a shorter text.")
         self._add_lines(self.machine, lines, first)

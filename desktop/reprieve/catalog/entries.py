@@ -23,7 +23,7 @@ class Listed(NamedTuple):
 
 
 class Entries:
-    """`Holdings` keeps their table."""
+    """`LedgerIndex` keeps their table."""
 
     def __init__(self, database: sqlite3.Connection, archive: Archive) -> None:
         self._database, self._archive = database, archive

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from reprieve.clients.terms import Mention, Summary
+from reprieve.clients.types import Mention, Summary
 
 # The fields are named here so that a change to them empties the cache.
 SCHEMA = f"""

@@ -3,11 +3,11 @@
 import click
 
 from reprieve import words
-from reprieve.actions.capture import Captured, capture
-from reprieve.actions.sessions import MarkName
-from reprieve.actions.sources import Scan, out_of_reach
-from reprieve.actions.workspace import Workspace
+from reprieve.capture.run import Captured, capture
+from reprieve.capture.sources import Scan, out_of_reach
 from reprieve.cli.console import fail_on, json_option, report, tell, work
+from reprieve.sessions.session import MarkName
+from reprieve.workspace import Workspace
 
 
 @click.command()
@@ -29,15 +29,17 @@ def archive(deep: bool, start_new: bool, as_json: bool) -> None:
         ]
         if not scan.files:
             notes.append("No sessions were found. “reprieve status” shows where Reprieve looks.")
-        if not any(marks.get(MarkName.KEPT) for marks in workspace.holdings.marks().values()):
+        if not any(marks.get(MarkName.KEPT) for marks in workspace.ledger_index.marks().values()):
             return captured, notes, captured.problems
 
-        from reprieve.actions.keep import tend
-        from reprieve.actions.survey import survey
+        from reprieve.actions.keep import maintain_kept
+        from reprieve.sessions.survey import survey
 
-        tended = tend(workspace, survey(workspace, scan))
-        notes += [f"{session.named} had vanished, and was restored." for session in tended.restored]
-        return captured, notes, captured.problems + tended.problems
+        maintained = maintain_kept(workspace, survey(workspace, scan))
+        notes += [
+            f"{session.named} had vanished, and was restored." for session in maintained.restored
+        ]
+        return captured, notes, captured.problems + maintained.problems
 
     captured, notes, problems = work(action)
     done = f"Archived {words.size(captured.length)} from {words.count(captured.files, 'file')}."

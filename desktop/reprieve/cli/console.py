@@ -9,8 +9,8 @@ from typing import TypeVar
 import click
 import orjson
 
-from reprieve.actions.workspace import Workspace, perform
 from reprieve.system.progress import Progress
+from reprieve.workspace import Workspace, perform
 
 Result = TypeVar("Result")
 

@@ -3,17 +3,17 @@
 import click
 
 from reprieve import words
-from reprieve.actions import lean as leaning
-from reprieve.actions import repair as repairing
-from reprieve.actions.lean import Plan
-from reprieve.actions.restore import Restored
-from reprieve.actions.survey import survey
-from reprieve.actions.trimming import BUDGET, SMALLEST_BUDGET, Options
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.copies import lean as leaning
+from reprieve.actions.copies import repair as repairing
+from reprieve.actions.copies.lean import Plan
+from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options
+from reprieve.actions.restore.run import Restored
 from reprieve.cli.console import json_option, report, work
 from reprieve.cli.reading import version_option
 from reprieve.cli.resuming import check_pin, pin_option, report_resumable
+from reprieve.sessions.survey import survey
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 
 @click.command()

@@ -10,14 +10,14 @@ import click
 from reprieve import words
 from reprieve.actions import export as exporting
 from reprieve.actions.export import Exported, Subject
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
 from reprieve.cli.console import fail_on, json_option, report, work
 from reprieve.cli.reading import version_option
 from reprieve.conversation.export import Format
 from reprieve.conversation.loose import SUFFIXES
 from reprieve.errors import ReprieveError
+from reprieve.sessions.survey import survey
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 _FORMATS = [format.value for format in Format]
 

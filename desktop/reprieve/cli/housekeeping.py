@@ -3,11 +3,11 @@
 import click
 
 from reprieve import words
-from reprieve.actions.activity import events
-from reprieve.actions.diagnostics import diagnostics
-from reprieve.actions.relocating import move_archive
+from reprieve.actions.move import move_archive
 from reprieve.cli.console import json_option, report, work
 from reprieve.conversation.labels import when
+from reprieve.monitor.diagnostics import diagnostics
+from reprieve.workspace.activity import events
 
 
 @click.command()

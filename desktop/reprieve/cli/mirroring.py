@@ -9,20 +9,20 @@ from collections.abc import Sequence
 import click
 
 from reprieve import words
-from reprieve.actions import settings
-from reprieve.actions.capture import capture
-from reprieve.actions.sources import Scan
-from reprieve.actions.sync import adding, syncing
+from reprieve.actions.sync import add as adding
+from reprieve.actions.sync import run
 from reprieve.actions.sync.link import key_of
-from reprieve.actions.sync.standing import Standing, standings
-from reprieve.actions.sync.syncing import Synced
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.sync.run import Synced
+from reprieve.actions.sync.status import MirrorStatus, mirror_statuses
+from reprieve.capture.run import capture
+from reprieve.capture.sources import Scan
 from reprieve.cli.console import fail_on, json_option, report, tell, work
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.mirrors.keys import Key
-from reprieve.system import memory
+from reprieve.system import heap
 from reprieve.system.command import Command
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace, settings
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
 
@@ -106,16 +106,18 @@ def sync(names: tuple[str, ...], check: bool, as_json: bool) -> None:
 
     def action(workspace: Workspace) -> tuple[list[Synced], list[str]]:
         chosen = [adding.find(workspace, name) for name in names]
-        if workspace.settings.mirrors and not (workspace.is_guarded() and workspace.is_paused()):
+        if workspace.settings.mirrors and not (
+            workspace.is_tray_running() and workspace.is_paused()
+        ):
             with contextlib.suppress(ArchiveUnusableError):  # Each sync says so.
                 capture(workspace, Scan(workspace))
-            memory.give_back()
+            heap.give_back()
         return [
-            syncing.sync(workspace, each, lambda bundles: bundles if check else ())
+            run.sync(workspace, each, lambda bundles: bundles if check else ())
             for each in chosen or workspace.settings.mirrors.values()
         ], list(workspace.settings.problems)
 
-    memory.use_one_heap()  # So that what a large capture took can go back before git runs.
+    heap.use_one_heap()  # So that what a large capture took can go back before git runs.
     outcomes, mistakes = work(action)
     value = [
         {"name": s.mirror.name, "sent": s.sent, "fetched": s.fetched, "problems": s.problems}
@@ -131,10 +133,10 @@ def sync(names: tuple[str, ...], check: bool, as_json: bool) -> None:
 def list_mirrors(as_json: bool) -> None:
     """Say when each mirror last synced, and what is waiting."""
 
-    def action(workspace: Workspace) -> tuple[list[Standing], Sequence[str]]:
+    def action(workspace: Workspace) -> tuple[list[MirrorStatus], Sequence[str]]:
         if workspace.has_archive():
-            workspace.holdings.catch_up()
-        return standings(workspace), workspace.settings.problems
+            workspace.ledger_index.catch_up()
+        return mirror_statuses(workspace), workspace.settings.problems
 
     (found, mistakes), now, lines = work(action), time.time(), []
     for each in found:
@@ -146,7 +148,7 @@ def list_mirrors(as_json: bool) -> None:
     tell(mistakes if found or mistakes else [_NONE])
 
 
-def _fields(found: Standing, now: float) -> dict[str, object]:
+def _fields(found: MirrorStatus, now: float) -> dict[str, object]:
     return {
         "name": found.mirror.name,
         "target": found.mirror.target,

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import click
 
-from reprieve.actions import marking
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions import marks
 from reprieve.cli.console import json_option, report, work
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace
 
 
 @click.command()
@@ -17,7 +17,7 @@ from reprieve.cli.console import json_option, report, work
 @json_option
 def title(id: str, text: str, as_json: bool) -> None:
     """Give a session your own title. An empty TEXT removes it."""
-    session = _change(id, lambda workspace, session: marking.retitle(workspace, session, text))
+    session = _change(id, lambda workspace, session: marks.retitle(workspace, session, text))
     report(as_json, {"id": session.id, "title": session.title}, f"It is called {session.named}.")
 
 
@@ -29,7 +29,7 @@ def title(id: str, text: str, as_json: bool) -> None:
 def label(id: str, labels: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Put labels on a session."""
     on, off = ((), labels) if remove else (labels, ())
-    session = _change(id, lambda workspace, session: marking.relabel(workspace, [session], on, off))
+    session = _change(id, lambda workspace, session: marks.relabel(workspace, [session], on, off))
     now = ", ".join(session.labels) or "none"
     report(as_json, {"id": session.id, "labels": session.labels}, f"Its labels: {now}")
 
@@ -39,7 +39,7 @@ def label(id: str, labels: tuple[str, ...], remove: bool, as_json: bool) -> None
 @json_option
 def dismiss(id: str, as_json: bool) -> None:
     """Stop the warning that a session lost messages or stopped saving."""
-    session = _change(id, lambda workspace, session: marking.dismiss(workspace, [session]))
+    session = _change(id, lambda workspace, session: marks.dismiss(workspace, [session]))
     report(as_json, {"id": session.id}, f"No more warnings about what {session.named} has lost.")
 
 

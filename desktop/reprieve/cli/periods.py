@@ -4,12 +4,12 @@ import click
 
 from reprieve import words
 from reprieve.actions.retention import LONGEST, Raised, describe, raise_period
-from reprieve.actions.sources import ClientFolder
-from reprieve.actions.survey import Survey, survey
-from reprieve.actions.workspace import Workspace
+from reprieve.capture.sources import ClientFolder
 from reprieve.cli.console import fail_on, json_option, report, tell, work
-from reprieve.clients.terms import Retention
+from reprieve.clients.types import Retention
+from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 
 @click.command()

@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
 from reprieve.archive import reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.cli.console import work
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace
 
 version_option = click.option(
     "--version", type=click.IntRange(min=1), metavar="N", help="That version, counted from 1."
@@ -25,7 +25,7 @@ def cat(id: str, version: int | None) -> None:
     def action(workspace: Workspace) -> tuple[Archive, Version, list[Frame]]:
         workspace.has_archive()
         stored = survey(workspace).find(id).transcript(version).version
-        return workspace.archive, stored, workspace.holdings.frames(stored)
+        return workspace.archive, stored, workspace.ledger_index.frames(stored)
 
     for content in reader.contents(*work(action)):
         sys.stdout.buffer.write(content)

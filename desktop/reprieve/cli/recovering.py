@@ -5,13 +5,13 @@ import time
 import click
 
 from reprieve import words
-from reprieve.actions import lost as losing
-from reprieve.actions import wording
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
 from reprieve.cli.console import fail_on, json_option, report, tell, work
-from reprieve.clients.terms import Prompt
+from reprieve.clients.types import Prompt
+from reprieve.sessions import describe
+from reprieve.sessions import lost as losing
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace
 
 _ADVICE = (
     "The replies are gone. “reprieve export ID” prints what is left of one session, "
@@ -40,7 +40,7 @@ def lost(as_json: bool) -> None:
 
 
 def _lines(session: Session, prompts: list[Prompt]) -> list[str]:
-    about = session.client.title, session.project, wording.last_activity(session, time.time())
+    about = session.client.title, session.project, describe.last_activity(session, time.time())
     typed = [words.one_line(prompt.text, 96) for prompt in prompts[:3]] or [session.title]
     typed += [f"and {len(prompts) - 3:,} more"] * (len(prompts) > 3)
     return [f"{session.id}  {', '.join(filter(None, about))}", *(f"  {t}" for t in typed), ""]
@@ -68,8 +68,8 @@ def import_backup(path: str, dry_run: bool, as_json: bool) -> None:
     PATH is a folder, a zip or tar file, one transcript, another archive, a git repository with
     all its history, or the name of a git mirror for its other branches.
     """
-    from reprieve.actions.importing.planning import Plan, plan
-    from reprieve.actions.importing.taking import Imported, take
+    from reprieve.actions.importing.plan import Plan, plan
+    from reprieve.actions.importing.run import Imported, take
 
     def action(workspace: Workspace) -> tuple[Plan, Imported]:
         with (planned := plan(workspace, path)).backup:

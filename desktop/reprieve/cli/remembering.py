@@ -9,19 +9,19 @@ import click
 from reprieve import words
 from reprieve.actions import checkpoints
 from reprieve.actions import memory as remembering
-from reprieve.actions.capture import capture, secure
 from reprieve.actions.checkpoints import Checkpoint, Preview
 from reprieve.actions.memory import MemoryFile
-from reprieve.actions.restore import Restored
-from reprieve.actions.sources import Scan
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.restore.run import Restored
+from reprieve.capture.run import capture, capture_now
+from reprieve.capture.sources import Scan
 from reprieve.cli.console import fail_on, json_option, report, tell, work
 from reprieve.cli.reading import version_option
 from reprieve.cli.resuming import report_resumable
 from reprieve.errors import ReprieveError
+from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 _NUMBER = click.IntRange(min=1)
 
@@ -110,7 +110,7 @@ def diff(given: str, old: int | None, new: int | None, as_json: bool) -> None:
     def action(workspace: Workspace) -> list[str]:
         file = remembering.find(workspace, given)
         if file.live:  # So that the last version is what it holds now.
-            secure(workspace, [file.live])
+            capture_now(workspace, [file.live])
             file = remembering.find(workspace, given)
         if (last := len(file.stages)) == 1:
             raise ReprieveError(f"{shown(file.path)} has only one version so far.")

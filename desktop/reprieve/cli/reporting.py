@@ -8,15 +8,15 @@ import time
 import click
 
 from reprieve import words
-from reprieve.actions import models, wording
-from reprieve.actions.health import Health, assess
-from reprieve.actions.sessions import Session
-from reprieve.actions.settings import Settings
-from reprieve.actions.sources import Scan
-from reprieve.actions.survey import Survey, survey
-from reprieve.actions.workspace import Workspace
+from reprieve.capture.sources import Scan
 from reprieve.cli.console import fail_on, json_option, report, tell, work
+from reprieve.monitor.health import Health, assess
+from reprieve.sessions import describe, retirements
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
+from reprieve.workspace.settings import Settings
 
 _SHORTEST_ID = 8
 
@@ -27,9 +27,14 @@ def status(as_json: bool) -> None:
     """Say whether all is well, without archiving anything."""
 
     def action(workspace: Workspace) -> tuple[Health, Survey, Scan, str]:
-        guarded, scan = workspace.is_guarded(), Scan(workspace)
-        found = survey(workspace, scan, guarded=guarded)
-        return assess(workspace, found, guarded=guarded), found, scan, str(workspace.archive.root)
+        tray_running, scan = workspace.is_tray_running(), Scan(workspace)
+        found = survey(workspace, scan, tray_running=tray_running)
+        return (
+            assess(workspace, found, tray_running=tray_running),
+            found,
+            scan,
+            str(workspace.archive.root),
+        )
 
     health, found, scan, archive = work(action)
     value = {
@@ -69,7 +74,7 @@ def status(as_json: bool) -> None:
 @json_option
 def list_sessions(expiring: bool, gone: bool, kept: bool, label: str | None, as_json: bool) -> None:
     """List all sessions, live or archived, the latest first."""
-    found, settings = work(lambda w: (survey(w, guarded=w.is_guarded()), w.settings))
+    found, settings = work(lambda w: (survey(w, tray_running=w.is_tray_running()), w.settings))
     sessions = [
         session
         for session in found.sessions
@@ -88,7 +93,7 @@ def list_sessions(expiring: bool, gone: bool, kept: bool, label: str | None, as_
 
 
 def _fields(session: Session, settings: Settings) -> dict[str, object]:
-    activity, retiring = session.summary.last_activity, models.retirement(session, settings)
+    activity, retiring = session.summary.last_activity, retirements.retirement(session, settings)
     return {
         "id": session.id,
         "client": session.client.name,
@@ -123,10 +128,10 @@ def _table(sessions: list[Session], id_length: int) -> list[str]:
     rows += [
         (
             session.id[:id_length],
-            wording.last_activity(session, now),
+            describe.last_activity(session, now),
             words.size(session.size),
-            wording.standing(session, now),
-            words.one_line(wording.project_name(session.project), 24),
+            describe.standing(session, now),
+            words.one_line(describe.project_name(session.project), 24),
             "".join(f"[{label}] " for label in session.labels) + session.title,
         )
         for session in sessions

@@ -6,21 +6,21 @@ from collections.abc import Mapping
 import click
 
 from reprieve import words
-from reprieve.actions import models
-from reprieve.actions.restore import Restored
-from reprieve.actions.sessions import Session
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.restore.run import Restored
 from reprieve.cli.console import fail_on, report, tell
 from reprieve.errors import ReprieveError
+from reprieve.sessions import retirements
+from reprieve.sessions.session import Session
 from reprieve.system.paths import shown
+from reprieve.workspace import Workspace
 
 pin_option = click.option("--pin", is_flag=True, help="Resume with the model that wrote it.")
 
 
 def check_pin(workspace: Workspace, session: Session) -> None:
-    if models.to_pin(session, workspace.settings, time.time()):
+    if retirements.to_pin(session, workspace.settings, time.time()):
         return
-    why = models.authorship(session, workspace.settings, time.time()) or "It names no model."
+    why = retirements.authorship(session, workspace.settings, time.time()) or "It names no model."
     raise ReprieveError(f"The model of {session.named} cannot be pinned. {why} Leave out --pin.")
 
 

@@ -5,14 +5,14 @@ import click
 from reprieve import words
 from reprieve.actions import keep as keeping
 from reprieve.actions import rescue as rescuing
-from reprieve.actions import restore as restoring
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.restore import run
 from reprieve.cli.console import fail_on, json_option, report, work
 from reprieve.cli.reading import version_option
 from reprieve.cli.resuming import check_pin, pin_option, report_resumable
 from reprieve.errors import ReprieveError
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace
 
 
 @click.command()
@@ -81,13 +81,13 @@ def restore(
     if join and version:
         raise click.UsageError("Give --join or --version, not both.")
 
-    def action(workspace: Workspace) -> restoring.Restored:
+    def action(workspace: Workspace) -> run.Restored:
         workspace.has_archive()
         found = survey(workspace)
         session = found.find(id)
         if pin:
             check_pin(workspace, session)
-        return restoring.restore(
+        return run.restore(
             workspace, found, session, project=project or "", version=version, join=join
         )
 

@@ -8,17 +8,17 @@ from datetime import datetime, timedelta
 import click
 
 from reprieve import words
-from reprieve.actions import search as searching
-from reprieve.actions import wording
-from reprieve.actions.indexing import pending, update_index
-from reprieve.actions.search import Filters, Group, Hit, Results
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import Survey, survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.search import find
+from reprieve.actions.search.find import Filters, Group, Hit, Results
+from reprieve.actions.search.update import pending, update_index
 from reprieve.cli.console import fail_on, json_option, report, tell, work
 from reprieve.clients import CLIENTS
 from reprieve.conversation.model import Voice
 from reprieve.errors import ReprieveError
+from reprieve.sessions import describe
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey, survey
+from reprieve.workspace import Workspace
 
 _SPEAKERS = {voice.replace(" ", "-"): voice for voice in Voice}
 _DAY = click.DateTime(["%Y-%m-%d"])
@@ -105,9 +105,7 @@ def search(
         may_index = not no_index and not found.archive_is_missing
         for _ in range(2):  # Damage to the index may only show when it is searched.
             notes = list(update_index(workspace).problems) if may_index else []
-            results = searching.search(
-                workspace, sessions, " ".join(query), filters, limit, per_session
-            )
+            results = find.search(workspace, sessions, " ".join(query), filters, limit, per_session)
             if not results.is_rebuilding:
                 break
         if not found.archive_is_missing and (left := pending(workspace)):
@@ -138,7 +136,7 @@ def _projects(found: Survey, given: str) -> set[str]:
         project
         for project in {session.project for session in found.with_lost}
         if project in (given, folder)
-        or wording.project_name(project).casefold() == given.casefold()
+        or describe.project_name(project).casefold() == given.casefold()
         or project.startswith(os.path.join(folder, ""))
     }
     if not projects:
@@ -180,7 +178,7 @@ def _speaker(hit: Hit) -> str:
 
 def _show(group: Group) -> None:
     session = group.session
-    about = [wording.project_name(session.project), wording.last_activity(session, time.time())]
+    about = [describe.project_name(session.project), describe.last_activity(session, time.time())]
     about += ["lost"] * session.is_lost
     heading = click.style(words.one_line(session.title, 80), bold=True)
     aside = words.one_line(", ".join(filter(None, about)))

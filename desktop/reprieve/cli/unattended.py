@@ -4,8 +4,8 @@ import click
 
 from reprieve.actions import jobs
 from reprieve.actions.jobs import Job
-from reprieve.actions.workspace import Workspace
 from reprieve.cli.console import fail_on, json_option, report, work
+from reprieve.workspace import Workspace
 
 _RUN = [Job.NIGHTLY.value, Job.HOOKS.value]
 
@@ -31,7 +31,7 @@ def setup(job: str, remove: bool, as_json: bool) -> None:
 @json_option
 def run(job: str, if_due: bool, as_json: bool) -> None:
     """Do what the nightly job or a hook does, or the tray's upkeep: the daily check and syncs."""
-    from reprieve.actions.upkeep import unattended, upkeep
+    from reprieve.monitor.upkeep import unattended, upkeep
 
     def action(workspace: Workspace) -> list[str]:
         if job not in _RUN:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from reprieve import words
-from reprieve.clients.allowing import AllowList
+from reprieve.clients.allow_list import AllowList
 from reprieve.clients.claude import Claude, layout
 from reprieve.clients.protocol import Client
-from reprieve.clients.tallying import LONGEST_LINE, NAMED
-from reprieve.clients.terms import Mention, Move, Place, Role, Summary
+from reprieve.clients.summary_builder import LONGEST_LINE, NAMED
+from reprieve.clients.types import FileRole, Mention, Move, Role, Summary
 from reprieve.conversation.lines import parse
 from reprieve.conversation.records import Json, counted_moment, text_at
 from reprieve.system.command import Command
@@ -62,9 +62,9 @@ class ClaudeDesktop(Client):
             return [usual, store] if store.is_dir() else [usual]
         return [Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "Claude")]
 
-    def place(self, path: str) -> Place | None:
+    def place(self, path: str) -> FileRole | None:
         if path.count("/") == 3:
-            return Place(Role.SIDE_FILE, "", telling=True)
+            return FileRole(Role.SIDE_FILE, "", telling=True)
         return layout.place(_split(path)[1])
 
     def side_name(self, path: str) -> str:
@@ -82,13 +82,13 @@ class ClaudeDesktop(Client):
         record = parse(stream.read(LONGEST_LINE)) or {}
         session, title = text_at(record, "cliSessionId"), words.one_line(text_at(record, "title"))
         time = counted_moment(record, "lastActivityAt", per_second=1000)
-        mention = Mention(session, title, text_at(record, "cwd"), time, attests=True)
+        mention = Mention(session, title, text_at(record, "cwd"), time, is_evidence=True)
         mentions = [mention] if session else []
         return Summary(0, session, title, NAMED * bool(title), mentions=mentions)
 
-    def rehome(self, move: Move, path: str) -> str:
+    def restore_path(self, move: Move, path: str) -> str:
         task, rest = _split(path)
-        return f"{task}.claude/{layout.rehome(move._replace(is_elsewhere=False), rest)}"
+        return f"{task}.claude/{layout.restore_path(move._replace(is_elsewhere=False), rest)}"
 
     def beside(self, move: Move, path: str, transcript: str) -> str:
         task, rest = _split(path)

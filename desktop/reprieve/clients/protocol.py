@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from reprieve.clients.allowing import AllowList
-from reprieve.clients.terms import Copy, Deadline, Move, Place, Prompt, Retention, Summary
+from reprieve.clients.allow_list import AllowList
+from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention, Summary
 from reprieve.conversation.records import Json
 from reprieve.system import disk
 from reprieve.system.command import Command
@@ -53,7 +53,7 @@ class Client(abc.ABC):
         """Where it may keep its data: the usual place first, and the one in use last."""
 
     @abc.abstractmethod
-    def place(self, path: str) -> Place | None:
+    def place(self, path: str) -> FileRole | None:
         """None for a file that tells nothing by itself."""
 
     @abc.abstractmethod
@@ -130,7 +130,7 @@ class Client(abc.ABC):
     # Putting them back
 
     @abc.abstractmethod
-    def rehome(self, move: Move, path: str) -> str:
+    def restore_path(self, move: Move, path: str) -> str:
         """Where a transcript goes, uncompressed."""
 
     @abc.abstractmethod
@@ -141,7 +141,7 @@ class Client(abc.ABC):
         """Whether a transcript there would clash with another file."""
         return os.path.lexists(inside(root, path))
 
-    def furnishing(self, move: Move, transcript: str) -> Mapping[str, bytes]:
+    def required_files(self, move: Move, transcript: str) -> Mapping[str, bytes]:
         """Files without which the client would not find the transcript."""
         return {}
 

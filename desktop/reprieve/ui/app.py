@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from reprieve.actions import jobs, settings
-from reprieve.actions.sessions import Session
-from reprieve.actions.workspace import Workspace
-from reprieve.system import memory
+from reprieve.actions import jobs
+from reprieve.sessions.session import Session
+from reprieve.system import heap
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.notifier import Notifier
 from reprieve.ui.outcomes import Outcomes
 from reprieve.ui.tray import Tray
+from reprieve.workspace import Workspace, settings
 
 if TYPE_CHECKING:
     from reprieve.ui.window import Window
@@ -120,4 +120,4 @@ def _prepare(workspace: Workspace) -> bool:
 
 def _shrink() -> None:
     gc.collect()
-    memory.give_back()
+    heap.give_back()

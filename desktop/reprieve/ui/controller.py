@@ -10,25 +10,18 @@ from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
 from reprieve import words
-from reprieve.actions import (
-    activity,
-    announcing,
-    keep,
-    marking,
-    rescue,
-    restore,
-    retention,
-    settings,
-)
-from reprieve.actions.guard import Guard, Report, fault
-from reprieve.actions.health import Health, Reason
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import Survey, survey
-from reprieve.actions.workspace import Workspace
+from reprieve.actions import keep, marks, rescue, retention
+from reprieve.actions.restore import run
+from reprieve.monitor import notifications
+from reprieve.monitor.health import Health, Reason
+from reprieve.monitor.loop import Monitor, Report, fault
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey, survey
 from reprieve.system.command import Command
 from reprieve.system.paths import shown
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.upkeeper import Upkeeper
+from reprieve.workspace import Workspace, activity, settings
 
 Result = TypeVar("Result")
 
@@ -69,27 +62,27 @@ class Controller(QObject):
         self._fault: Reason | None = None
         self._began: float | None = None
         self._updated = 0.0
-        self._guard = Guard(self._report_made.emit, self._progress_made.emit, captures=captures)
+        self._monitor = Monitor(self._report_made.emit, self._progress_made.emit, captures=captures)
         self._report_made.connect(self._take_report)
         self._progress_made.connect(self._take_progress)
         self.upkeeper = Upkeeper(self)
-        self.upkeeper.ended.connect(self._guard.look)
+        self.upkeeper.ended.connect(self._monitor.look)
         self.reported.connect(self.upkeeper.consider)
         self.failed.connect(self._note_failure)
         self._jobs, self._long_jobs = Jobs(self), Jobs(self)
         for jobs in (self._jobs, self._long_jobs):
             jobs.failed.connect(self.failed)
             jobs.progressed.connect(self._take_progress)
-            jobs.finished.connect(self._guard.look)
+            jobs.finished.connect(self._monitor.look)
 
     def start(self) -> None:
-        self._guard.start()
+        self._monitor.start()
 
     def stop(self) -> None:
         self._long_jobs.cancel()
         self.reported.disconnect(self.upkeeper.consider)
         self.upkeeper.stop()
-        self._guard.stop()
+        self._monitor.stop()
 
     def is_idle(self) -> bool:
         return self._jobs.is_idle() and self._long_jobs.is_idle()
@@ -152,13 +145,13 @@ class Controller(QObject):
             self.told.emit(done)
 
     def look(self) -> None:
-        self._guard.look()
+        self._monitor.look()
 
     def archive_now(self) -> None:
-        self._guard.look(force=True)
+        self._monitor.look(force=True)
 
     def pause(self, paused: bool) -> None:
-        self._guard.pause(paused)
+        self._monitor.pause(paused)
 
     def rescue(self, sessions: Sequence[Session]) -> None:
         def conclude(rescued: rescue.Rescued) -> None:
@@ -170,18 +163,18 @@ class Controller(QObject):
     def keep(self, sessions: Sequence[Session], kept: bool) -> None:
         done = f"Keeping {words.count(len(sessions), 'session')}."
         if kept:
-            self.run_on(sessions, keep.keep, lambda tended: self.conclude(done, tended.problems))
+            self.run_on(
+                sessions, keep.keep, lambda maintained: self.conclude(done, maintained.problems)
+            )
         else:
             self.run_on(sessions, lambda workspace, _, fresh: keep.release(workspace, fresh))
 
     def restore(
         self, session: Session, *, project: str = "", version: int | None = None, join: bool = False
     ) -> None:
-        def action(workspace: Workspace, found: Survey, _: list[Session]) -> restore.Restored:
+        def action(workspace: Workspace, found: Survey, _: list[Session]) -> run.Restored:
             fresh = found.find(session.id)
-            return restore.restore(
-                workspace, found, fresh, project=project, version=version, join=join
-            )
+            return run.restore(workspace, found, fresh, project=project, version=version, join=join)
 
         self.run_on([], action, lambda done: self.restored.emit(session, done, ""))
 
@@ -193,10 +186,10 @@ class Controller(QObject):
         def conclude(problems: list[str]) -> None:
             self.conclude(f"Restored {words.count(len(sessions), 'session')}.", problems)
 
-        self.run_on(sessions, partial(restore.restore_all, project=project), conclude)
+        self.run_on(sessions, partial(run.restore_all, project=project), conclude)
 
     def repair(self, session: Session) -> None:
-        from reprieve.actions.repair import repair
+        from reprieve.actions.copies.repair import repair
 
         self.run_on(
             [],
@@ -205,24 +198,22 @@ class Controller(QObject):
         )
 
     def star(self, session: Session, message: str, starred: bool) -> None:
-        self.run_on([session], lambda w, _, fresh: marking.star(w, fresh[0], message, starred))
+        self.run_on([session], lambda w, _, fresh: marks.star(w, fresh[0], message, starred))
 
     def leave_to_archive(self, sessions: Sequence[Session]) -> None:
-        self.run_on(
-            sessions, lambda workspace, _, fresh: marking.leave_to_archive(workspace, fresh)
-        )
+        self.run_on(sessions, lambda workspace, _, fresh: marks.leave_to_archive(workspace, fresh))
 
     def ask_about_archived(self, wanted: bool) -> None:
-        self.run(lambda workspace: marking.ask_about_archived(workspace, wanted))
+        self.run(lambda workspace: marks.ask_about_archived(workspace, wanted))
 
     def dismiss(self, sessions: Sequence[Session]) -> None:
-        self.run(lambda workspace: marking.dismiss(workspace, sessions))
+        self.run(lambda workspace: marks.dismiss(workspace, sessions))
 
     def retitle(self, session: Session, title: str) -> None:
-        self.run_on([session], lambda workspace, _, s: marking.retitle(workspace, s[0], title))
+        self.run_on([session], lambda workspace, _, s: marks.retitle(workspace, s[0], title))
 
     def relabel(self, sessions: Sequence[Session], add: list[str], remove: list[str]) -> None:
-        self.run_on(sessions, lambda workspace, _, s: marking.relabel(workspace, s, add, remove))
+        self.run_on(sessions, lambda workspace, _, s: marks.relabel(workspace, s, add, remove))
 
     def raise_period(self, days: int) -> None:
         def conclude(raised: retention.Raised) -> None:
@@ -264,8 +255,8 @@ class Controller(QObject):
 
         self.run(provide, show)
 
-    def note_delivery(self, notice: announcing.Notice) -> None:
-        self.run(lambda workspace: announcing.delivered(workspace, notice, time.time()))
+    def note_delivery(self, notice: notifications.Notice) -> None:
+        self.run(lambda workspace: notifications.delivered(workspace, notice, time.time()))
 
     def note_fault(self, error: BaseException) -> None:
         if not self._fault:

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from PySide6.QtGui import QIcon
 
-from reprieve.actions.health import Kind, Reason
+from reprieve.monitor.health import Kind, Reason
 from reprieve.ui.controller import Controller
 
 

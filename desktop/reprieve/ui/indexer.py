@@ -5,11 +5,11 @@ import time
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from reprieve import words
-from reprieve.actions.indexing import pending, update_index
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.search.update import pending, update_index
 from reprieve.ui.child import Child
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
+from reprieve.workspace import Workspace
 
 # More goes to a process of its own, which keeps the window smooth and the tray small.
 _SMALL = 10**6

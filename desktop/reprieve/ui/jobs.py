@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from reprieve.actions.guard import Interrupted
-from reprieve.actions.workspace import Workspace, perform
 from reprieve.errors import ReprieveError, explain
+from reprieve.monitor.loop import Interrupted
 from reprieve.ui.background import Background
+from reprieve.workspace import Workspace, perform
 
 Result = TypeVar("Result")
 

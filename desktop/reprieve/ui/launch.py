@@ -14,16 +14,16 @@ from types import TracebackType
 from PySide6.QtCore import QFileSystemWatcher, QObject, QSocketNotifier, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from reprieve.actions.guard import fault
-from reprieve.actions.state import State
-from reprieve.actions.workspace import perform
 from reprieve.errors import ReprieveError
-from reprieve.system import disk, locks, memory
+from reprieve.monitor.loop import fault
+from reprieve.system import disk, heap, locks
 from reprieve.system.folders import find_folders
 from reprieve.ui import icons
 from reprieve.ui.app import App
 from reprieve.ui.controller import Controller
 from reprieve.ui.outcomes import Outcomes
+from reprieve.workspace import perform
+from reprieve.workspace.state import State
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def _reopen(app: App, state: Qt.ApplicationState) -> None:
 
 def run_viewer(wanted: str, version: int | None) -> int:
     """A window on its own, whether or not the tray runs. It captures nothing."""
-    from reprieve.actions.viewing import find_readable
+    from reprieve.sessions.open import find_readable
 
     found = perform(lambda workspace: find_readable(workspace, wanted, version))
     application = start_qt()
@@ -106,7 +106,7 @@ def start_qt() -> QApplication:
             "There is no display to show Reprieve on. Its commands need none: "
             "“reprieve archive” makes one pass, and “reprieve --help” lists the rest."
         )
-    memory.use_one_heap()
+    heap.use_one_heap()
     application = QApplication(["reprieve"])
     application.setApplicationName("Reprieve")
     application.setDesktopFileName("reprieve")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from reprieve.actions.announcing import Notice
-from reprieve.actions.guard import Report
+from reprieve.monitor.loop import Report
+from reprieve.monitor.notifications import Notice
 from reprieve.ui.controller import Controller
 from reprieve.ui.remedies import Remedy, remedies
 

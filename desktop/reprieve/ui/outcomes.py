@@ -8,8 +8,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QWidget
 
-from reprieve.actions.restore import Restored
-from reprieve.actions.sessions import Session
+from reprieve.actions.restore.run import Restored
+from reprieve.sessions.session import Session
 from reprieve.ui.controller import Controller
 
 

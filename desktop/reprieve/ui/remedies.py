@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reprieve.actions.health import Kind, Reason
+from reprieve.monitor.health import Kind, Reason
 from reprieve.ui.controller import Controller
 
 

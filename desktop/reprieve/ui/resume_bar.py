@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
 from reprieve import words
-from reprieve.actions.resuming import Resume
+from reprieve.sessions.resume import Resume
 from reprieve.system.command import Command
 from reprieve.ui import look
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from reprieve import words
-from reprieve.actions import wording
-from reprieve.actions.health import Kind
+from reprieve.monitor.health import Kind
+from reprieve.sessions import describe
 from reprieve.ui import icons
 from reprieve.ui.controller import Controller
 from reprieve.ui.remedies import remedies
@@ -100,7 +100,7 @@ class Tray(QSystemTrayIcon):
         counting.sort(key=lambda session: session.deadline or ())
         items: list[_Item] = [("Nearest the cutoff", None)] if counting else []
         for session in counting[:_NEAREST]:
-            text = f"{words.one_line(session.title, 40)}  ·  {wording.standing(session, now)}"
+            text = f"{words.one_line(session.title, 40)}  ·  {describe.standing(session, now)}"
             items.append((text, partial(controller.window_wanted.emit, [session])))
         if due := [session for session in survey.expiring if not session.archive_only]:
             items.append(

@@ -9,16 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from reprieve import words
-from reprieve.actions.settings import Mirror
-from reprieve.actions.state import Topic
-from reprieve.actions.workspace import Workspace
 from reprieve.errors import ReprieveError, explain
-from reprieve.mirrors import keys, place
+from reprieve.mirrors import backend, keys
 from reprieve.mirrors.bundles import Bundle, Unpacked
 from reprieve.mirrors.folder import Folder
 from reprieve.mirrors.git import Repository
 from reprieve.mirrors.keys import Key
 from reprieve.system import disk, locks
+from reprieve.workspace import Workspace
+from reprieve.workspace.settings import Mirror
+from reprieve.workspace.state import Topic
 
 _PATIENCE = 10 * words.MINUTE
 
@@ -44,16 +44,16 @@ class Knowledge:
 
 
 class Link:
-    def __init__(self, workspace: Workspace, mirror: Mirror, there: place.Place) -> None:
+    def __init__(self, workspace: Workspace, mirror: Mirror, there: backend.Backend) -> None:
         self.mirror, self.place = mirror, there
         names = there.names()
-        self.bundles = place.bundles_in(names)
+        self.bundles = backend.bundles_in(names)
         tag = _tag(f"{workspace.archive_name} {mirror.target}")
         self.known = Knowledge(Topic(workspace.folders.state / "mirrors" / f"{tag}.json"))
-        fingerprint = place.fingerprint_at(there, names)
+        fingerprint = backend.fingerprint_at(there, names)
         if fingerprint is None and any(bundle.tag in self.known.seen for bundle in self.bundles):
-            place.begin(there, names, keys.fingerprint(mirror.public_key))
-            fingerprint = place.fingerprint_at(there, there.names())
+            backend.begin(there, names, keys.fingerprint(mirror.public_key))
+            fingerprint = backend.fingerprint_at(there, there.names())
         if fingerprint is None:
             raise ReprieveError(
                 "The mirror is not there. If it is on a drive, connect that. "
@@ -95,7 +95,7 @@ def key_of(mirror: Mirror) -> Key:
 
 
 @contextlib.contextmanager
-def reaching(workspace: Workspace, mirror: Mirror, token: str = "") -> Iterator[place.Place]:
+def reaching(workspace: Workspace, mirror: Mirror, token: str = "") -> Iterator[backend.Backend]:
     """One process at a time. It holds no lock on the archive."""
     local = workspace.folders.cache / "mirrors" / _tag(mirror.target)
     try:

@@ -15,7 +15,7 @@ from reprieve.clients.claude import (
     summary,
 )
 from reprieve.clients.protocol import Client
-from reprieve.clients.terms import UUID
+from reprieve.clients.types import UUID
 from reprieve.system.command import Command
 from reprieve.system.paths import inside
 
@@ -36,7 +36,7 @@ class Claude(Client):
 
     place = staticmethod(layout.place)
     side_name = staticmethod(layout.side_name)
-    rehome = staticmethod(layout.rehome)
+    restore_path = staticmethod(layout.restore_path)
     beside = staticmethod(layout.beside)
     folder_of = staticmethod(layout.folder_of)
     summarise = staticmethod(summary.summarise)

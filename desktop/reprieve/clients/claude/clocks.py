@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from reprieve import words
 from reprieve.clients.claude import layout
-from reprieve.clients.terms import UUID, Copy, Deadline, Retention
+from reprieve.clients.types import UUID, Copy, Deadline, Retention
 
 _APP = frozenset({"claude-desktop", "claude-desktop-3p", "local-agent"})
 # Further off than any platform can show a date.

@@ -7,8 +7,8 @@ from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from reprieve.clients.tallying import LONGEST_LINE, Tally, is_command
-from reprieve.clients.terms import Mention, Prompt, Summary
+from reprieve.clients.summary_builder import LONGEST_LINE, SummaryBuilder, is_command
+from reprieve.clients.types import Mention, Prompt, Summary
 from reprieve.conversation.lines import Record, parse, read_records
 from reprieve.conversation.records import Json, blocks, counted_moment, moment, text_at, value_at
 
@@ -17,7 +17,7 @@ _PASTE = re.compile(r"\[Pasted text #(\d+)[^\]\n]{0,30}\]")
 
 
 def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-    tally = Tally(earlier)
+    tally = SummaryBuilder(earlier)
     if path.endswith(".jsonl"):
         for record in tally.read(read_records(stream, start=earlier.end, limit=LONGEST_LINE)):
             tally.prompt(_prompt(record))
@@ -28,7 +28,7 @@ def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
         if entry.get("messageCount") and not entry.get("isSidechain") and _is_a_prompt(first):
             title = text_at(entry, "customTitle") or text_at(entry, "summary") or first
             about = title, text_at(entry, "projectPath"), moment(entry, "modified")
-            tally.mention(Mention(text_at(entry, "sessionId"), *about, attests=True))
+            tally.mention(Mention(text_at(entry, "sessionId"), *about, is_evidence=True))
     return tally.summary()
 
 

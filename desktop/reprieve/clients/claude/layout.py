@@ -5,8 +5,8 @@ import re
 import struct
 from collections.abc import Sequence
 
-from reprieve.clients.allowing import AllowList
-from reprieve.clients.terms import UUID, Move, Place, Role
+from reprieve.clients.allow_list import AllowList
+from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, text_at
 
 MEMORY = ("CLAUDE.md", "rules", "agents", "skills", "commands", "output-styles", "agent-memory")
@@ -43,21 +43,25 @@ def is_memory(path: str) -> bool:
     return parts[0] in MEMORY or (parts[0] == "projects" and parts[2:3] == ["memory"])
 
 
-def place(path: str) -> Place | None:
+def place(path: str) -> FileRole | None:
     match path.split("/"):
         case ["history.jsonl"] | ["projects", _, "sessions-index.json"]:
-            return Place(Role.REGISTER, "")
+            return FileRole(Role.HISTORY_FILE, "")
         case ["projects", _, name] if name.lower().endswith(".jsonl"):
             stem = name[: -len(".jsonl")]
             if stem.startswith("agent-"):  # Where releases before 2.1 kept subagents.
-                return Place(Role.SIDE_FILE, "", telling=True)
-            return Place(Role.TRANSCRIPT, stem if UUID.fullmatch(stem) else _made_up_id(stem, path))
+                return FileRole(Role.SIDE_FILE, "", telling=True)
+            return FileRole(
+                Role.TRANSCRIPT, stem if UUID.fullmatch(stem) else _made_up_id(stem, path)
+            )
         case ["projects", _, session, name, *_] if UUID.fullmatch(session):
-            return Place(Role.SIDE_FILE, session, name == "custom-title.json", name in _ATTESTING)
+            return FileRole(
+                Role.SIDE_FILE, session, name == "custom-title.json", name in _ATTESTING
+            )
         case ["file-history" | "tasks" as top, session, _, *_]:
-            return Place(Role.SIDE_FILE, session, attests=top == "file-history")
+            return FileRole(Role.SIDE_FILE, session, is_evidence=top == "file-history")
         case ["todos", name] if found := UUID.match(name):
-            return Place(Role.SIDE_FILE, found[0])
+            return FileRole(Role.SIDE_FILE, found[0])
     return None
 
 
@@ -80,7 +84,7 @@ def folder_of(path: str) -> str:
     return "/".join(parts[:2]) if parts[0] == "projects" else ""
 
 
-def rehome(move: Move, path: str) -> str:
+def restore_path(move: Move, path: str) -> str:
     folder = f"projects/{folder_name(move.project)}" if move.is_elsewhere else folder_of(path)
     is_same = move.new_session == move.session
     return f"{folder}/{path.rpartition('/')[2] if is_same else f'{move.new_session}.jsonl'}"

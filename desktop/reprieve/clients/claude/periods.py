@@ -12,7 +12,7 @@ from pathlib import Path
 from reprieve import words
 from reprieve.clients import settings_files
 from reprieve.clients.claude import settings
-from reprieve.clients.terms import Period, Retention
+from reprieve.clients.types import Period, Retention
 from reprieve.errors import ReprieveError
 from reprieve.system.paths import shown
 

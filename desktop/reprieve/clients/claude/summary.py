@@ -7,8 +7,8 @@ from typing import BinaryIO
 from reprieve import words
 from reprieve.clients.claude import history, layout
 from reprieve.clients.claude.records import typed_text, unwrap
-from reprieve.clients.tallying import LONGEST_LINE
-from reprieve.clients.terms import Summary, digest
+from reprieve.clients.summary_builder import LONGEST_LINE
+from reprieve.clients.types import Summary, digest
 from reprieve.conversation.lines import Cause, Record, read_records
 from reprieve.conversation.plain import pretty
 from reprieve.conversation.records import Json, moment, text_at

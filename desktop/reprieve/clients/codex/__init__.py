@@ -29,7 +29,7 @@ class Codex(Client):
     side_name = staticmethod(layout.side_name)
     folder_of = staticmethod(layout.folder_of)
     is_memory = staticmethod(layout.is_memory)
-    rehome = staticmethod(layout.rehome)
+    restore_path = staticmethod(layout.restore_path)
     beside = staticmethod(layout.beside)
     is_taken = staticmethod(layout.is_taken)
     put_back = staticmethod(layout.put_back)
@@ -46,9 +46,9 @@ class Codex(Client):
     @property
     def copier(self) -> "Copier":
         from reprieve.clients.codex.writing import CodexDialect
-        from reprieve.clients.retelling import Retelling
+        from reprieve.clients.linear_copy import LinearCopier
 
-        return Retelling(CodexDialect())
+        return LinearCopier(CodexDialect())
 
     def roots(self) -> list[Path]:
         usual = Path.home() / self.folder_name

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from reprieve.clients.allowing import AllowList
+from reprieve.clients.allow_list import AllowList
 from reprieve.clients.codex.records import header_in
-from reprieve.clients.terms import UUID, Move, Place, Role
+from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.lines import parse, skip_bom, to_line
 from reprieve.conversation.records import Json, text_at
 from reprieve.system.paths import inside
@@ -32,14 +32,14 @@ def folder_of(path: str) -> str:
     return "memories" if path.startswith("memories") else ""
 
 
-def place(path: str) -> Place | None:
+def place(path: str) -> FileRole | None:
     match path.split("/"):
         case ["history.jsonl" | "session_index.jsonl"]:
-            return Place(Role.REGISTER, "")
+            return FileRole(Role.HISTORY_FILE, "")
         case ["sessions" | "archived_sessions", *_, name] if _ROLLOUT.fullmatch(name):
-            return Place(Role.TRANSCRIPT, "", name=["", *UUID.findall(name)][-1])
+            return FileRole(Role.TRANSCRIPT, "", name=["", *UUID.findall(name)][-1])
         case ["generated_images", thread, _, *_] if UUID.fullmatch(thread):
-            return Place(Role.SIDE_FILE, thread)
+            return FileRole(Role.SIDE_FILE, thread)
     return None
 
 
@@ -52,7 +52,7 @@ def side_name(path: str) -> str:
     return f"subagents/{thread_of(path)}.jsonl" * bool(_ROLLOUT.fullmatch(path.rpartition("/")[2]))
 
 
-def rehome(move: Move, path: str) -> str:
+def restore_path(move: Move, path: str) -> str:
     """Under its old id it must have its old path, which the client's database may remember."""
     if move.new_session == move.session:
         return path.removesuffix(".zst")

@@ -8,9 +8,9 @@ from reprieve.clients.codex import records
 from reprieve.clients.codex.records import Call, id_of
 from reprieve.clients.copying import GAP, LEFT_OUT, gap_detail
 from reprieve.conversation import calls
+from reprieve.conversation.linear_reader import LinearReader
 from reprieve.conversation.lines import Record, parse, read_records
 from reprieve.conversation.model import Entry, Kind, Origin, Part, Passage, Style, Voice, parts_of
-from reprieve.conversation.recital import Recital
 from reprieve.conversation.records import Json, blocks, moment, strings, text_at, value_at
 from reprieve.conversation.source import Source
 
@@ -21,7 +21,7 @@ _PATCHED = re.compile(r"(?m)^\*\*\* \w+ File: (.+)$")
 _PREAMBLE = re.compile(r"\A(?:[A-Z][^\n]{0,60}\n){1,5}?Output:\n")
 
 
-class CodexReading(Recital):
+class CodexReading(LinearReader):
     def __init__(self, source: Source) -> None:
         super().__init__(source, ASSISTANT)
         self._model = ""

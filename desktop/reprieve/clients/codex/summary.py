@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Iterator
 from typing import BinaryIO
 
 from reprieve.clients.codex import layout, records
-from reprieve.clients.tallying import FIRST_PROMPT, LONGEST_LINE, NAMED, Tally
-from reprieve.clients.terms import DIGEST, Mention, Prompt, Summary
+from reprieve.clients.summary_builder import FIRST_PROMPT, LONGEST_LINE, NAMED, SummaryBuilder
+from reprieve.clients.types import DIGEST, Mention, Prompt, Summary
 from reprieve.conversation.lines import Record, read_records
 from reprieve.conversation.records import Json, counted_moment, moment, text_at, value_at
 
@@ -15,13 +15,13 @@ _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>")
 
 
 def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-    tally = Tally(earlier)
+    tally = SummaryBuilder(earlier)
     for record in tally.read(read_records(stream, start=earlier.end, limit=LONGEST_LINE)):
         if path == layout.PROMPTS:
             tally.prompt(_prompt(record))
         elif path == layout.TITLES:
             id, title = text_at(record, "id"), text_at(record, "thread_name")
-            tally.mention(Mention(id, title, time=moment(record, "updated_at"), attests=True))
+            tally.mention(Mention(id, title, time=moment(record, "updated_at"), is_evidence=True))
         else:
             _take(tally, record)
     summary = tally.summary()
@@ -31,7 +31,7 @@ def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     return summary._replace(session=layout.thread_of(path), stranded=stranded, folders=folders)
 
 
-def _take(tally: Tally, record: Json) -> None:
+def _take(tally: SummaryBuilder, record: Json) -> None:
     """Messages are known by their words, which a migration to a later format keeps."""
     item, time = records.item_in(record), moment(record) or tally.so_far.last_activity
     if header := records.header_in(record):
@@ -50,7 +50,7 @@ def _take(tally: Tally, record: Json) -> None:
     tally.title(text_at(records.event_in(record), "thread_name"), NAMED)
 
 
-def _take_header(tally: Tally, header: Json, is_bare: bool) -> None:
+def _take_header(tally: SummaryBuilder, header: Json, is_bare: bool) -> None:
     if tally.so_far.begun_in:  # An older fork repeats the header of its original.
         return
     base, length = (value_at(header, "history_base", k) for k in ("thread_id", "end_byte_offset"))
@@ -61,7 +61,7 @@ def _take_header(tally: Tally, header: Json, is_bare: bool) -> None:
         parent=(text_at(header, "parent_thread_id") and text_at(header, "session_id")) or spawner,
         base=base if isinstance(base, str) else "",
         base_length=length if isinstance(length, int) and 0 < length < 2**53 else 0,
-        leg=(moment(header) or 0) if base else 0,
+        continuation=(moment(header) or 0) if base else 0,
         last_activity=moment(header),  # All that the first generation has.
     )
 

@@ -11,7 +11,7 @@ from reprieve import words
 from reprieve.clients.codex import records
 from reprieve.clients.codex.reading import CodexReading, command_of
 from reprieve.clients.copying import NO_IMAGE, Label, Sort
-from reprieve.clients.retelling import Exchange, Line
+from reprieve.clients.linear_copy import Exchange, Line
 from reprieve.conversation.lines import record_at, to_line
 from reprieve.conversation.model import Entry
 from reprieve.conversation.records import Json, text_at

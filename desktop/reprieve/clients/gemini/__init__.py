@@ -32,10 +32,10 @@ class Gemini(Client):
     folder_of = staticmethod(layout.folder_of)
     overlooks = staticmethod(layout.overlooks)
     is_memory = staticmethod(layout.is_memory)
-    rehome = staticmethod(layout.rehome)
+    restore_path = staticmethod(layout.restore_path)
     beside = staticmethod(layout.beside)
     is_taken = staticmethod(layout.is_taken)
-    furnishing = staticmethod(layout.furnishing)
+    required_files = staticmethod(layout.required_files)
     locate = staticmethod(layout.locate)
     summarise = staticmethod(summary.summarise)
     prompts = staticmethod(summary.prompts)
@@ -55,9 +55,9 @@ class Gemini(Client):
     @property
     def copier(self) -> "Copier":
         from reprieve.clients.gemini.writing import GeminiDialect
-        from reprieve.clients.retelling import Retelling
+        from reprieve.clients.linear_copy import LinearCopier
 
-        return Retelling(GeminiDialect())
+        return LinearCopier(GeminiDialect())
 
     def roots(self) -> list[Path]:
         home = Path.home()

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from reprieve import words
 from reprieve.clients.gemini import layout, records
-from reprieve.clients.terms import Copy, Deadline, Move, Period, Retention
+from reprieve.clients.types import Copy, Deadline, Move, Period, Retention
 from reprieve.conversation.lines import Record, skip_bom, to_line
 from reprieve.system import disk
 

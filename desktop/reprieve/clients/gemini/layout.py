@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reprieve.clients import settings_files
-from reprieve.clients.allowing import AllowList
-from reprieve.clients.terms import UUID, Move, Place, Role
+from reprieve.clients.allow_list import AllowList
+from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, object_at, text_at
 from reprieve.errors import ReprieveError
 from reprieve.system.paths import inside
@@ -44,16 +44,16 @@ def is_memory(path: str) -> bool:
     return parts[0] in _MEMORY or (parts[0] == "tmp" and parts[2:3] == ["memory"])
 
 
-def place(path: str) -> Place | None:
+def place(path: str) -> FileRole | None:
     match path.split("/"):
         case ["projects.json"] | ["tmp", _, ".project_root" | "logs.json"]:
-            return Place(Role.REGISTER, "")
+            return FileRole(Role.HISTORY_FILE, "")
         case ["tmp", _, "chats", name] if _TRANSCRIPT.fullmatch(name):
-            return Place(Role.TRANSCRIPT, "")
+            return FileRole(Role.TRANSCRIPT, "")
         case ["tmp", _, "chats" | "tool-outputs", name, _, *_] if found := UUID.search(name):
-            return Place(Role.SIDE_FILE, found[0], attests=True)
+            return FileRole(Role.SIDE_FILE, found[0], is_evidence=True)
         case ["tmp", _, "logs", name] | ["tmp", _, name, _, *_] if found := UUID.search(name):
-            return Place(Role.SIDE_FILE, found[0])
+            return FileRole(Role.SIDE_FILE, found[0])
     return None
 
 
@@ -100,7 +100,7 @@ def overlooks(root: Path, path: str, project: str) -> bool:
     return bool(project) and folder_of(path) == hashed(project) and bool(_slug_of(root, project))
 
 
-def rehome(move: Move, path: str) -> str:
+def restore_path(move: Move, path: str) -> str:
     """Slugs depend on the order in which projects arrived, so they are looked up anew."""
     folder = folder_of(path)
     if os.path.isabs(move.project):
@@ -123,7 +123,7 @@ def is_taken(root: Path, path: str) -> bool:
     return any(".unreadable-" not in name for name in twins)
 
 
-def furnishing(move: Move, transcript: str) -> dict[str, bytes]:
+def required_files(move: Move, transcript: str) -> dict[str, bytes]:
     """With its marker, the client adopts a folder that its registry lacks."""
     marker = {f"{folder_of(transcript)}/{MARKER}": os.fsencode(os.path.normcase(move.project))}
     return marker if os.path.isabs(move.project) else {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.clients import settings_files
-from reprieve.clients.terms import Period, Retention
+from reprieve.clients.types import Period, Retention
 from reprieve.conversation.records import Json, object_at
 from reprieve.errors import ReprieveError
 from reprieve.system.paths import shown

@@ -8,9 +8,9 @@ from reprieve.clients.copying import GAP, LEFT_OUT, gap_detail
 from reprieve.clients.gemini import records
 from reprieve.clients.gemini.records import ACKNOWLEDGEMENT, SUMMARY, parts_in, texts_in
 from reprieve.conversation import calls
+from reprieve.conversation.linear_reader import LinearReader
 from reprieve.conversation.lines import Record
 from reprieve.conversation.model import Entry, Kind, Origin, Part, Passage, Style, Voice, parts_of
-from reprieve.conversation.recital import Recital
 from reprieve.conversation.records import Json, blocks, moment, object_at, strings, text_at
 from reprieve.conversation.source import Source
 
@@ -21,7 +21,7 @@ _CUT = re.compile(r"Output too large\. [^\n]{0,100}For full output see: ([^\n]+)
 _FENCE = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 
 
-class GeminiReading(Recital):
+class GeminiReading(LinearReader):
     """A step is known by its message's id."""
 
     def __init__(self, source: Source) -> None:

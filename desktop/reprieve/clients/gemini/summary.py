@@ -12,8 +12,8 @@ from reprieve.clients.gemini.records import (
     settings_in,
     texts_in,
 )
-from reprieve.clients.tallying import FIRST_PROMPT, LONGEST_LINE, NAMED, Tally
-from reprieve.clients.terms import Mention, Prompt, Summary
+from reprieve.clients.summary_builder import FIRST_PROMPT, LONGEST_LINE, NAMED, SummaryBuilder
+from reprieve.clients.types import Mention, Prompt, Summary
 from reprieve.conversation.lines import MAX_LINE, parse
 from reprieve.conversation.records import Json, blocks, moment, object_at, text_at, value_at
 
@@ -25,7 +25,7 @@ def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     name = path.rpartition("/")[2]
     if name in (layout.MARKER, layout.REGISTRY, layout.PROMPTS):
         return _of_register(stream, path, name)
-    tally = Tally(earlier)
+    tally = SummaryBuilder(earlier)
     for record in tally.read(records(stream, start=earlier.end)):
         if settings := settings_in(record):
             _take_settings(tally, settings)
@@ -38,7 +38,7 @@ def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     )
 
 
-def _take_settings(tally: Tally, settings: Json) -> None:
+def _take_settings(tally: SummaryBuilder, settings: Json) -> None:
     tally.title(text_at(settings, "summary"), NAMED)
     known, hash = tally.so_far, text_at(settings, "projectHash")
     tally.so_far = known._replace(
@@ -48,7 +48,7 @@ def _take_settings(tally: Tally, settings: Json) -> None:
     )
 
 
-def _take_message(tally: Tally, message: Json) -> None:
+def _take_message(tally: SummaryBuilder, message: Json) -> None:
     if message.get("type") == "gemini":
         tally.model(text_at(message, "model"))
     elif message.get("type") != "user" or is_tool_output(message):
@@ -61,7 +61,7 @@ def _take_message(tally: Tally, message: Json) -> None:
 
 
 def _of_register(stream: BinaryIO, path: str, name: str) -> Summary:
-    tally, folder = Tally(Summary()), layout.folder_of(path)
+    tally, folder = SummaryBuilder(Summary()), layout.folder_of(path)
     stream.seek(0)
     if name == layout.PROMPTS:
         for prompt in _logged(stream):

@@ -9,7 +9,7 @@ from reprieve.clients.copying import NO_IMAGE, Label, Sort
 from reprieve.clients.gemini import records
 from reprieve.clients.gemini.clocks import iso
 from reprieve.clients.gemini.reading import GeminiReading
-from reprieve.clients.retelling import Exchange, Line
+from reprieve.clients.linear_copy import Exchange, Line
 from reprieve.conversation import calls
 from reprieve.conversation.lines import record_at, to_line
 from reprieve.conversation.model import Entry

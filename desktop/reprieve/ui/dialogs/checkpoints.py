@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 from reprieve import words
 from reprieve.actions import checkpoints
 from reprieve.actions.checkpoints import LONGEST_NAME, Checkpoint, Preview
-from reprieve.actions.sessions import Session
 from reprieve.conversation.labels import when
+from reprieve.sessions.session import Session
 from reprieve.system.paths import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog

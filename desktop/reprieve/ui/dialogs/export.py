@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from reprieve import words
 from reprieve.actions import export
-from reprieve.actions.sessions import Session
-from reprieve.actions.workspace import Workspace
 from reprieve.conversation.export import Format
+from reprieve.sessions.session import Session
 from reprieve.system.paths import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder, choose_new_file
+from reprieve.workspace import Workspace
 
 _FORMATS = {
     Format.HTML: "A web page, to read or print anywhere",

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from reprieve import words
-from reprieve.actions.importing.planning import Plan, plan
-from reprieve.actions.importing.taking import Imported, take
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.importing.plan import Plan, plan
+from reprieve.actions.importing.run import Imported, take
 from reprieve.system.paths import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog, bullets
 from reprieve.ui.dialogs.files import choose_file, choose_folder
 from reprieve.ui.jobs import Jobs
+from reprieve.workspace import Workspace
 
 _KINDS = "Backups (*.zip *.tar *.tgz *.gz *.xz *.bz2 *.zst *.jsonl *.json);;All files (*)"
 

@@ -4,18 +4,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from reprieve import words
-from reprieve.actions import lean
-from reprieve.actions.lean import Layout, Plan
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import survey
-from reprieve.actions.trimming import BUDGET, SMALLEST_BUDGET, Options
-from reprieve.actions.workspace import Workspace
+from reprieve.actions.copies import lean
+from reprieve.actions.copies.lean import Layout, Plan
+from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
 from reprieve.system.paths import shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.bars import Bars
 from reprieve.ui.dialogs.base import Dialog, bullets
 from reprieve.ui.jobs import Jobs
+from reprieve.workspace import Workspace
 
 
 class LeanDialog(Dialog):

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from reprieve import words
-from reprieve.actions.marking import LONGEST_LABEL, LONGEST_TITLE
-from reprieve.actions.sessions import Session
+from reprieve.actions.marks import LONGEST_LABEL, LONGEST_TITLE
+from reprieve.sessions.session import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from reprieve.actions.restore import Restored
-from reprieve.actions.sessions import Session
+from reprieve.actions.restore.run import Restored
+from reprieve.sessions.session import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
 
 from reprieve.actions.retention import LONGEST, SUGGESTED, describe
-from reprieve.actions.survey import Survey
+from reprieve.sessions.survey import Survey
 from reprieve.system.paths import shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 
 from reprieve import words
 from reprieve.actions import jobs, retention
-from reprieve.actions.health import Level
 from reprieve.actions.jobs import Job
-from reprieve.actions.survey import Survey
+from reprieve.monitor.health import Level
+from reprieve.sessions.survey import Survey
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import (
 
 from reprieve import words
 from reprieve.actions import memory
-from reprieve.actions.health import Level
 from reprieve.actions.memory import MemoryFile
-from reprieve.actions.workspace import Workspace
 from reprieve.conversation.labels import when
+from reprieve.monitor.health import Level
 from reprieve.system.paths import shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
+from reprieve.workspace import Workspace
 
 # Qt takes seconds to lay out one very long word.
 _LONGEST_LINE = 5000

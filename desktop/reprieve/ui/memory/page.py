@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 from reprieve import words
 from reprieve.actions import checkpoints, memory
 from reprieve.actions.memory import MemoryFile
-from reprieve.actions.sessions import Session
 from reprieve.conversation.labels import when
+from reprieve.sessions.session import Session
 from reprieve.system.paths import shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller

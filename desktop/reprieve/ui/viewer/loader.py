@@ -13,7 +13,7 @@ from reprieve.conversation.outputs import has_preview, with_whole_outputs
 from reprieve.conversation.reading import Reader
 from reprieve.conversation.source import SideFiles, Source
 from reprieve.errors import ReprieveError, explain
-from reprieve.ui.viewer import memory
+from reprieve.ui.viewer import heap
 from reprieve.ui.viewer.finding import MAX_HITS, Hit, hits_in
 from reprieve.ui.viewer.sheet import Address, Detail, Folds, Role, Sheet, make_sheet
 
@@ -109,7 +109,7 @@ class Loader:
         # Freeing a long transcript takes a moment, so it is done on this thread too.
         self._reading = self.reader.begin(self.source)
         self._transcript, self._folds = Transcript("", "", ()), Folds()
-        memory.give_back()
+        heap.give_back()
 
     def _look_for_growth(self) -> bool:
         size = self.source.size()
@@ -130,7 +130,7 @@ class Loader:
             for position in self._advance or ():
                 if time.monotonic() > deadline:
                     if position > _LONG:
-                        memory.exempt_from_collection()
+                        heap.exempt_from_collection()
                     if position < self._shown_at * _GROWTH:
                         return False
                     self._shown_at = position

@@ -7,12 +7,12 @@ from datetime import UTC, date, datetime
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QTextBrowser, QWidget
 
-from reprieve.actions.activity import Event, events
-from reprieve.actions.diagnostics import diagnostics
-from reprieve.actions.health import Level
+from reprieve.monitor.diagnostics import diagnostics
+from reprieve.monitor.health import Level
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
+from reprieve.workspace.activity import Event, events
 
 _MOST = 400
 

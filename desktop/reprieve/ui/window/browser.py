@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QVBoxLayout, QWidget
 
-from reprieve.actions.search import Results
-from reprieve.actions.sessions import Session
+from reprieve.actions.search.find import Results
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QWidget
 
 from reprieve import words
-from reprieve.actions import wording
-from reprieve.actions.sessions import Session
-from reprieve.actions.survey import Survey
+from reprieve.sessions import describe
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey
 from reprieve.ui import look
 
 
@@ -149,9 +149,9 @@ class FilterBar(QWidget):
 def _projects(sessions: Sequence[Session]) -> dict[str, str]:
     """Editors spell one Windows folder in different cases. Namesakes are shown by their paths."""
     paths = {session.project.casefold(): session.project for session in sessions if session.project}
-    names = [wording.project_name(key) for key in paths]
+    names = [describe.project_name(key) for key in paths]
     texts = {
-        key: wording.project_name(path) + (f"  ({path})" if names.count(name) > 1 else "")
+        key: describe.project_name(path) + (f"  ({path})" if names.count(name) > 1 else "")
         for (key, path), name in zip(paths.items(), names, strict=True)
     }
     return {

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from reprieve.actions import retention
-from reprieve.actions.sessions import Session
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.files import choose_file

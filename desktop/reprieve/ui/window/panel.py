@@ -9,18 +9,18 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from reprieve import words
-from reprieve.actions import models, wording
-from reprieve.actions.resuming import Resume, resume_live
-from reprieve.actions.sessions import Session
-from reprieve.actions.viewing import reader_of, shows_live, source_of
-from reprieve.actions.workspace import Workspace
 from reprieve.conversation.source import Source
+from reprieve.sessions import describe, retirements
+from reprieve.sessions.open import reader_of, shows_live, source_of
+from reprieve.sessions.resume import Resume, resume_live
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.resume_bar import ResumeBar
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.window.commands import Commands
+from reprieve.workspace import Workspace
 
 # Holding an arrow key in the list must not read every session on the way.
 _SETTLE_MS = 40
@@ -126,7 +126,7 @@ class Panel(QWidget):
     def _describe(self, session: Session) -> None:
         self.title.setText(words.one_line(session.title, 110))
         self.outlook.setText(
-            f"{wording.outlook(session, time.time())}\n{self._origin(session)}".strip()
+            f"{describe.outlook(session, time.time())}\n{self._origin(session)}".strip()
         )
         self.viewer.page.show_stars(session.stars)
         self._offer_versions(session)
@@ -143,10 +143,10 @@ class Panel(QWidget):
             return ""
         others = report.survey.sessions if report.survey and session.copy_of else ()
         made_from = [f"A copy of {other.named}." for other in others if other.id == session.copy_of]
-        return " ".join([*made_from, models.authorship(session, report.settings, time.time())])
+        return " ".join([*made_from, retirements.authorship(session, report.settings, time.time())])
 
     def _offer_versions(self, session: Session) -> None:
-        texts = [wording.version(t, time.time()) for t in reversed(session.transcripts)]
+        texts = [describe.version(t, time.time()) for t in reversed(session.transcripts)]
         texts.insert(0, "Current version" if shows_live(session) else "Fullest version")
         if texts != [self.versions.itemText(line) for line in range(self.versions.count())]:
             self.versions.clear()

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from reprieve.actions.sessions import Session
-from reprieve.actions.viewing import open_file
+from reprieve.sessions.open import open_file
+from reprieve.sessions.session import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.styling import style

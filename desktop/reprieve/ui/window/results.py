@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from reprieve import words
-from reprieve.actions import wording
-from reprieve.actions.search import Hit, Results
-from reprieve.actions.sessions import Session
+from reprieve.actions.search.find import Hit, Results
+from reprieve.sessions import describe
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 from reprieve.ui.window.panel import Spot
 from reprieve.ui.window.search_bar import SPEAKERS
@@ -149,8 +149,8 @@ class _Painter(QStyledItemDelegate):
 
     def _paint_heading(self, painter: QPainter, room: QRect, session: Session, ink: QColor) -> None:
         facts = [
-            words.one_line(wording.project_name(session.project), 24),
-            wording.last_activity(session, time.time()),
+            words.one_line(describe.project_name(session.project), 24),
+            describe.last_activity(session, time.time()),
             "" if session.live else "only in archive",
         ]
         about = "  ·  ".join(filter(None, facts))

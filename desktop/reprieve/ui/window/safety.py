@@ -16,15 +16,15 @@ from PySide6.QtWidgets import (
 from reprieve import words
 from reprieve.actions import jobs
 from reprieve.actions.jobs import Job
-from reprieve.actions.settings import Mirror
-from reprieve.actions.sync import adding
+from reprieve.actions.sync import add
 from reprieve.actions.sync.link import key_of
-from reprieve.actions.sync.standing import Standing
+from reprieve.actions.sync.status import MirrorStatus
 from reprieve.system.paths import shown
 from reprieve.ui import icons, look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog, KeyDialog
+from reprieve.workspace.settings import Mirror
 
 _JOBS = {
     Job.AUTOSTART: (
@@ -75,18 +75,19 @@ class SafetyPage(QScrollArea):
 
     def _refresh(self) -> None:
         report, is_running = self._controller.report, self._controller.upkeeper.is_running()
-        standings = report.mirrors if report else ()
-        if [found.mirror.name for found in standings] != list(self._cards):
+        mirror_statuses = report.mirrors if report else ()
+        if [found.mirror.name for found in mirror_statuses] != list(self._cards):
             for card in self._cards.values():
                 card.deleteLater()
             self._cards = {
-                found.mirror.name: _Card(self._controller, found.mirror) for found in standings
+                found.mirror.name: _Card(self._controller, found.mirror)
+                for found in mirror_statuses
             }
             for card in self._cards.values():
                 self._list.addWidget(card)
-        for card, found in zip(self._cards.values(), standings, strict=True):
+        for card, found in zip(self._cards.values(), mirror_statuses, strict=True):
             card.show_standing(found)
-        self.sync.setVisible(bool(standings))
+        self.sync.setVisible(bool(mirror_statuses))
         self.sync.setEnabled(not is_running)
         self.sync.setText("Syncing…" if is_running else "Sync now")
         if self._controller.is_idle():
@@ -127,7 +128,7 @@ class _Card(QFrame):
             row.addWidget(button := QPushButton(caption))
             button.clicked.connect(act)
 
-    def show_standing(self, found: Standing) -> None:
+    def show_standing(self, found: MirrorStatus) -> None:
         is_troubled = found.problem or found.is_stale(time.time())
         state = "attention" if is_troubled else "safe" if found.succeeded else "working"
         self._icon.setPixmap(icons.icon(state).pixmap(24, 24))
@@ -147,6 +148,6 @@ class _Card(QFrame):
         run, name = self._controller.run, self._mirror.name
         dialog = Dialog(f"Remove “{name}”?", self.window())
         dialog.say("Nothing more is sent to it. What it holds stays there, and its key stays here.")
-        dialog.add_choice("Remove", lambda: run(lambda workspace: adding.remove(workspace, name)))
+        dialog.add_choice("Remove", lambda: run(lambda workspace: add.remove(workspace, name)))
         dialog.add_way_out()
         dialog.present()

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from reprieve.actions.search import Filters, Results, search
-from reprieve.actions.sessions import Session
+from reprieve.actions.search.find import Filters, Results, search
 from reprieve.conversation.model import Voice
+from reprieve.sessions.session import Session
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.window.filters import Choice
 

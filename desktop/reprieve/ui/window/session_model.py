@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from reprieve import words
-from reprieve.actions import wording
-from reprieve.actions.sessions import Session
+from reprieve.sessions import describe
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 
 Index = QModelIndex | QPersistentModelIndex
@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 
 def _model(session: Session) -> str:
-    return wording.model_name(session.model)
+    return describe.model_name(session.model)
 
 
 def _urgency(session: Session) -> tuple[int, float]:
@@ -39,7 +39,7 @@ def _urgency(session: Session) -> tuple[int, float]:
 
 
 def _project(session: Session) -> str:
-    return words.one_line(wording.project_name(session.project))
+    return words.one_line(describe.project_name(session.project))
 
 
 COLUMNS = (
@@ -47,7 +47,7 @@ COLUMNS = (
     Column("Project", lambda s, _: _project(s), lambda s: _project(s).casefold(), "project-na"),
     Column(
         "Last activity",
-        wording.last_activity,
+        describe.last_activity,
         lambda s: s.summary.last_activity or 0,
         "28 May 2026",
     ),
@@ -59,7 +59,7 @@ COLUMNS = (
         is_number=True,
     ),
     Column("Model", lambda s, _: _model(s), lambda s: _model(s).casefold(), "Sonnet 4.5"),
-    Column("Time left", wording.brief_standing, _urgency, "May go any time"),
+    Column("Time left", describe.brief_standing, _urgency, "May go any time"),
 )
 TITLE, PROJECT, ACTIVITY, SIZE, MODEL, TIME_LEFT = range(len(COLUMNS))
 
@@ -133,7 +133,7 @@ class SessionModel(QAbstractTableModel):
         more = {
             PROJECT: session.project,
             MODEL: "\n".join(session.summary.models),
-            TIME_LEFT: wording.outlook(session, time.time()),
+            TIME_LEFT: describe.outlook(session, time.time()),
         }
         return look.tip(told) if (told := more.get(column, text)) else None
 

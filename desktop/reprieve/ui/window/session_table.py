@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.actions.health import Level
-from reprieve.actions.sessions import Session
+from reprieve.monitor.health import Level
+from reprieve.sessions.session import Session
 from reprieve.ui import look
 from reprieve.ui.window import session_model as columns
 from reprieve.ui.window.session_model import COLUMNS, Index, SessionModel

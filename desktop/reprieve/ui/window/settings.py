@@ -17,17 +17,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.actions import configuring, notices, settings
-from reprieve.actions.guard import Report
-from reprieve.actions.relocating import move_archive
-from reprieve.actions.workspace import Workspace
+from reprieve.actions import configure
+from reprieve.actions.move import move_archive
 from reprieve.clients import CLIENTS
 from reprieve.conversation.labels import when
+from reprieve.monitor.loop import Report
 from reprieve.system.paths import shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder
+from reprieve.workspace import Workspace, quiet_days, settings
 
 _NOTIFICATIONS = ("All", "Only danger", "None")
 _EXCLUDING = (
@@ -64,7 +64,9 @@ class SettingsPage(QScrollArea):
         self.ask = QCheckBox("Tell me when archived sessions near the cutoff")
         self.ask.clicked.connect(controller.ask_about_archived)
         self.snooze = QCheckBox()
-        self.snooze.clicked.connect(lambda on: controller.run(partial(notices.snooze, wanted=on)))
+        self.snooze.clicked.connect(
+            lambda on: controller.run(partial(quiet_days.snooze, wanted=on))
+        )
         self.terminal = QLineEdit(placeholderText="The desktop's own")
         self.terminal.setAccessibleName("Terminal")
         self.terminal.editingFinished.connect(self._set_terminal)
@@ -121,15 +123,13 @@ class SettingsPage(QScrollArea):
         sources: list[_Line] = []
         for source in report.sources:
             key, about = source.client.key, source.client.title
-            remove = partial(
-                configuring.set_source, client=key, given=str(source.root), wanted=False
-            )
+            remove = partial(configure.set_source, client=key, given=str(source.root), wanted=False)
             about += "" if source in there else ", not there"
             sources.append(
                 (shown(source.root), about, remove if source.root in added.get(key, ()) else None)
             )
         self._sources.fill(sources, self._add)
-        include = partial(configuring.set_excluded, wanted=False)
+        include = partial(configure.set_excluded, wanted=False)
         excluded = report.settings.exclude
         self._excluded.fill(
             [(shown(p), "", partial(include, given=str(p))) for p in excluded], self._excluding
@@ -165,7 +165,7 @@ class SettingsPage(QScrollArea):
         return box
 
     def _set(self, name: str, value: object) -> None:
-        self._controller.run(partial(configuring.set_value, name=name, value=value))
+        self._controller.run(partial(configure.set_value, name=name, value=value))
 
     def _set_terminal(self) -> None:
         if self.terminal.isModified():
@@ -174,13 +174,13 @@ class SettingsPage(QScrollArea):
 
     def _add_source(self, client: str) -> None:
         def add(given: str) -> None:
-            self._controller.run(lambda w: configuring.set_source(w, client, given, True))
+            self._controller.run(lambda w: configure.set_source(w, client, given, True))
 
         choose_folder(self.window(), f"A folder of {CLIENTS[client].title}", add, hidden=True)
 
     def _exclude(self) -> None:
         def exclude(given: str) -> None:
-            self._controller.run(lambda w: configuring.set_excluded(w, given, True))
+            self._controller.run(lambda w: configure.set_excluded(w, given, True))
 
         choose_folder(self.window(), "Exclude this project", exclude)
 

@@ -1,0 +1,105 @@
+"""Handing a lean or mended copy to its client. The original is never changed."""
+
+import contextlib
+import itertools
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from reprieve import words
+from reprieve.actions import marks as marking
+from reprieve.actions.restore.destination import Destination, source_for, write_side_files
+from reprieve.actions.restore.run import Restored
+from reprieve.archive.marks import Mark
+from reprieve.capture.run import capture_now
+from reprieve.capture.sources import Scan
+from reprieve.clients.copying import Label, Thread
+from reprieve.clients.types import Move
+from reprieve.conversation.loose import LooseFile
+from reprieve.errors import ArchiveUnusableError, ReprieveError
+from reprieve.sessions import describe
+from reprieve.sessions.moved_projects import new_place
+from reprieve.sessions.resume import resume_at
+from reprieve.sessions.session import MarkName, Session
+from reprieve.sessions.survey import Survey
+from reprieve.system import disk
+from reprieve.system.paths import inside
+from reprieve.workspace import Workspace, activity
+
+_LONGEST_TITLE = 60
+
+
+def new_label(found: Survey, session: Session, kind: str) -> Label:
+    """A title that no other session has, so that the client's picker tells them apart."""
+    stem, taken = words.one_line(session.title, _LONGEST_TITLE), {s.title for s in found.sessions}
+    numbered = (f"{stem} ({kind} {number})" for number in itertools.count(2))
+    titles = itertools.chain([f"{stem} ({kind})"], numbered)
+    return Label(str(uuid.uuid4()), next(title for title in titles if title not in taken))
+
+
+def hand_over(
+    workspace: Workspace,
+    session: Session,
+    label: Label,
+    content: Iterable[bytes],
+    is_whole: Callable[[Thread], bool],
+    *,
+    with_side_files: bool = False,
+) -> Restored:
+    """Check the copy, write it beside the original, archive it, and link the two."""
+    client = session.client
+    if session.live:
+        preferred, path = session.files[0].source.name, session.copies[0].transcript.path
+    else:
+        preferred, path = session.transcript().version.source, session.transcript().version.path
+    project = new_place(session, workspace.settings) or session.project
+    has_moved = not session.live and project != session.summary.project
+    source = source_for(workspace, client, preferred)
+    move = Move(source.root, session.id, label.session, project, has_moved)
+    destination = Destination(source, move, path := client.restore_path(move, path))
+    with _drafted(workspace, content) as draft:
+        thread = client.copier.thread(LooseFile(draft))
+        if faults := [*thread.faults, *["some of its text is missing"] * (not is_whole(thread))]:
+            raise ReprieveError(
+                f"The copy of {session.named} failed its check ({faults[0]}), so it was not made. "
+                "The original is as it was. Please report this."
+            )
+        problems = write_side_files(
+            workspace, session.side_files if with_side_files else (), destination
+        )
+        with draft.open("rb") as stream:
+            destination.write_transcript(workspace, stream)
+    activity.note(workspace, f"Made the copy “{label.title}”.")
+    problems += _archive(workspace, session, label.session, project)
+    resume = resume_at(workspace, session, source.root, path, label.session, project)
+    notes = describe.resume_notes(client, project)
+    return Restored(label.session, inside(source.root, path), resume, False, notes, problems, False)
+
+
+@contextlib.contextmanager
+def _drafted(workspace: Workspace, content: Iterable[bytes]) -> Iterator[Path]:
+    disk.make_folder(workspace.folders.cache)
+    with tempfile.TemporaryDirectory(prefix="draft-", dir=workspace.folders.cache) as folder:
+        draft = Path(folder, "draft.jsonl")
+        with draft.open("wb") as stream:
+            stream.writelines(content)
+        yield draft
+
+
+def _archive(workspace: Workspace, session: Session, id: str, project: str) -> list[str]:
+    inherited = {
+        MarkName.COPY_OF: session.id,
+        MarkName.PROJECT: project != session.summary.project and project,
+        MarkName.LABELS: session.labels,
+        MarkName.STARS: session.stars,
+    }
+    marks = [Mark(session.client.name, id, name.value, v) for name, v in inherited.items() if v]
+    try:
+        captured = capture_now(
+            workspace, [f for f in Scan(workspace).files if id[:8] in f.found.path]
+        )
+        marking.record(workspace, marks)
+    except ArchiveUnusableError as error:
+        return [f"The copy was made, but is not archived yet. {error}"]
+    return captured.problems

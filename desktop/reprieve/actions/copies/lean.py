@@ -1,0 +1,86 @@
+"""Lean copy: a small session that resumes the same conversation, from its end or any message."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions import memory
+from reprieve.actions.copies.handover import hand_over, new_label
+from reprieve.actions.copies.trim import Options, Trimmed, trim
+from reprieve.actions.restore.run import Restored
+from reprieve.clients.copying import Label, Piece, Sort, Thread
+from reprieve.errors import ReprieveError
+from reprieve.sessions.open import source_of
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey
+from reprieve.workspace import Workspace
+
+_LARGER = (
+    "The copy would use more context than the original does now, since it brings back what "
+    "compaction removed. A smaller budget avoids that."
+)
+
+
+class Layout(NamedTuple):
+    """A session read once, so that any number of plans can be made of it."""
+
+    session: Session
+    thread: Thread
+    size: int
+    label: Label
+    is_memory: Callable[[str], bool]
+
+
+class Plan(NamedTuple):
+    layout: Layout
+    trimmed: Trimmed
+    size: int
+    warning: str
+
+
+def lay_out(
+    workspace: Workspace,
+    found: Survey,
+    session: Session,
+    *,
+    until: str = "",
+    version: int | None = None,
+) -> Layout:
+    """`until` is looked for in the other versions too, unless one is named."""
+    numbers = [version] if version else [None, *range(len(session.transcripts), 0, -1)]
+    for number in numbers:
+        source = source_of(workspace, session, number)
+        try:
+            thread = session.client.copier.thread(source, until)
+        except LookupError:
+            continue
+        if not any(piece.sort is not Sort.TOOL for piece in thread.pieces):
+            raise ReprieveError(f"{session.named} has no conversation to copy.")
+        label = new_label(found, session, "continued" if until else "lean")
+        is_memory = memory.recogniser(workspace, session.project)
+        return Layout(session, thread, source.size(), label, is_memory)
+    raise ReprieveError(
+        f"{session.named} has no message “{words.one_line(until)}”. "
+        "“reprieve search --json” gives the ids of messages."
+    )
+
+
+def plan(layout: Layout, options: Options) -> Plan:
+    thread = layout.thread
+    trimmed = trim(thread.pieces, options, set(layout.session.stars), layout.is_memory)
+    if not trimmed.kept:
+        raise ReprieveError(f"No message fits in {options.max_tokens:,} tokens. Raise the budget.")
+    size = sum(map(len, thread.write(trimmed.items, layout.label)))
+    is_larger = trimmed.tokens > thread.context and Sort.SUMMARY in (p.sort for p in thread.pieces)
+    return Plan(layout, trimmed, size, _LARGER if is_larger else "")
+
+
+def make(workspace: Workspace, chosen: Plan) -> Restored:
+    session, thread, _, label, _ = chosen.layout
+    said = _words(kept.piece for kept in chosen.trimmed.kept)
+    content = thread.write(chosen.trimmed.items, label)
+    return hand_over(workspace, session, label, content, lambda copy: _words(copy.pieces) == said)
+
+
+def _words(pieces: Iterable[Piece]) -> list[int]:
+    return [p.fingerprint for p in pieces if p.sort in (Sort.PROMPT, Sort.REPLY, Sort.SUMMARY)]

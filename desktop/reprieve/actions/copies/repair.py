@@ -1,0 +1,54 @@
+"""Repair: a copy of a damaged session in which the client reaches every message."""
+
+from reprieve.actions.copies.handover import hand_over, new_label
+from reprieve.actions.marks import dismiss
+from reprieve.actions.restore.run import Restored
+from reprieve.capture.run import capture_now
+from reprieve.clients.copying import Sort, Thread
+from reprieve.conversation.source import Source
+from reprieve.errors import ReprieveError
+from reprieve.sessions.open import source_of
+from reprieve.sessions.session import Session, last_continuation
+from reprieve.sessions.survey import Survey, survey
+from reprieve.workspace import Workspace
+
+
+def repair(workspace: Workspace, found: Survey, session: Session) -> Restored:
+    """Its notes are the fixes."""
+    if not session.archived:  # Its side files are copied from the archive.
+        capture_now(workspace, session.files)
+        session = survey(workspace).find(session.id)
+    copier, parts = session.client.copier, _parts(workspace, session)
+    mending = copier.mend(parts)
+    if not mending.fixes:
+        advice = " Restore it instead." if session.needs_restore else ""
+        raise ReprieveError(f"{session.named} needs no repair.{advice}")
+    # An earlier part may end on a branch that a later one rewound.
+    said = _words(copier.thread(parts[-1]))
+    label = new_label(found, session, "mended")
+    copy = hand_over(
+        workspace,
+        session,
+        label,
+        mending.write(label),
+        lambda thread: said <= _words(thread),
+        with_side_files=True,
+    )
+    if not copy.problems:
+        dismiss(workspace, [session])
+    return copy._replace(notes=list(mending.fixes))
+
+
+def _parts(workspace: Workspace, session: Session) -> list[Source]:
+    """The fewest versions that hold every message, oldest first."""
+    held: set[bytes] = set()
+    numbers: list[int] = []
+    for transcript in last_continuation(session.transcripts):
+        if not numbers or not transcript.summary.messages <= held:
+            held |= transcript.summary.messages
+            numbers.append(transcript.number)
+    return [source_of(workspace, session, number) for number in sorted(numbers)]
+
+
+def _words(thread: Thread) -> set[int]:
+    return {piece.fingerprint for piece in thread.pieces if piece.sort is Sort.REPLY}

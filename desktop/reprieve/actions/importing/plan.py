@@ -1,0 +1,148 @@
+"""What an import would take, found without writing any of it."""
+
+import contextlib
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions.importing.backups import UNREADABLE, Backup
+from reprieve.actions.importing.find import LOOKING, Find, Finding, in_order
+from reprieve.actions.sync.link import token_of
+from reprieve.archive.marks import Mark
+from reprieve.clients.types import Role
+from reprieve.errors import ReprieveError
+from reprieve.mirrors.history import History
+from reprieve.system import disk, locks
+from reprieve.system.paths import is_within, shown
+from reprieve.workspace import Workspace
+
+
+class Plan(NamedTuple):
+    """Close its `backup` when done."""
+
+    backup: Backup
+    scratch: Path
+    finds: Sequence[Find]
+    marks: Sequence[Mark]
+    notes: Sequence[str]
+
+    @property
+    def lines(self) -> list[str]:
+        """For people to read. A file that the backup has several times counts once."""
+        kinds = Counter(_kind(find) for find in {f[1:]: f for f in self.finds}.values())
+        return [words.count(number, kind) for kind, number in sorted(kinds.items())]
+
+    @property
+    def length(self) -> int:
+        return sum(find.member.size for find in self.finds)
+
+
+def plan(workspace: Workspace, given: str) -> Plan:
+    """`given` is a path, or the name of a git mirror for the other branches of its repository."""
+    workspace.provide_archive()
+    path = os.path.abspath(os.path.expanduser(given))
+    mirror = None if os.path.exists(path) else workspace.settings.mirrors.get(given)
+    if any(is_within(os.path.realpath(path), os.path.realpath(o)) for o in workspace.own_folders):
+        raise ReprieveError(f"{shown(path)} is among Reprieve's own files. Choose a backup.")
+    with contextlib.ExitStack() as stack:
+        backup = stack.enter_context(
+            Backup(mirror.target if mirror else path, workspace.own_folders)
+        )
+        scratch = backup.enter_context(_scratch(workspace))
+        if mirror and mirror.git:
+            backup.add_history(History.fetched(mirror.target, scratch / "git", token_of(mirror)))
+        else:
+            backup.add_path()
+        finding, room = Finding(backup, workspace.progress), _Room(workspace, backup)
+        for find in finding.by_content():  # So that a bomb is refused before it is skipped over.
+            if find.member.size > 0:
+                room.take(find)
+        finds = [sized for find in finding.every() if (sized := room.take(find))]
+        notes = _notes(finding.unopened, sorted(backup.repositories))
+        if not finds:
+            causes = [*list(backup.problems.values())[:1], *notes]
+            advice = causes or [
+                "Choose another backup. A mirror is read with “reprieve mirror add”."
+            ]
+            raise ReprieveError(" ".join([f"{shown(backup.place)} holds no sessions.", *advice]))
+        stack.pop_all()
+        return Plan(backup, scratch, in_order(finds), list(finding.marks.values()), notes)
+
+
+def _notes(packages: int, repositories: Sequence[str]) -> list[str]:
+    named = ", ".join(map(shown, repositories[:3])) + ", …" * (len(repositories) > 3)
+    notes = {
+        f"Not opened: {words.count(packages, 'zip or tar file')} inside.": packages,
+        f"Not read: the git history of {named}.": repositories,
+    }
+    return [
+        f"{note} Import each by itself if it may hold sessions."
+        for note, applies in notes.items()
+        if applies
+    ]
+
+
+@contextlib.contextmanager
+def _scratch(workspace: Workspace) -> Iterator[Path]:
+    """Within the archive, where a scan of stored files does not look."""
+    folder = workspace.archive.root / ".importing"
+    lock = locks.file_lock(workspace.archive.root / ".importing.lock")
+    try:
+        lock.acquire(2)  # One that was just cancelled may still be tidying up.
+    except TimeoutError:
+        raise ReprieveError("Another import is under way. Try again when it has ended.") from None
+    try:
+        disk.remove_folder(folder)  # Left by one that was killed.
+        disk.make_folder(folder)
+        yield folder
+    finally:
+        disk.remove_folder(folder)
+        lock.release()
+
+
+class _Room:
+    """Of several copies of one file, only the longest takes room."""
+
+    def __init__(self, workspace: Workspace, backup: Backup) -> None:
+        self._workspace, self._backup = workspace, backup
+        usage = shutil.disk_usage(workspace.archive.root)
+        self._left = self._free = usage.free if usage.total else 2**62
+        self._longest: Counter[str] = Counter()
+
+    def take(self, find: Find) -> Find | None:
+        """It comes back with its size, unless it cannot be read."""
+        if find.member.size < 0:
+            try:
+                find = find._replace(member=find.member._replace(size=self._measure(find)))
+            except UNREADABLE as error:
+                self._backup.note_problem(find.member.name, error)
+                return None
+        self._left -= max(0, find.member.size - self._longest[find.path])
+        self._longest[find.path] = max(find.member.size, self._longest[find.path])
+        if self._left < 0:
+            raise ReprieveError(
+                f"{shown(self._backup.place)} unpacks to more than the {words.size(self._free)} "
+                "that are free on the archive's disk, so nothing was imported. Free some space."
+            )
+        return find
+
+    def _measure(self, find: Find) -> int:
+        length = 0
+        with find.member.open() as stream:
+            for chunk in disk.chunks(stream):
+                self._workspace.progress(LOOKING, 0, 0)
+                if (length := length + len(chunk)) > self._left + self._longest[find.path]:
+                    break
+        return length
+
+
+def _kind(find: Find) -> str:
+    if not find.client or find.is_memory:
+        return "memory file"
+    place = find.client.place(find.path)
+    is_transcript = place and place.role is Role.TRANSCRIPT
+    return f"{find.client.title} transcript" if is_transcript else "side file"

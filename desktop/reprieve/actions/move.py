@@ -1,0 +1,122 @@
+"""Moving the archive: copy, check, and only then switch. The old one is left as it is."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from reprieve import words
+from reprieve.archive.store import Archive
+from reprieve.capture.sources import find_sources
+from reprieve.errors import ArchiveUnusableError, ReprieveError
+from reprieve.system import disk
+from reprieve.system.paths import is_within, shown
+from reprieve.system.progress import Meter
+from reprieve.workspace import Workspace, activity, settings
+
+_UNFINISHED = ".moving"
+_OWN_FOLDER = "Reprieve archive"
+
+_Listing = dict[Path, tuple[int, int]]
+
+
+def move_archive(workspace: Workspace, given: str) -> str:
+    """In place of a missing archive, it takes the one there or begins one. Says what was done."""
+    old, target = workspace.archive.root, _target(workspace, given)
+    try:
+        has_old = workspace.has_archive()
+    except ArchiveUnusableError:
+        has_old = False
+    if has_old and Archive(target).exists():
+        raise ReprieveError(
+            f"There is already an archive in {shown(target)}. Choose an empty folder, "
+            "or take its sessions with “Import an old backup”."
+        )
+    if has_old:
+        _copy_and_switch(workspace, target)
+    else:
+        if not Archive(target).exists():
+            Archive(target).create()
+        settings.change(workspace.folders.settings, "archive", str(target))
+    done = f"The archive is now in {shown(target)}."
+    done += f" The old copy in {shown(old)} is no longer used, and you may delete it." * has_old
+    activity.note(workspace, done)
+    return done
+
+
+def _target(workspace: Workspace, given: str) -> Path:
+    target = Path(os.path.abspath(os.path.expanduser(given)))
+    if not target.parent.is_dir() or target.is_file():
+        raise ReprieveError(
+            f"There can be no folder {shown(target)}. Check its drive and its name."
+        )
+    is_ours = any((target / name).exists() for name in ("FORMAT", _UNFINISHED))
+    if target.exists() and any(target.iterdir()) and not is_ours:
+        return _target(workspace, str(target / _OWN_FOLDER))
+    watched = [*workspace.settings.memory, *(source.root for source in find_sources(workspace))]
+    mirrors = (mirror.target for mirror in workspace.settings.mirrors.values())
+    for taken in (*workspace.own_folders, *map(str, watched), *mirrors):
+        if is_within(os.path.realpath(target), os.path.realpath(taken)):
+            raise ReprieveError(
+                f"Reprieve already uses {shown(taken)}. Choose a folder outside it."
+            )
+    return target
+
+
+def _copy_and_switch(workspace: Workspace, target: Path) -> None:
+    old, first = workspace.archive.root, _listing(workspace.archive.root)
+    disk.make_folder(target)
+    target.chmod(0o700)
+    needed = sum(size for path, (size, _) in first.items() if not (target / path).exists())
+    if 0 < shutil.disk_usage(target).free < needed:
+        raise ReprieveError(
+            f"The archive needs {words.size(needed)}, and that drive has less free."
+        )
+    (target / _UNFINISHED).touch(0o600)
+    meter = Meter(workspace.progress, "Moving the archive", sum(size for size, _ in first.values()))
+    for path, (size, _) in first.items():
+        _copy(old / path, target / path)
+        meter.advance(size)
+    # Capture has gone on meanwhile, and waits only for this last part.
+    with workspace.writing():
+        for path, stamp in _listing(old).items():
+            if first.get(path) != stamp:
+                _copy(old / path, target / path)
+        for folder in {parent for path in _listing(target) for parent in path.parents}:
+            disk.sync_folder(target / folder)
+        disk.replace_file(target / "FORMAT", (old / "FORMAT").read_bytes())
+        settings.change(workspace.folders.settings, "archive", str(target))
+    (target / _UNFINISHED).unlink()
+
+
+def _listing(root: Path) -> _Listing:
+    """FORMAT comes last, so that half a copy is never taken for an archive."""
+    paths = (path for name in os.listdir(root) if name[0] != "." for path in _files(root / name))
+    wanted = (p for p in paths if p.name != "FORMAT" and not p.name.startswith(("writer.", ".")))
+    return {p.relative_to(root): ((s := p.stat()).st_size, s.st_mtime_ns) for p in wanted}
+
+
+def _files(top: Path) -> list[Path]:
+    return [path for path in (top, *top.rglob("*")) if path.is_file()]
+
+
+def _copy(source: Path, target: Path) -> None:
+    """What was written is read back from the drive."""
+    written = hashlib.sha256()
+
+    def content() -> Iterator[bytes]:
+        with source.open("rb") as stream:
+            for chunk in disk.chunks(stream):
+                written.update(chunk)
+                yield chunk
+
+    disk.make_folder(target.parent)
+    disk.replace_file(target, content())
+    disk.drop_cache(target)
+    with target.open("rb") as stream:
+        if hashlib.file_digest(stream, "sha256").digest() != written.digest():
+            raise ReprieveError(
+                f"{shown(target)} did not read back the same, so the archive stays where it is. "
+                "Check that drive."
+            )

@@ -1,0 +1,1 @@
+"""Restore: putting an archived session back into its client."""

@@ -1,0 +1,111 @@
+"""Writing restored files into a client's folder. Nothing there is ever overwritten."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from reprieve.archive import reader
+from reprieve.archive.versions import Version
+from reprieve.capture.sources import ClientFolder, client_of, find_sources, is_imported
+from reprieve.clients.protocol import Client
+from reprieve.clients.types import Move, Role
+from reprieve.conversation.streams import is_packed
+from reprieve.errors import ReprieveError, explain
+from reprieve.system import disk
+from reprieve.system.paths import inside, is_within, shown
+from reprieve.workspace import Workspace
+
+
+class Destination(NamedTuple):
+    source: ClientFolder
+    move: Move
+    path: str
+    """Of the transcript."""
+    is_there: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.move.new_session
+
+    def write_transcript(self, workspace: Workspace, content: Iterable[bytes]) -> None:
+        for path, required_files in self.source.client.required_files(self.move, self.path).items():
+            if not os.path.lexists(inside(self.source.root, path)):
+                self.write(workspace, path, [required_files])
+        self.write(workspace, self.path, content)
+
+    def write(self, workspace: Workspace, path: str, content: Iterable[bytes]) -> None:
+        target = inside(self.source.root, path)
+        real = os.path.realpath(target)
+        if any(is_within(real, os.path.realpath(own)) for own in workspace.own_folders):
+            raise ReprieveError(
+                f"{shown(target)} leads into Reprieve's own folders. Remove that link."
+            )
+        try:
+            disk.make_folder(target.parent)
+            disk.create_file(target, content)
+        except OSError as error:
+            cause = "a link on the way leads nowhere" if _is_cut_off(target) else explain(error)
+            raise ReprieveError(
+                f"{shown(target)} could not be written: {cause}. Check its drive and permissions, "
+                "then try again."
+            ) from error
+
+
+def source_for(workspace: Workspace, client: Client, preferred: str) -> ClientFolder:
+    """Only a folder that is a source here, whatever the archive says."""
+    sources = [source for source in find_sources(workspace) if source.client is client]
+    own = [s for s in sources if s.name == preferred and os.path.lexists(s.root)]
+    named = [s for s in sources if s.root == client.roots()[-1]]
+    return (own or named or sources)[0]
+
+
+def write_side_files(
+    workspace: Workspace, versions: Iterable[Version], destination: Destination
+) -> list[str]:
+    """Write those that are missing. Returns a note for each that could not be."""
+    notes: dict[str, str] = {}
+    for version in sorted(versions, key=_preference, reverse=True):
+        path = version.path
+        try:
+            if not (target := _target(workspace, version, destination)):
+                continue
+            path = target.source.client.beside(target.move, path, target.path)
+            if not os.path.lexists(inside(target.source.root, path)):
+                target.write(workspace, path, _content(workspace, version, target))
+                notes.pop(path, None)
+        except ReprieveError as error:  # An earlier version may yet stand in.
+            notes[path] = f"A side file was not restored. {error}"
+    return list(notes.values())
+
+
+def _content(workspace: Workspace, version: Version, target: Destination) -> Iterator[bytes]:
+    listed, client = workspace.ledger_index.frames(version), target.source.client
+    place = client.place(version.path)
+    if not place or place.role is not Role.TRANSCRIPT or is_packed(version.path):
+        yield from reader.contents(workspace.archive, version, listed)
+        return
+    with reader.open_version(workspace.archive, version, listed) as stream:
+        as_itself = target.move._replace(new_session=target.move.session)
+        yield from client.put_back(as_itself, stream, version.path)
+
+
+def _target(workspace: Workspace, version: Version, destination: Destination) -> Destination | None:
+    """One client may keep a record of another's session. It holds for the same id alone."""
+    if (client := client_of(version.source)) is destination.source.client or not client:
+        return destination
+    source = source_for(workspace, client, version.source)
+    is_wanted = destination.id == destination.move.session and source.root.is_dir()
+    return destination._replace(source=source) if is_wanted else None
+
+
+def _preference(version: Version) -> tuple[bool, int, int]:
+    """The newest, except that a subagent's transcript only ever gets shorter by accident."""
+    length = version.length if version.path.endswith(".jsonl") else 0
+    return not is_imported(version.source), length, version.arrival
+
+
+def _is_cut_off(path: os.PathLike[str]) -> bool:
+    folder = os.path.dirname(path)
+    while not os.path.lexists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return not os.path.exists(folder)

@@ -1,0 +1,1 @@
+"""Search, and keeping its index up to date."""

@@ -1,0 +1,173 @@
+"""Adding a mirror, or joining one that another machine began, and forgetting one."""
+
+import contextlib
+import os
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions.sync import status
+from reprieve.actions.sync.link import reaching
+from reprieve.capture.sources import find_sources
+from reprieve.errors import DamageError, ReprieveError
+from reprieve.mirrors import backend, keys
+from reprieve.mirrors.bundles import Bundle, Unpacked
+from reprieve.mirrors.git import Repository
+from reprieve.mirrors.git_program import check_address
+from reprieve.mirrors.keys import Key
+from reprieve.system import disk, secrets
+from reprieve.system.paths import is_within, shown
+from reprieve.workspace import Workspace, settings
+from reprieve.workspace.settings import Mirror
+
+KEY_ADVICE = (
+    "Keep this recovery key somewhere other than this computer, such as a password manager. "
+    "If you lose both, nobody can read the mirror."
+)
+_TRIED = 3
+_NAME = re.compile(r"\w[\w .-]{0,39}")
+
+
+class Request(NamedTuple):
+    name: str
+    target: str
+    git: bool = False
+    encrypt: bool = True
+    key_file: str = ""
+    recovery_key: str = ""
+    token: str = ""
+    leave_out: Sequence[str] = ()
+
+
+class Added(NamedTuple):
+    mirror: Mirror
+    new_key: Key | None
+    """One that was made just now, which the user has yet to save."""
+    can_import: bool
+    """Whether its repository has other content, which may be a home-made archive."""
+
+
+def find(workspace: Workspace, name: str) -> Mirror:
+    for mirror in workspace.settings.mirrors.values():
+        if mirror.name.casefold() == name.strip().casefold():
+            return mirror
+    advice = [*workspace.settings.problems, "“reprieve mirror list” shows them all."][0]
+    raise ReprieveError(f"There is no mirror “{words.one_line(name)}”. {advice}")
+
+
+def add(workspace: Workspace, request: Request) -> Added:
+    """Nothing of the archive is sent yet."""
+    mirror, token = _mirror(workspace, request), request.token.strip()
+    if not mirror.git and not os.path.isdir(mirror.target):
+        disk.make_folder(Path(mirror.target))
+    with reaching(workspace, mirror, token) as there:
+        names = there.names()
+        can_import = isinstance(there, Repository) and there.has_other_branches()
+        fingerprint = backend.fingerprint_at(there, names)
+        bundles = backend.bundles_in(names)
+        if fingerprint is None and not bundles and set(names) - {"README.txt", "KEY", "FORMAT"}:
+            raise ReprieveError(f"{shown(mirror.target)} holds other things. Name an empty folder.")
+        key, is_new = _key(request, mirror, fingerprint) if request.encrypt else (None, False)
+        wanted = keys.fingerprint(key.public if key else "")
+        if fingerprint != wanted and (fingerprint or not _opens(there, bundles, key)):
+            raise ReprieveError(
+                "That is not the key of this mirror, so nothing was sent. Give its recovery key."
+                if key
+                else "That mirror is encrypted. Add it with its recovery key."
+            )
+        if key:
+            _keep(key, mirror)
+        if token:
+            secrets.remember(mirror.target, token)
+        if fingerprint is None:
+            backend.begin(there, set(names) - {"KEY"}, wanted)
+    mirror = mirror._replace(public_key=key.public if key else "")
+    fields = {
+        field: value for field, value in mirror._asdict().items() if value and field != "name"
+    }
+    settings.change(workspace.folders.settings, mirror.name, fields, table="mirrors")
+    workspace.state.mirrors.update(**{mirror.target: {}})
+    status.note(workspace, mirror, added=time.time())
+    return Added(mirror, key if is_new else None, can_import)
+
+
+def remove(workspace: Workspace, name: str) -> Mirror:
+    """Only the address is forgotten. The key stays, since it may be the last copy."""
+    mirror = find(workspace, name)
+    settings.change(workspace.folders.settings, mirror.name, None, table="mirrors")
+    return mirror
+
+
+def _mirror(workspace: Workspace, request: Request) -> Mirror:
+    name, target, known = request.name.strip(), request.target.strip(), workspace.settings.mirrors
+    if workspace.settings.problems:
+        raise ReprieveError(workspace.settings.problems[0])
+    if not _NAME.fullmatch(name):
+        raise ReprieveError("Give the mirror a name of up to 40 letters, digits and dashes.")
+    if request.git:
+        check_address(target, with_token=bool(request.token))
+    elif re.match(r"\w+://|[\w.-]+@[\w.-]+:", target) or request.token:
+        raise ReprieveError("That is for a git mirror. Add it as one, with --git.")
+    if not request.git or os.path.exists(os.path.expanduser(target)):
+        target = _full(target)
+    if not request.git:
+        _check_folder(workspace, target)
+    if taken := [
+        m for m in known.values() if name.casefold() == m.name.casefold() or target == m.target
+    ]:
+        raise ReprieveError(f"There is already a mirror “{taken[0].name}”, at {taken[0].target}.")
+    key_file = _full(request.key_file) if request.key_file else ""
+    if key_file and is_within(os.path.realpath(key_file), os.path.realpath(target)):
+        raise ReprieveError("A key inside the mirror would protect nothing. Keep it elsewhere.")
+    left_out = list(map(_full, request.leave_out))
+    return Mirror(name, target, request.git, "", key_file, bool(request.token), left_out)
+
+
+def _check_folder(workspace: Workspace, target: str) -> None:
+    if not os.path.isdir(parent := os.path.dirname(target)):
+        raise ReprieveError(f"{shown(parent)} is not there. Connect its drive, or check the path.")
+    if os.path.isfile(target):
+        raise ReprieveError(f"{shown(target)} is a file. Name an empty folder.")
+    archived = [*workspace.settings.memory, *(source.root for source in find_sources(workspace))]
+    ours = [*workspace.own_folders, *map(str, archived)]
+    if any(is_within(os.path.realpath(target), os.path.realpath(own)) for own in ours):
+        raise ReprieveError(f"{shown(target)} is in the archive, or is archived. Choose another.")
+
+
+def _key(request: Request, mirror: Mirror, fingerprint: str | None) -> tuple[Key, bool]:
+    if fingerprint == keys.fingerprint(""):
+        raise ReprieveError(
+            "That mirror is not encrypted. To use it so, add it without encryption."
+        )
+    if mirror.key_file and os.path.lexists(mirror.key_file):
+        return Key.read(Path(mirror.key_file)), False
+    if request.recovery_key:
+        return Key(request.recovery_key), False
+    if fingerprint is None:
+        return Key(), True
+    if not mirror.key_file and (secret := secrets.recall(fingerprint)):
+        return Key(secret), False
+    raise ReprieveError("There is already an encrypted mirror there. Give its recovery key.")
+
+
+def _opens(there: backend.Backend, bundles: Sequence[Bundle], key: Key | None) -> bool:
+    """For a mirror that has lost the files that say what it is."""
+    for content in there.read([bundle.name for bundle in bundles[:_TRIED]]):
+        with contextlib.suppress(DamageError):
+            Unpacked(key.decrypt(content) if key else content)
+            return True
+    return not bundles
+
+
+def _keep(key: Key, mirror: Mirror) -> None:
+    if not mirror.key_file:
+        secrets.remember(keys.fingerprint(key.public), key.secret)
+    elif not os.path.lexists(mirror.key_file):
+        key.write(Path(mirror.key_file))
+
+
+def _full(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))

@@ -1,0 +1,125 @@
+"""Taking in what a mirror has and the archive lacks. A bad bundle costs only its own content."""
+
+from typing import Any
+
+from reprieve.actions.sync.fork import part_ways
+from reprieve.actions.sync.link import Link
+from reprieve.archive import ledger
+from reprieve.archive.receive import ConflictError, Receiver
+from reprieve.archive.versions import read_frame_entry
+from reprieve.errors import DamageError, ReprieveError
+from reprieve.mirrors.bundles import Bundle, Unpacked
+from reprieve.system.progress import Meter
+from reprieve.workspace import Workspace
+
+_Lines = dict[int, tuple[bytes, dict[str, Any]]]
+
+
+class Fetch:
+    def __init__(self, workspace: Workspace, link: Link) -> None:
+        self._workspace, self._link, self._known = workspace, link, link.known
+        self.length = 0
+        self.problems: list[str] = []
+
+    def run(self) -> None:
+        if not (wanted := list(filter(self._is_wanted, self._link.bundles))):
+            return
+        try:
+            _ = self._link.key
+        except ReprieveError as error:
+            self._do_without_key(wanted, error)
+            return
+        doing = f"Fetching from {self._link.mirror.name}"
+        meter = Meter(self._workspace.progress, doing, len(wanted))
+        failed = {}
+        for bundle, content in self._link.read(wanted):
+            try:
+                self._take(bundle, self._link.unpack(bundle, content))
+                self._known.seen.add(bundle.tag)
+                self._known.damaged.discard(bundle.tag)
+                self.length += len(content)
+            except DamageError as error:
+                self._known.damaged.add(bundle.tag)
+                failed[bundle] = error
+            meter.advance(1)
+        self.problems += [
+            f"Entries {bundle.first} to {bundle.last} of machine {bundle.machine} were not "
+            f"fetched from their bundle: {error}. "
+            "Run “reprieve mirror sync --check” on a machine that has them."
+            for bundle, error in failed.items()
+            if self._lacks(bundle)
+        ]
+
+    def _lacks(self, bundle: Bundle) -> bool:
+        last = min(bundle.last, self._known.forks.get(bundle.machine, bundle.last + 1) - 1)
+        has_all = self._workspace.entries.has_all
+        return last >= bundle.first and not has_all(bundle.machine, bundle.first, last)
+
+    def _is_wanted(self, bundle: Bundle) -> bool:
+        is_new = bundle.tag not in self._known.seen and bundle.tag not in self._known.damaged
+        return is_new or self._lacks(bundle)
+
+    def _do_without_key(self, wanted: list[Bundle], error: ReprieveError) -> None:
+        """A bundle in our name that we did not send may be anyone's."""
+        own = self._workspace.archive.own_machine()
+        if strange := [b for b in wanted if b.machine == own and b.tag not in self._known.seen]:
+            self._fork(strange[0].machine, strange[0].first)
+        self.problems.append(f"Nothing was fetched. {error}")
+
+    def _fork(self, machine: str, first: int) -> None:
+        self._known.forks[machine] = min(first, self._known.forks.get(machine, first))
+        part_ways(self._workspace, machine, first)
+
+    def _take(self, bundle: Bundle, unpacked: Unpacked) -> None:
+        workspace, machine = self._workspace, bundle.machine
+        found = ((line, ledger.entry_fields(line)) for line in unpacked.lines)
+        lines: _Lines = {fields["n"]: (line, fields) for line, fields in found if fields}
+        if len(lines) != bundle.last - bundle.first + 1 or (min(lines), max(lines)) != bundle[1:3]:
+            raise DamageError("it does not hold the entries that its name says")
+        new = self._new(bundle, lines)
+        is_ahead = max(new, default=0) > workspace.ledger_index.reached().get(machine, 0)
+        if is_ahead and machine == workspace.archive.own_machine():
+            with workspace.writing() as writer:
+                writer.take_new_name()
+        self._store(machine, new, unpacked)
+        for _, fields in new.values():
+            match fields:
+                case {"kind": ledger.FORK, "machine": str(shared), "first": int(first)}:
+                    part_ways(workspace, shared, first)
+
+    def _new(self, bundle: Bundle, lines: _Lines) -> _Lines:
+        entries, machine, new = self._workspace.entries, bundle.machine, dict(lines)
+        bare = {n for n, (_, fields) in lines.items() if fields["kind"] == ledger.WITHHELD}
+        # What another machine kept from this mirror is not ours to give.
+        if machine in self._workspace.archive.local_machines():
+            self._known.withheld[machine] |= bare
+        self._known.withheld[machine] -= lines.keys() - bare
+        for listed in entries.between(machine, bundle.first, bundle.last):
+            if listed.number in bare:
+                del new[listed.number]
+            elif not listed.is_withheld:
+                ours, (theirs, _) = entries.line(machine, listed), new.pop(listed.number)
+                if ours != theirs and ledger.entry_fields(ours):  # A damaged one proves nothing.
+                    self._fork(machine, listed.number)
+                    break
+        return {n: line for n, line in new.items() if n < self._known.forks.get(machine, n + 1)}
+
+    def _store(self, machine: str, new: _Lines, unpacked: Unpacked) -> None:
+        if not new:
+            return
+        with self._workspace.writing() as writer:
+            receiver, taken = Receiver(writer, machine, self._workspace.ledger_index.frames), {}
+            for number, (line, fields) in new.items():
+                try:
+                    if listed := read_frame_entry(fields):
+                        if (packed := unpacked.packed(*listed)) is None:
+                            continue
+                        receiver.take(*listed, packed)
+                except ConflictError:
+                    continue
+                taken[number] = line
+            receiver.sync()
+            writer.copy_entries(machine, taken)
+            writer.record(receiver.corrections)
+        if len(taken) < len(new):
+            raise DamageError("some of it is not what its entries say")

@@ -1,0 +1,137 @@
+"""Sending a mirror the entries that it lacks, of every machine."""
+
+import heapq
+import zlib
+from collections.abc import Iterator, Mapping
+
+from reprieve.actions.sync.leave_out import LeaveOutFilter
+from reprieve.actions.sync.link import Link, runs
+from reprieve.archive import frames, ledger
+from reprieve.archive.marks import MARK
+from reprieve.archive.versions import Frame, Version, read_frame_entry
+from reprieve.catalog.entries import Listed
+from reprieve.errors import DamageError
+from reprieve.mirrors import keys
+from reprieve.mirrors.bundles import Bundle, Packer
+from reprieve.sessions.session import MarkName
+from reprieve.sessions.survey import survey
+from reprieve.system.progress import Meter
+from reprieve.workspace import Workspace
+
+_DAMAGED = "What is damaged in the archive could not be sent. Run “reprieve verify --repair”."
+
+
+class Send:
+    def __init__(self, workspace: Workspace, link: Link, reached: Mapping[str, int]) -> None:
+        self._workspace, self._link, self._reached = workspace, link, reached
+        left_out, moved = link.mirror.leave_out, workspace.settings.moved
+        self._sieve = (
+            LeaveOutFilter(survey(workspace).sessions, left_out, moved) if left_out else None
+        )
+        self._packer = Packer()
+        self._numbers: list[int] = []
+        self._frames: tuple[str, dict[tuple[int, int], Frame]] = "", {}
+        self._given: list[tuple[str, int]] = []
+        self.length = 0
+        self.problems: set[str] = set()
+
+    def run(self) -> None:
+        there = {bundle.machine: bundle.last for bundle in self._link.bundles}
+        total = self._workspace.entries.beyond(there, self._reached)[1]
+        self._meter = Meter(self._workspace.progress, f"Sending to {self._link.mirror.name}", total)
+        for machine, last in self._reached.items():
+            last = min(last, self._link.known.forks.get(machine, last + 1) - 1)
+            lacking = heapq.merge(self._unsent(machine, last), self._owed(machine, last))
+            for listed in lacking:
+                if self._numbers and (
+                    listed.number - self._numbers[-1] > 1 or self._packer.is_full
+                ):
+                    self._close(machine)
+                if listed.number not in self._numbers[-1:]:
+                    self._pack(machine, listed)
+            self._close(machine)
+        self._link.place.flush()
+        for machine, number in self._given:
+            self._link.known.withheld[machine].discard(number)
+
+    def _unsent(self, machine: str, last: int) -> Iterator[Listed]:
+        link, first = self._link, 1
+        for bundle in link.bundles:
+            if bundle.machine == machine and bundle.tag not in link.known.damaged:
+                if first < bundle.first:
+                    yield from self._between(machine, first, min(bundle.first - 1, last))
+                first = max(first, bundle.last + 1)
+        yield from self._between(machine, first, last)
+
+    def _owed(self, machine: str, last: int) -> Iterator[Listed]:
+        """Entries that the mirror has as bare numbers, and may now have in full."""
+        for first, end in list(runs(self._link.known.withheld[machine])):
+            for listed in self._between(machine, first, min(end, last)):
+                if self._line(machine, listed):
+                    yield listed
+
+    def _between(self, machine: str, first: int, last: int) -> Iterator[Listed]:
+        return self._workspace.entries.between(machine, first, last)
+
+    def _line(self, machine: str, listed: Listed) -> bytes | None:
+        """None for an entry that travels as a bare number."""
+        sieve, source, path = self._sieve, listed.source, listed.path
+        if listed.is_withheld or (sieve and source and path and not sieve.may_pass(source, path)):
+            return None
+        line = self._workspace.entries.line(machine, listed)
+        fields = ledger.entry_fields(line)
+        if fields and (_is_local(fields) or (sieve and not sieve.passes(fields))):
+            return None
+        return line
+
+    def _pack(self, machine: str, listed: Listed) -> None:
+        withheld = self._link.known.withheld[machine]
+        if (line := self._line(machine, listed)) is None:
+            self._packer.add(ledger.withheld(listed.number))
+            withheld.add(listed.number)
+        else:
+            try:
+                self._packer.add(line, list(self._frame_of(line)))
+            except (DamageError, OSError):
+                self._workspace.archive.check()
+                self.problems.add(_DAMAGED)
+                return
+            self._given += [(machine, listed.number)] * (listed.number in withheld)
+        self._numbers.append(listed.number)
+
+    def _frame_of(self, line: bytes) -> Iterator[tuple[Version, Frame, bytes]]:
+        if not (fields := ledger.entry_fields(line)):
+            raise DamageError
+        if not (found := read_frame_entry(fields)):
+            return
+        version, frame = found
+        if self._frames[0] != version.file:
+            listed = self._workspace.ledger_index.frames(version._replace(length=2**62))
+            self._frames = version.file, {known.part: known for known in listed}
+        now = self._frames[1][frame.part]
+        with (self._workspace.archive.root / version.file).open("rb") as stream:
+            packed = frames.read_packed(stream, now)
+        if zlib.crc32(packed) != now.crc32:
+            raise DamageError
+        yield version, frame, packed
+
+    def _close(self, machine: str) -> None:
+        if not self._numbers:
+            return
+        link, content, numbers = self._link, self._packer.close(), self._numbers
+        self._packer, self._numbers = Packer(), []
+        if public := link.mirror.public_key:
+            content = keys.encrypt(content, public)
+        bundle = Bundle.of(machine, numbers[0], numbers[-1], content, encrypted=bool(public))
+        # First, or after a crash it would look like the work of another writer.
+        link.known.seen.add(bundle.tag)
+        link.known.damaged.discard(bundle.tag)
+        link.known.save()
+        link.place.add(bundle.name, content)
+        self.length += len(content)
+        self._meter.advance(len(content))
+
+
+def _is_local(entry: Mapping[str, object]) -> bool:
+    """Where a repair put a frame, or a restore a session, is true of this machine alone."""
+    return "mended" in entry or (entry["kind"], entry.get("name")) == (MARK, MarkName.PROJECT)

@@ -1,0 +1,1 @@
+"""Bringing the archive up to date with the clients' folders. It knows files, and no session."""

@@ -1,0 +1,95 @@
+"""Storing one batch of changes under the archive's lock."""
+
+import contextlib
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
+
+from reprieve.archive import prefix
+from reprieve.archive.frames import Piece
+from reprieve.archive.versions import Frame, Version, frame_entry
+from reprieve.archive.writer import Writer
+from reprieve.capture.changes import Change
+from reprieve.errors import ArchiveUnusableError, explain
+from reprieve.system.paths import shown, to_text
+from reprieve.system.threads import in_parallel
+from reprieve.workspace import Workspace
+
+BATCH = 128 * 2**20
+"""About a second of work, after which another writer gets its turn."""
+
+
+class Stored(NamedTuple):
+    change: Change
+    version: Version | None = None
+    frames: Sequence[Frame] = ()
+    failure: OSError | ArchiveUnusableError | None = None
+    """An OSError is the live file's."""
+
+    @property
+    def length(self) -> int:
+        return sum(frame.length for frame in self.frames)
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.frames) and sum(self.frames[-1].part) == self.change.stamp.size
+
+
+def store(workspace: Workspace, changes: Sequence[Change]) -> list[Stored]:
+    """A change that another writer has overtaken comes back with nothing stored."""
+    with workspace.writing() as writer:
+        workspace.archive.check_room()
+        jobs = [Stored(change, _target(workspace, writer, change)) for change in changes]
+        with contextlib.closing(in_parallel(lambda job: _append(writer, job), jobs)) as outcomes:
+            results = list(outcomes)
+        writer.record([entry for result in results for entry in _entries(result)])
+    return results
+
+
+def _target(workspace: Workspace, writer: Writer, change: Change) -> Version | None:
+    source, path = change.file.key
+    newest = workspace.ledger_index.newest(source, path)
+    if newest != change.newest:
+        return None
+    if newest and change.shared and newest.machine == writer.machine:
+        size = workspace.archive.stored_size(newest.file)
+        if size == newest.end:
+            return newest
+    number = newest.number + 1 if newest else 1
+    return writer.begin_version(source, to_text(change.file.source.root), path, number)
+
+
+def _append(writer: Writer, job: Stored) -> Stored:
+    if not (version := job.version):
+        return job
+    shared = job.change.shared if version.end else []
+    stop = min(job.change.stamp.size, version.length + BATCH)
+
+    def pieces() -> Generator[Piece, None, None]:
+        nonlocal job
+        try:
+            with prefix.open_source(job.change.file.found.location) as source:
+                yield from prefix.read_on(source, job.change.stamp, shared, stop)
+        except OSError as error:
+            job = job._replace(failure=error)
+
+    try:
+        with contextlib.closing(pieces()) as read:
+            added = writer.append(version, read)
+    except ArchiveUnusableError as error:
+        return job._replace(failure=error)
+    except OSError as error:
+        failure = writer.archive.blame(error) or ArchiveUnusableError(
+            f"The archive in {shown(writer.archive.root)} could not take {job.change.file.shown}: "
+            f"{explain(error)}. Check its drive and permissions."
+        )
+        return job._replace(failure=failure)
+    return job._replace(frames=added)
+
+
+def _entries(stored: Stored) -> Iterator[dict[str, object]]:
+    stamp, found = stored.change.stamp, stored.change.file.found
+    about: dict[str, object] = {"size": stamp.size, "mtime_ns": stamp.mtime_ns}
+    if found.link:
+        about["link"] = to_text(found.location)
+    if version := stored.version:
+        yield from (frame_entry(version, frame, **about) for frame in stored.frames)

@@ -1,0 +1,59 @@
+"""Where a mirror lies, and the three files that say what it is."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from importlib.resources import files
+from typing import Protocol
+
+from reprieve.errors import ReprieveError
+from reprieve.mirrors.bundles import Bundle
+
+FORMAT = 1
+
+
+class Backend(Protocol):
+    """Files are only ever added. A place that is out of reach raises ReprieveError."""
+
+    def names(self) -> Collection[str]:
+        """Of the files there now, down to one folder deep."""
+
+    def read(self, names: Sequence[str]) -> Iterator[bytes]:
+        """In order. A file that is too large to be a bundle is cut short."""
+
+    def add(self, name: str, content: bytes) -> None:
+        """It may be held back until `flush`."""
+
+    def flush(self) -> None: ...
+
+
+def bundles_in(names: Collection[str]) -> list[Bundle]:
+    return sorted(filter(None, map(Bundle.named, names)))
+
+
+def fingerprint_at(place: Backend, names: Collection[str]) -> str | None:
+    """That of the mirror's key, or None if there is no mirror."""
+    if "FORMAT" not in names or "KEY" not in names:
+        return None
+    declared, key = (
+        c.decode("utf-8-sig", "replace").strip() for c in place.read(["FORMAT", "KEY"])
+    )
+    if not (found := re.fullmatch(r"reprieve-mirror (\d{1,9})", declared)):
+        raise ReprieveError("Its FORMAT file is not that of a mirror. Check the address.")
+    if int(found[1]) != FORMAT:
+        raise ReprieveError(
+            f"It has format {found[1]}, and this release knows format {FORMAT}. "
+            "Nothing was sent. Install a newer Reprieve."
+        )
+    return key
+
+
+def begin(place: Backend, names: Collection[str], fingerprint: str) -> None:
+    """Write whichever of the three files is missing."""
+    for name, content in {
+        "README.txt": (files("reprieve_resources") / "mirror-readme.txt").read_bytes(),
+        "KEY": f"{fingerprint}\n".encode(),
+        "FORMAT": b"reprieve-mirror %d\n" % FORMAT,
+    }.items():
+        if name not in names:
+            place.add(name, content)
+    place.flush()

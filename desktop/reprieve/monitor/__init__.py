@@ -1,0 +1,1 @@
+"""The tray's background loop, and what it reports: health and notifications."""

@@ -1,0 +1,212 @@
+"""Health: one immutable value that says whether all is well, and if not, why."""
+
+import enum
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions import jobs
+from reprieve.actions.sync.status import mirror_statuses
+from reprieve.capture.sources import out_of_reach
+from reprieve.sessions.describe import these
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey
+from reprieve.workspace import Workspace
+from reprieve.workspace.quiet_days import is_answered
+
+FAULT = "Reprieve met a fault of its own"
+
+_STALE_WHEN_GUARDED = 15 * words.MINUTE
+_STALE = 36 * words.HOUR
+
+
+class Level(enum.IntEnum):
+    SAFE = 0
+    ATTENTION = 1
+    DANGER = 2
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Kind(enum.StrEnum):
+    ARCHIVE = enum.auto()
+    DAMAGE = enum.auto()
+    FAILING = enum.auto()
+    FAULT = enum.auto()
+    UNPROTECTED = enum.auto()
+    LOSS = enum.auto()
+    UNSAVED = enum.auto()
+    EXPIRING = enum.auto()
+    PAUSED = enum.auto()
+    WAITING = enum.auto()
+    STALE = enum.auto()
+    MIRROR = enum.auto()
+    JOB = enum.auto()
+    UNAVAILABLE = enum.auto()
+    RETENTION = enum.auto()
+    SETTINGS = enum.auto()
+    # These are only ever notices, since nothing is at risk.
+    RETIRING = enum.auto()
+    CROWDED = enum.auto()
+
+
+_DANGERS = (Kind.ARCHIVE, Kind.DAMAGE, Kind.FAILING, Kind.FAULT, Kind.UNPROTECTED)
+
+
+class Reason(NamedTuple):
+    kind: Kind
+    headline: str
+    """Short enough for a menu."""
+    detail: str
+    sessions: Sequence[Session] = ()
+
+    @property
+    def level(self) -> Level:
+        return Level.DANGER if self.kind in _DANGERS else Level.ATTENTION
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline}. {self.detail}"
+
+
+class Health(NamedTuple):
+    reasons: Sequence[Reason] = ()
+    """The gravest first."""
+    sessions: int = 0
+    unarchived: int = 0
+    expiring: int = 0
+    checked: float | None = None
+
+    @property
+    def level(self) -> Level:
+        return max((reason.level for reason in self.reasons), default=Level.SAFE)
+
+    def reason(self, kind: Kind) -> Reason | None:
+        return next((reason for reason in self.reasons if reason.kind is kind), None)
+
+    def headline(self, now: float) -> str:
+        if self.reasons:
+            return self.reasons[0].headline
+        safe = f"{words.count(self.sessions, 'session')} safe"
+        checked = words.ago(now - (self.checked or now))
+        return f"{safe if self.sessions else 'No sessions found yet'}, checked {checked}"
+
+    def with_reason(self, reason: Reason) -> "Health":
+        return self._replace(reasons=_in_order([*self.reasons, reason]))
+
+
+def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) -> Health:
+    last_pass = workspace.last_pass()
+    reasons = [
+        *_of_archive(workspace, survey, last_pass.get("failures", [])),
+        *_of_sessions(workspace, survey),
+        *_of_capture(workspace, survey, last_pass.get("time"), tray_running),
+        *_of_upkeep(workspace, survey.time),
+        *_of_set_up(workspace, survey),
+    ]
+    unarchived = sum(session.waiting for session in survey.sessions)
+    counts = len(survey.sessions), unarchived, len(survey.expiring)
+    return Health(_in_order(reasons), *counts, last_pass.get("time"))
+
+
+def _in_order(reasons: Sequence[Reason]) -> list[Reason]:
+    return sorted(reasons, key=lambda reason: list(Kind).index(reason.kind))
+
+
+def _of_archive(workspace: Workspace, survey: Survey, failures: list[str]) -> Iterator[Reason]:
+    if survey.archive_problem:
+        yield Reason(Kind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
+    elif failures:
+        yield Reason(Kind.FAILING, "Archiving is failing", _first_of(failures))
+    found = workspace.state.damage.read().get(workspace.archive_name, [])
+    if files := {version.file for version in survey.broken}.union(found):
+        affected = [session for session in survey.sessions if files & session.stored_files]
+        touching = f", in {these(affected)}" if affected else ""
+        detail = (
+            f"There is damage in {words.count(len(files), 'place')}{touching}. "
+            "Repair mends what it can from other copies: run “reprieve verify --repair”."
+        )
+        yield Reason(Kind.DAMAGE, "The archive is damaged", detail, affected)
+
+
+def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
+    if exposed := [session for session in survey.expiring if not session.archived]:
+        headline = f"{_count(exposed)} near the cutoff and not archived"
+        detail = f"Rescue {these(exposed)} now, or it may be too late."
+        yield Reason(Kind.UNPROTECTED, headline, detail, exposed)
+    if shortened := [session for session in survey.sessions if session.has_unseen_loss]:
+        lost = words.count(sum(session.lost for session in shortened), "message")
+        detail = f"The archive still has what is missing: {lost}. Restore {these(shortened)}."
+        yield Reason(Kind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
+    if unsaved := [session for session in survey.sessions if session.is_unsaved]:
+        detail = (
+            f"Prompts were typed in {these(unsaved)} after the transcript ends. What was never "
+            "saved cannot be archived: if the session is still open, copy what you need from it."
+        )
+        yield Reason(Kind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
+    asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
+    if asked and workspace.settings.ask_about_archived and not is_answered(workspace, survey.time):
+        it = "it" if len(asked) == 1 else "them"
+        deleter = " or ".join(sorted({session.client.title for session in asked}))
+        advice = max(session.deadline.advice for session in asked if session.deadline)
+        detail = (
+            f"{'It is' if len(asked) == 1 else 'They are'} safe in the archive, but {deleter} "
+            f"may delete {it} within {words.count(survey.warning_days, 'day')}. "
+            f"Rescue {it} to keep {it} there too. {advice}"
+        ).rstrip()
+        yield Reason(Kind.EXPIRING, f"{_count(asked)} near the cutoff", detail, asked)
+
+
+def _of_capture(
+    workspace: Workspace, survey: Survey, checked: float | None, tray_running: bool
+) -> Iterator[Reason]:
+    if tray_running and (detail := workspace.state.tray.read().get("fault")):
+        yield Reason(Kind.FAULT, FAULT, detail)
+    advice = "" if tray_running else " Start Reprieve, or run “reprieve archive”."
+    if tray_running and workspace.is_paused():
+        yield Reason(
+            Kind.PAUSED, "Archiving is paused", "Nothing new is archived until you resume."
+        )
+    elif survey.waiting:
+        waiting = [session for session in survey.sessions if session.waiting]
+        what = _count(waiting) if waiting else words.count(len(survey.waiting), "file")
+        detail = f"The archive lacks the latest changes.{advice}"
+        yield Reason(Kind.WAITING, f"{what} waiting to be archived", detail, waiting)
+    elif checked is None:
+        yield Reason(Kind.STALE, "Not checked yet", f"No pass has finished.{advice}")
+    elif survey.time - checked > (_STALE_WHEN_GUARDED if tray_running else _STALE):
+        headline = f"Last checked {words.ago(survey.time - checked)}"
+        yield Reason(Kind.STALE, headline, f"No pass has finished since.{advice}")
+    elif checked - survey.time > _STALE_WHEN_GUARDED:
+        detail = f"The last pass is dated in the future, so its age is unknown.{advice}"
+        yield Reason(Kind.STALE, "The clock has been put back", detail)
+
+
+def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
+    for found in mirror_statuses(workspace):
+        if found.is_stale(now):
+            advice = found.problem or "Start Reprieve, or run “reprieve mirror sync”."
+            headline = f"The mirror “{found.mirror.name}” is out of date"
+            yield Reason(Kind.MIRROR, headline, f"{found.text(now)} {advice}")
+    yield from (Reason(Kind.JOB, *trouble) for trouble in jobs.troubles(workspace, now))
+
+
+def _of_set_up(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
+    if links := survey.unavailable:
+        detail = _first_of([out_of_reach(link, workspace.settings) for link in links])
+        yield Reason(Kind.UNAVAILABLE, f"{words.count(len(links), 'place')} out of reach", detail)
+    problems = [problem for found in survey.retention.values() for problem in found.problems]
+    if problems:
+        yield Reason(Kind.RETENTION, "A retention setting is invalid", _first_of(problems))
+    if workspace.settings.problems:
+        detail = _first_of(workspace.settings.problems)
+        yield Reason(Kind.SETTINGS, "Reprieve's settings have a mistake", detail)
+
+
+def _count(sessions: Sequence[Session]) -> str:
+    return words.count(len(sessions), "session")
+
+
+def _first_of(problems: Sequence[str]) -> str:
+    return problems[0] + (f" (And {len(problems) - 1:,} more.)" if len(problems) > 1 else "")

@@ -1,0 +1,257 @@
+"""The tray's background work: it captures, sees to kept sessions, and reports on health."""
+
+import contextlib
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve.actions.jobs import Job, follow_settings, installed, is_check_due
+from reprieve.actions.keep import maintain_kept
+from reprieve.actions.sync.status import MirrorStatus, due_mirrors, mirror_statuses
+from reprieve.archive import frames
+from reprieve.capture.run import capture
+from reprieve.capture.sources import ClientFolder, Scan, find_sources
+from reprieve.errors import ArchiveUnusableError
+from reprieve.monitor import schedule
+from reprieve.monitor.health import FAULT, Health, Kind, Level, Reason, assess
+from reprieve.monitor.notifications import Notice, next_notice
+from reprieve.sessions.survey import Survey, survey
+from reprieve.system import heap
+from reprieve.system.folders import find_folders
+from reprieve.system.paths import shown
+from reprieve.system.progress import Progress
+from reprieve.system.watcher import Watcher
+from reprieve.workspace import Workspace, activity, perform
+from reprieve.workspace.quiet_days import snoozed_until
+from reprieve.workspace.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_TICK = 3.0
+_SLEEP = 10.0
+_LAST_PASS = 10.0
+
+
+class Report(NamedTuple):
+    health: Health
+    survey: Survey | None = None
+    """None until the first look has succeeded."""
+    settings: Settings = Settings()
+    notice: Notice | None = None
+    paused: bool = False
+    mirrors: Sequence[MirrorStatus] = ()
+    jobs: Collection[Job] = ()
+    needs_upkeep: bool = False
+    archive: Path = Path()
+    sources: Sequence[ClientFolder] = ()
+    snoozed_until: float | None = None
+
+
+class Interrupted(Exception):
+    """Raised from a progress report, to stop work between two batches."""
+
+
+def fault(error: BaseException) -> Reason:
+    return Reason(
+        Kind.FAULT,
+        FAULT,
+        f"Nothing archived is lost. Please report it ({type(error).__name__}), "
+        f"with {shown(find_folders().log)}.",
+    )
+
+
+class Monitor:
+    """Its methods return at once, on any thread. The callbacks come on its own."""
+
+    def __init__(
+        self, on_report: Callable[[Report], None], on_progress: Progress, *, captures: bool = True
+    ) -> None:
+        """One that does not capture only looks, for a viewer beside the tray."""
+        self._captures = captures
+        self._on_report, self._on_progress = on_report, on_progress
+        self._wake = threading.Condition()
+        self._schedule = schedule.Schedule(time.monotonic())
+        self._thread = threading.Thread(target=self._run, name="guard", daemon=True)
+        self._report = Report(Health())
+        self._landmarks: dict[Path, tuple[int, float] | None] = {}
+        self._is_forced = self._is_interrupted = False
+        self._pause: bool | None = None
+        self._stop_by: float | None = None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def look(self, *, force: bool = False) -> None:
+        """Make a pass now. While paused it captures only if forced."""
+        with self._wake:
+            self._is_forced |= force
+            self._schedule.bring_forward(time.monotonic())
+            self._wake.notify()
+
+    def pause(self, paused: bool) -> None:
+        self._pause, self._is_interrupted = paused, paused
+        self.look()
+
+    def stop(self) -> None:
+        """Waits for a short last pass, which stores whatever was put off."""
+        with self._wake:
+            self._stop_by = time.monotonic() + _LAST_PASS
+            self._is_interrupted = True
+            self._wake.notify()
+        self._thread.join(2 * _LAST_PASS)
+
+    def _run(self) -> None:
+        with contextlib.closing(Watcher(self._note_change)) as watcher:
+            while self._wait():
+                self._attempt(lambda workspace: self._pass(workspace, watcher))
+                frames.release()
+                heap.give_back()
+        self._is_interrupted = False
+        self._attempt(self._last_pass)
+
+    def _note_change(self, path: str) -> None:
+        with self._wake:
+            self._schedule.note_change(path, time.monotonic())
+            self._wake.notify()
+
+    def _wait(self) -> bool:
+        """Until a pass is due. False once it is time to stop."""
+        drift, looked = time.time() - time.monotonic(), time.monotonic()
+        while True:
+            with self._wake:
+                if self._stop_by is not None:
+                    return False
+                if (left := self._schedule.due - time.monotonic()) <= 0:
+                    self._schedule.begin_pass(time.monotonic())
+                    self._is_interrupted = False
+                    return True
+                self._wake.wait(min(left, _TICK))
+            if time.monotonic() - looked >= _TICK:
+                # The two clocks part when the machine sleeps or its clock is set.
+                has_slept = abs(time.time() - time.monotonic() - drift) > _SLEEP
+                has_slept |= time.monotonic() - looked > 3 * _SLEEP
+                if has_slept or any(_identity(p) != was for p, was in self._landmarks.items()):
+                    self.look()
+                looked = time.monotonic()
+
+    def _attempt(self, action: Callable[[Workspace], None]) -> None:
+        try:
+            perform(action, self._progress)
+        except Interrupted:
+            pass
+        except Exception as error:
+            log.exception("A pass failed")
+            health = self._report.health.with_reason(fault(error))
+            self._on_report(self._report._replace(health=health, notice=None))
+            self._again_in(schedule.RETRY)
+
+    def _progress(self, doing: str, done: int, total: int) -> None:
+        if self._is_interrupted or (self._stop_by and time.monotonic() > self._stop_by):
+            raise Interrupted
+        self._on_progress(doing, done, total)
+
+    def _pass(self, workspace: Workspace, watcher: Watcher) -> None:
+        with self._wake:
+            forced, self._is_forced = self._is_forced, False
+        if self._pause is not None:
+            workspace.state.tray.update(paused=self._pause)
+        paused = workspace.is_paused()
+        # Before the scan, or what came in between would be taken for known.
+        self._landmarks = {path: _identity(path) for path in _landmarks(workspace)}
+        scan = Scan(workspace)
+        # What was written between the scan and a new watch raised no event.
+        if watcher.watch(_to_watch(workspace, scan)):
+            self._again_in(schedule.QUIET)
+        if not watcher.is_complete:
+            self._again_in(schedule.UNWATCHED)
+        is_on_duty = self._captures and not paused
+        if forced or is_on_duty:
+            with contextlib.suppress(ArchiveUnusableError):  # Health tells of it.
+                capture(workspace, scan, background=not forced)
+        found = survey(workspace, scan, tray_running=True)
+        if (
+            is_on_duty
+            and not found.archive_problem
+            and maintain_kept(workspace, found).changed_anything
+        ):
+            found = survey(workspace, tray_running=True)
+        health = assess(workspace, found, tray_running=True)
+        if found.unavailable or any(r.kind in (Kind.ARCHIVE, Kind.FAILING) for r in health.reasons):
+            self._again_in(schedule.RETRY)
+        notice = next_notice(workspace, health, found) if self._captures else None
+        needs_upkeep = is_on_duty and not found.archive_problem and _needs_upkeep(workspace)
+        if self._captures:
+            follow_settings(workspace)
+            _note_news(workspace, self._report.health, health)
+        self._report = Report(
+            *(health, found, workspace.settings, notice, paused),
+            mirror_statuses(workspace),
+            installed(workspace).keys(),
+            needs_upkeep,
+            workspace.archive.root,
+            list(scan.trees),
+            snoozed_until(workspace, found.time),
+        )
+        self._on_report(self._report)
+
+    def _last_pass(self, workspace: Workspace) -> None:
+        if self._captures and not workspace.is_paused():
+            with contextlib.suppress(ArchiveUnusableError):
+                capture(workspace, Scan(workspace))
+
+    def _again_in(self, seconds: float) -> None:
+        with self._wake:
+            self._schedule.bring_forward(time.monotonic() + seconds)
+
+
+def _note_news(workspace: Workspace, before: Health, now: Health) -> None:
+    known = {reason.kind for reason in before.reasons} | {Kind.WAITING, Kind.STALE}
+    for reason in now.reasons:
+        if reason.kind not in known:
+            is_routine = reason.kind in (Kind.EXPIRING, Kind.PAUSED)
+            activity.note(workspace, reason.text, failed=not is_routine)
+    if before.level is Level.DANGER and now.level is not Level.DANGER:
+        activity.note(workspace, "The danger has passed.")
+
+
+def _to_watch(workspace: Workspace, scan: Scan) -> dict[str, bool]:
+    """Each folder, and whether those below it too.
+
+    Projects are too many to watch. Their memory changes during sessions, which set off passes.
+    """
+    folders = {folder: True for tree in scan.trees.values() for folder in tree.folders}
+    roots = [os.path.realpath(source.root) for source in scan.trees if source.root.is_dir()]
+    files = [found for tree in scan.trees.values() for found in tree.files]
+    linked = [os.path.dirname(found.location) for found in files if found.link == found.path]
+    for own in map(os.path.realpath, workspace.settings.memory):
+        if os.path.isdir(own):
+            folders[own] = True
+    return dict.fromkeys(roots, False) | folders | {f: f in folders for f in linked}
+
+
+def _needs_upkeep(workspace: Workspace) -> bool:
+    return is_check_due(workspace) or bool(due_mirrors(workspace))
+
+
+def _landmarks(workspace: Workspace) -> list[Path]:
+    """What no watch covers: sources and drives that come and go, and our own settings."""
+    return [
+        *(source.root for source in find_sources(workspace)),
+        workspace.archive.root / "FORMAT",
+        workspace.folders.settings,
+        workspace.state.sources.file,
+        workspace.state.damage.file,
+        workspace.state.mirrors.file,
+    ]
+
+
+def _identity(path: Path) -> tuple[int, float] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, 0 if path.is_dir() else status.st_mtime

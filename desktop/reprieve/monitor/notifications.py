@@ -1,0 +1,100 @@
+"""Deciding what is worth a notification. Warnings do not nag."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions.sync.status import mirror_statuses
+from reprieve.monitor.health import Health, Kind, Level, Reason
+from reprieve.sessions import retirements
+from reprieve.sessions.survey import Survey
+from reprieve.workspace import Workspace, quiet_days
+
+# A drive with a loose cable must not be announced each time it drops out.
+_SAME_TROUBLE = words.HOUR
+_REMINDER = 6 * words.DAY
+
+
+class Notice(NamedTuple):
+    reason: Reason
+    covers: Sequence[str]
+    """All the news of this batch. The gravest speaks for the rest."""
+
+
+def next_notice(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
+    notice, wanted = _due(workspace, health, found), workspace.settings.notifications
+    if notice and notice.reason.level is Level.DANGER:
+        return None if wanted == "none" else notice
+    return (
+        notice if wanted == "all" and not quiet_days.snoozed_until(workspace, found.time) else None
+    )
+
+
+def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
+    now = found.time
+    current = {topic: reason for reason in health.reasons for topic in _topics(reason)}
+    told = {
+        topic: moment
+        for topic, moment in workspace.state.notices.read().get("told", {}).items()
+        if _still_counts(current.get(topic), now - moment)
+    }
+    workspace.state.notices.update(told=told)
+    if news := [topic for topic in current if topic not in told]:
+        return Notice(current[news[0]], news)
+    expiring = health.reason(Kind.EXPIRING)
+    if expiring and health.level < Level.DANGER and not quiet_days.is_quiet(workspace, now):
+        return Notice(expiring, [])
+    given = workspace.state.notices.read().get("once", [])
+    new = (notice for notice in _single(workspace, found) if notice.covers[0] not in given)
+    return next(new, None) if health.level < Level.DANGER else None
+
+
+def _single(workspace: Workspace, found: Survey) -> Iterator[Notice]:
+    """What is said once, and never again."""
+    for standing in mirror_statuses(workspace):
+        if standing.warning:
+            headline = f"The mirror “{standing.mirror.name}” is getting large"
+            yield Notice(Reason(Kind.CROWDED, headline, standing.warning), [standing.mirror.target])
+    due = defaultdict(list)
+    for session in found.sessions:
+        if retiring := retirements.retirement(session, workspace.settings):
+            due[retiring].append(session)
+    for retiring, sessions in due.items():
+        topic = f"{retiring.model} {retiring.day}"
+        if 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
+            detail = (
+                f"It wrote {words.count(len(sessions), 'session')}. They stay in the archive, "
+                "but after that day, resuming one will use another model."
+            )
+            headline = retiring.text(found.time).removesuffix(".")
+            yield Notice(Reason(Kind.RETIRING, headline, detail, sessions), [topic])
+
+
+def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
+    """Only a notice that reached the screen counts as given."""
+    if notice.reason.kind in (Kind.RETIRING, Kind.CROWDED):
+        given = workspace.state.notices.read().get("once", [])
+        workspace.state.notices.update(once=[*given, *notice.covers])
+        return
+    if notice.reason.kind is Kind.EXPIRING:
+        quiet_days.begin_quiet(workspace)
+    told = workspace.state.notices.read().get("told", {})
+    workspace.state.notices.update(told=told | dict.fromkeys(notice.covers, now))
+
+
+def _topics(reason: Reason) -> list[str]:
+    if reason.kind is Kind.LOSS:
+        return [f"loss {session.id} {session.loss}" for session in reason.sessions]
+    if reason.kind is Kind.UNSAVED:
+        return [f"unsaved {session.id}" for session in reason.sessions]
+    if reason.kind is Kind.MIRROR:
+        return [reason.headline]
+    return [reason.kind.value] if reason.level is Level.DANGER else []
+
+
+def _still_counts(reason: Reason | None, age: float) -> bool:
+    if reason is None:
+        return abs(age) < _SAME_TROUBLE
+    # Danger that lasts gets a reminder.
+    return reason.level < Level.DANGER or abs(age) < _REMINDER

@@ -1,0 +1,80 @@
+"""What keeps the archive safe besides capture: the daily check, the syncs, and the nightly job."""
+
+import random
+import time
+import zlib
+from collections.abc import Sequence
+
+from reprieve import words
+from reprieve.actions import jobs
+from reprieve.actions.keep import maintain_kept
+from reprieve.actions.sync.run import sync
+from reprieve.actions.sync.status import due_mirrors
+from reprieve.actions.verify import verify_archive
+from reprieve.archive.check import check
+from reprieve.archive.versions import Version
+from reprieve.capture.reconcile import reached
+from reprieve.capture.run import capture
+from reprieve.capture.sources import Scan
+from reprieve.errors import ReprieveError
+from reprieve.mirrors.bundles import Bundle
+from reprieve.sessions.survey import survey
+from reprieve.workspace import Workspace, activity
+
+CYCLE = 28
+"""The days in which the daily check reads all of the archive."""
+_SAMPLE = 2
+
+
+def upkeep(workspace: Workspace, *, all_mirrors: bool = False) -> list[str]:
+    """Do whatever is due. Returns the problems."""
+    is_daily = jobs.is_check_due(workspace)
+    problems = _check_a_share(workspace) if is_daily else []
+
+    def sample(bundles: Sequence[Bundle]) -> Sequence[Bundle]:
+        return random.sample(bundles, min(_SAMPLE * is_daily, len(bundles)))
+
+    everyone = list(workspace.settings.mirrors.values())
+    for mirror in everyone if is_daily or all_mirrors else due_mirrors(workspace):
+        problems += sync(workspace, mirror, sample).problems
+    return problems
+
+
+def unattended(workspace: Workspace, job: jobs.Job) -> list[str]:
+    """Nobody reads its output, so health is told how it went."""
+    is_nightly, problems = job is jobs.Job.NIGHTLY, ["It stopped half way. See the log."]
+    try:
+        found = capture(workspace, scan := Scan(workspace), deep=is_nightly).problems
+        found += maintain_kept(workspace, survey(workspace, scan)).problems
+        problems = found
+        # A mirror that is away for one night is no failure of the job. It goes stale by itself.
+        more = upkeep(workspace, all_mirrors=True) if is_nightly else []
+        return [*found, *more, *workspace.settings.problems]
+    except ReprieveError as error:
+        problems = [str(error)]
+        return problems
+    finally:
+        jobs.note(workspace, job, ran=time.time(), problem=" ".join(problems[:1]))
+        if problems or is_nightly:
+            text = f"{job.called} failed. {problems[0]}" if problems else f"{job.called} ran."
+            activity.note(workspace, text, failed=bool(problems))
+
+
+def _check_a_share(workspace: Workspace) -> list[str]:
+    """Today's share, and those of the days on which nothing ran. Damage is mended at once."""
+    workspace.has_archive()
+    today, last = int(time.time() // words.DAY), workspace.state.jobs.read().get("checked", 0)
+    missed = min(CYCLE, today - last) if 0 < last < today else 1
+    shares = {(today - back) % CYCLE for back in range(missed)}
+
+    def is_due(version: Version) -> bool:
+        return zlib.crc32(version.file.encode()) % CYCLE in shares
+
+    damage = check(workspace.archive, reached(workspace), workspace.progress, is_due).damage
+    known = workspace.state.damage.read().get(workspace.archive_name, [])
+    is_news = any(found.file not in known for found in damage)
+    left = verify_archive(workspace, repair=True).damaged if is_news else []
+    workspace.state.jobs.update(checked=today)
+    if not damage:
+        activity.note(workspace, "Checked the day's share of the archive: all is sound.")
+    return [f"Damaged: {finding.text}" for finding in left]

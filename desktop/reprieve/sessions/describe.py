@@ -1,0 +1,121 @@
+"""How sessions are described, the same in the window, the menu and the terminal."""
+
+import re
+from collections.abc import Sequence
+
+from reprieve import words
+from reprieve.clients.protocol import Client
+from reprieve.clients.types import Summary
+from reprieve.sessions.session import Session, Transcript
+
+
+def standing(session: Session, now: float) -> str:
+    """Where it stands with its client, in a few words."""
+    if session.is_lost:
+        return "lost"
+    if not session.live:
+        return "only in the archive"
+    if session.is_foreign:
+        return "more elsewhere"
+    if session.is_excluded:
+        return "excluded"
+    if session.lost:
+        return f"lost {words.count(session.lost, 'message')}"
+    if session.is_broken:
+        return "needs repair"
+    if session.kept:
+        return "kept"
+    return words.time_left(session.deadline.at - now) if session.deadline else "no cutoff"
+
+
+def brief_standing(session: Session, now: float) -> str:
+    """For a narrow column under the heading “Time left”."""
+    if session.is_lost:
+        return "Lost"
+    if not session.live:
+        return "Only in archive"
+    if session.lost and not session.is_foreign:
+        return "Lost messages"
+    if session.kept or session.is_broken or session.lost or not session.deadline:
+        return standing(session, now).capitalize()
+    left = session.deadline.at - now
+    return words.span(left) if left > 0 else "May go any time"
+
+
+def outlook(session: Session, now: float) -> str:
+    """The same in full sentences."""
+    client = session.client.title
+    if session.is_lost:
+        left = f"{words.count(session.prompts, 'prompt')} of yours survived, but the"
+        return (
+            f"Deleted from {client} before it could be archived. "
+            f"{left if session.prompts else 'The prompts and'} replies are gone. "
+            "An old backup may still have all of it."
+        )
+    if session.is_foreign:
+        more = f"Has {words.count(session.lost, 'message')} from" if session.live else "From"
+        return f"{more} another machine. Restore it to carry on from there."
+    if not session.live:
+        return f"No longer in {client}. It is safe in the archive, and can be restored."
+    if session.is_excluded:
+        return "Its project is excluded, so nothing more of it is archived."
+    safety = "Safe in the archive." if session.archived else "Not fully archived yet."
+    if session.lost:
+        lost = words.count(session.lost, "message")
+        return f"The transcript in {client} has lost {lost}, which the archive still has."
+    if session.is_broken:
+        safety += f" {breakage(session, session.summary)}"
+    if session.kept:
+        return f"{safety} Kept in {client} too, for as long as Reprieve runs."
+    if not (deadline := session.deadline):
+        return f"{safety} {client} will not delete it for its age."
+    what = f"its {deadline.part}" if deadline.part else "it"
+    when = f"in {words.span(deadline.at - now)}" if deadline.at > now else "at any time"
+    return f"{safety} {client} may delete {what} {when}. {deadline.advice}".rstrip()
+
+
+def resume_notes(client: Client, project: str) -> list[str]:
+    """For a session that has just been put into its client."""
+    homeless = (
+        f"{client.title} resumes it only in its project folder, which is not known. "
+        "If the command fails there, restore it to that folder (--project)."
+    )
+    return list(
+        filter(
+            None, [client.restore_note, homeless * (not project and not client.resumes_anywhere)]
+        )
+    )
+
+
+def these(sessions: Sequence[Session]) -> str:
+    more = f" and {len(sessions) - 1:,} more" if len(sessions) > 1 else ""
+    return sessions[0].named + more
+
+
+def breakage(session: Session, summary: Summary) -> str:
+    total = words.count(summary.stranded + summary.reached, "message")
+    return f"{session.client.title} would resume only the last {summary.reached:,} of {total}."
+
+
+def last_activity(session: Session, now: float) -> str:
+    moment = session.summary.last_activity
+    return "" if moment is None else words.when(moment, now)
+
+
+def version(transcript: Transcript, now: float) -> str:
+    messages = words.count(len(transcript.summary.messages), "message")
+    captured = words.when(transcript.version.captured, now)
+    return f"Version {transcript.number}: {messages}, {captured}"
+
+
+def project_name(project: str) -> str:
+    """The last part of a path that may come from any system."""
+    return re.split(r"[/\\]", project.rstrip("/\\"))[-1] or project
+
+
+def model_name(model: str) -> str:
+    """`claude-opus-4-5-20251101` is Opus 4.5. An unfamiliar form stays as it is."""
+    found = re.fullmatch(r"claude-(?:([a-z]+)-)?(\d)(?:-(\d\d?))?(?:-([a-z]+))?(?:-\d{8})?", model)
+    if not found or bool(found[1]) == bool(found[4]):
+        return model
+    return f"{(found[1] or found[4]).capitalize()} {'.'.join(filter(None, found.group(2, 3)))}"

@@ -1,0 +1,102 @@
+"""Sessions that were deleted before they could be archived, and what is left of them."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, BinaryIO
+
+from reprieve import words
+from reprieve.archive import prefix, reader
+from reprieve.archive.versions import Version
+from reprieve.capture.sources import client_of
+from reprieve.clients.protocol import Client
+from reprieve.clients.types import Prompt, Summary
+from reprieve.conversation.outputs import MAX_OUTPUT
+from reprieve.errors import ReprieveError
+from reprieve.sessions.history_files import Evidence, HistoryFiles
+from reprieve.sessions.session import Session
+from reprieve.system.paths import inside
+from reprieve.workspace import Workspace
+
+
+def lost_session(
+    client: Client,
+    id: str,
+    registers: HistoryFiles,
+    side_files: Sequence[Evidence] = (),
+    marks: Mapping[str, Any] | None = None,
+) -> Session:
+    told = registers.of(client.name, id)
+    # A title that the client gave says more than a first prompt.
+    mentions = sorted((t.mention for t in told), key=lambda m: (bool(m.prompts), -m.prompts))
+    history_files = [t.evidence for t in told if t.mention.prompts]
+    projects = [m.project for m in mentions]
+    projects += [registers.project(client, file) for file in (*history_files, *side_files[:1])]
+    touched = (file.found.stamp.mtime for file in side_files if not isinstance(file, Version))
+    last = max((m.time for m in mentions if m.time), default=max(touched, default=None))
+    prompts = max((mention.prompts for mention in mentions), default=0)
+    summary = Summary(
+        title=next((m.title for m in mentions if m.title), "Untitled session"),
+        project=next(filter(None, projects), ""),
+        last_activity=last,
+        activity=[(int(last // words.HOUR), prompts or 1)] if last else [],
+    )
+    live = [file for file in side_files if not isinstance(file, Version)]
+    stored = [file for file in side_files if isinstance(file, Version)]
+    return Session(
+        client,
+        id,
+        summary,
+        0,
+        (),
+        live,
+        (),
+        stored,
+        marks or {},
+        history_files=history_files,
+        prompts=prompts,
+    )
+
+
+def prompts(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, list[Prompt]]:
+    """By id, and in order. Each register is read once."""
+    ids = {session.id for session in sessions}
+    found: dict[str, Counter[Prompt]] = defaultdict(Counter)
+    for evidence in dict.fromkeys(w for session in sessions for w in session.history_files):
+        told: dict[str, Counter[Prompt]] = defaultdict(Counter)
+        for prompt in _read(workspace, evidence, ids):
+            told[prompt.session][prompt] += 1
+        for id, typed in told.items():
+            found[id] |= typed
+    return {id: sorted(found[id].elements(), key=lambda p: p.time or 0) for id in ids}
+
+
+def _read(workspace: Workspace, evidence: Evidence, ids: set[str]) -> list[Prompt]:
+    source, path = (
+        (evidence.source, evidence.path) if isinstance(evidence, Version) else evidence.key
+    )
+
+    def beside(name: str) -> str:
+        with contextlib.suppress(OSError, ReprieveError):
+            if version := workspace.ledger_index.newest(source, name):
+                stream = _open(workspace, version)
+            elif isinstance(evidence, Version):
+                return ""
+            else:
+                stream = prefix.open_source(str(inside(evidence.source.root, name)))
+            with stream:
+                return stream.read(MAX_OUTPUT).decode(errors="replace")
+        return ""
+
+    client = client_of(source)
+    with contextlib.suppress(OSError, ReprieveError), _open(workspace, evidence) as stream:
+        typed = client.prompts(stream, path, ids, beside) if client else ()
+        return [prompt for prompt in typed if prompt.text.strip()]
+    return []  # Health tells of a file that cannot be read.
+
+
+def _open(workspace: Workspace, evidence: Evidence) -> BinaryIO:
+    if not isinstance(evidence, Version):
+        return prefix.open_source(evidence.found.location)
+    frames = workspace.ledger_index.frames(evidence)
+    return reader.open_version(workspace.archive, evidence, frames, past_damage=True)

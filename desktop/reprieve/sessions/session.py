@@ -1,0 +1,238 @@
+"""A session as the user sees it: what its client has of it, and what the archive has."""
+
+import enum
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from reprieve import words
+from reprieve.archive.versions import Version
+from reprieve.capture.sources import LiveFile, is_imported
+from reprieve.clients.protocol import Client
+from reprieve.clients.types import Copy, Deadline, Summary
+from reprieve.errors import ReprieveError
+from reprieve.system.walk import Found
+
+
+class MarkName(enum.StrEnum):
+    """What can be noted about a session. The values are part of the archive's format."""
+
+    KEPT = "kept"
+    TITLE = "title"
+    LABELS = "labels"
+    ARCHIVE_ONLY = "archive_only"
+    PROJECT = "project"
+    COPY_OF = "copy_of"
+    STARS = "stars"
+    LOSS_SEEN = "loss_seen"
+    UNSAVED_SEEN = "unsaved_seen"
+
+
+class Transcript(NamedTuple):
+    """One archived version of a session's transcript."""
+
+    number: int
+    version: Version
+    summary: Summary
+
+
+class Ancestor(NamedTuple):
+    """A transcript that another builds on."""
+
+    summary: Summary
+    version: Version | None
+    live: Found | None
+
+
+class Session(NamedTuple):
+    client: Client
+    id: str
+    summary: Summary
+    """Of the live transcript, or else of the one that a restore would bring back."""
+    size: int
+    copies: Sequence[Copy]
+    """Newest first."""
+    files: Sequence[LiveFile]
+    transcripts: Sequence[Transcript]
+    side_files: Sequence[Version]
+    marks: Mapping[str, Any]
+    waiting: bool = False
+    """Whether its client has bytes that the archive lacks."""
+    deadline: Deadline | None = None
+    lost: int = 0
+    """How many archived messages the live transcript lacks."""
+    is_foreign: bool = False
+    """Whether all that the client lacks of it was written on another machine."""
+    unsaved: float | None = None
+    """When it was last given a prompt, if its transcript stopped before that."""
+    is_loss_imported: bool = False
+    """Whether all that the client lacks of it came from a backup, which is no cause for alarm."""
+    is_excluded: bool = False
+    lineage: Mapping[str, Ancestor] = {}
+    history_files: Sequence[Version | LiveFile] = ()
+    """For a lost session, the registers that have its prompts."""
+    prompts: int = 0
+    """How many those are."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Deleted before it could be archived."""
+        return not self.copies and not self.transcripts
+
+    @property
+    def live(self) -> bool:
+        return bool(self.copies)
+
+    @property
+    def archived(self) -> bool:
+        return bool(self.transcripts) and not self.waiting
+
+    @property
+    def needs_restore(self) -> bool:
+        return bool(self.lost) if self.live else not self.is_lost
+
+    @property
+    def title(self) -> str:
+        given = (self.marks and self._text(MarkName.TITLE)) or self.summary.title
+        return given or ("Untitled session" if self.summary.digests else "Empty session")
+
+    @property
+    def project(self) -> str:
+        return self._text(MarkName.PROJECT) or self.summary.project
+
+    @property
+    def model(self) -> str:
+        """The one that wrote last."""
+        return self.summary.models[-1] if self.summary.models else ""
+
+    @property
+    def copy_of(self) -> str:
+        return self._text(MarkName.COPY_OF)
+
+    @property
+    def labels(self) -> list[str]:
+        return self._texts(MarkName.LABELS)
+
+    @property
+    def stars(self) -> list[str]:
+        """The messages that every lean copy keeps."""
+        return self._texts(MarkName.STARS)
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.summary.stranded)
+
+    @property
+    def kept(self) -> bool:
+        return bool(self.marks.get(MarkName.KEPT))
+
+    @property
+    def archive_only(self) -> bool:
+        """Whether the user is content to let the client delete it."""
+        return bool(self.marks.get(MarkName.ARCHIVE_ONLY))
+
+    @property
+    def has_unseen_loss(self) -> bool:
+        is_seen = self.marks.get(MarkName.LOSS_SEEN) == self.loss
+        return bool(self.lost) and not (self.is_foreign or self.is_loss_imported or is_seen)
+
+    @property
+    def loss(self) -> int:
+        """Tells this loss from a later one, which takes a new version."""
+        return len(self.transcripts)
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.unsaved is not None and self.marks.get(MarkName.UNSAVED_SEEN) != self.unsaved
+
+    @property
+    def stored_files(self) -> set[str]:
+        return {v.file for v in self.side_files} | {t.version.file for t in self.transcripts}
+
+    @property
+    def named(self) -> str:
+        return f"“{words.one_line(self.title, 60)}”"
+
+    def expires_by(self, moment: float) -> bool:
+        return self.deadline is not None and self.deadline.at <= moment
+
+    def transcript(self, number: int | None = None) -> Transcript:
+        """That version, or the newest."""
+        if not self.transcripts:
+            raise ReprieveError(f"{self.named} is not archived yet. Run “reprieve archive”.")
+        if number is None:
+            fullest = fullest_first(self.transcripts)[0]
+            is_better = is_imported(fullest.version.source)
+            return fullest if is_better else newest_first(self.transcripts)[0]
+        if not 1 <= number <= len(self.transcripts):
+            have = words.count(len(self.transcripts), "version")
+            raise ReprieveError(
+                f"{self.named} has {have}, counted from 1, and no version {number}."
+            )
+        return self.transcripts[number - 1]
+
+    def ancestors(self, summary: Summary) -> list[tuple[Ancestor, int]]:
+        """Of one of its transcripts, oldest first, with the bytes that it has of each."""
+        found: dict[str, tuple[Ancestor, int]] = {}
+        while summary.base in self.lineage and summary.base not in found:
+            found[summary.base] = self.lineage[summary.base], summary.base_length
+            summary = self.lineage[summary.base].summary
+        return list(found.values())[::-1]
+
+    def _texts(self, name: MarkName) -> list[str]:
+        value = self.marks.get(name)
+        return list(map(str, value)) if isinstance(value, list) else []
+
+    def _text(self, name: MarkName) -> str:
+        value = self.marks.get(name)
+        return value if isinstance(value, str) else ""
+
+
+def newest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    """The order of arrival, which no jump of the clock can upset. An import is no news."""
+
+    def newness(transcript: Transcript) -> tuple[float, bool, int, int]:
+        number, version, summary = transcript
+        is_old = is_imported(version.source)
+        return summary.continuation, not is_old, summary.end * is_old, number
+
+    return sorted(transcripts, key=newness, reverse=True)
+
+
+def fullest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    """The newest comes first, unless another holds more messages."""
+    if len(transcripts) == 1:
+        return list(transcripts)
+    ranked = newest_first(transcripts)
+    if ranked and not ranked[0].summary.digests:  # With no messages to go by, size must do.
+        ranked.sort(key=lambda transcript: -transcript.version.length)
+    return sorted(ranked, key=lambda t: (-t.summary.continuation, -len(t.summary.messages)))
+
+
+def last_continuation(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    """Fullest first. What the earlier legs have besides was rewound."""
+    ranked = fullest_first(transcripts)
+    return [
+        transcript
+        for transcript in ranked
+        if transcript.summary.continuation == ranked[0].summary.continuation
+    ]
+
+
+def find(sessions: Sequence[Session], given: str) -> Session:
+    """The session with this id, or the only one whose id starts so."""
+    wanted = given.strip().lower()
+    exact = [session for session in sessions if session.id.lower() == wanted]
+    match exact or [s for s in sessions if wanted and s.id.lower().startswith(wanted)]:
+        case [session]:
+            return session
+        case []:
+            raise ReprieveError(
+                f"No session's id starts with “{words.one_line(given)}”. "
+                "“reprieve list” shows them all."
+            )
+        case several:
+            ids = ", ".join(words.one_line(session.id) for session in several[:5])
+            raise ReprieveError(
+                f"“{words.one_line(given)}” fits {len(several)} sessions "
+                f"({ids}{', …' if len(several) > 5 else ''}). Give more of the id."
+            )

@@ -1,0 +1,69 @@
+"""What Reprieve did, and what failed, in plain words."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.conversation.lines import Record, read_records, to_line
+from reprieve.conversation.records import counted_moment, text_at
+from reprieve.errors import ArchiveUnusableError
+from reprieve.system import disk
+from reprieve.workspace import Workspace
+
+_LARGEST = 200_000
+_RECENT = 4000
+_LONGEST = 600
+
+
+class Event(NamedTuple):
+    time: float
+    text: str
+    failed: bool = False
+
+
+def note(workspace: Workspace, text: str, *, failed: bool = False) -> None:
+    """Routine work and lasting trouble are noted once a day."""
+    file, event = (
+        workspace.state.activity,
+        Event(time.time(), words.one_line(text, _LONGEST), failed),
+    )
+    with contextlib.suppress(OSError):  # A full disk shows in health.
+        size = file.stat().st_size if file.exists() else 0
+        recent = _read(file, max(0, size - _RECENT))
+        if any(e.text == event.text and abs(event.time - e.time) < words.DAY for e in recent[-3:]):
+            return
+        if size > _LARGEST:
+            os.replace(file, file.with_suffix(".old"))
+        disk.make_folder(file.parent)
+        with disk.opened(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as descriptor:
+            disk.write(descriptor, to_line(event._asdict()))
+
+
+def events(workspace: Workspace) -> list[Event]:
+    """The latest first. Captures are too many to note, so the ledger gives them a day at a time."""
+    with contextlib.suppress(ArchiveUnusableError):
+        if workspace.has_archive():
+            workspace.ledger_index.catch_up()
+    file = workspace.state.activity
+    found = _read(file.with_suffix(".old")) + _read(file)
+    found += [
+        Event(last, f"Archived {words.size(length)} from {words.count(files, 'file')}.")
+        for last, files, length in workspace.ledger_index.days()
+    ]
+    return sorted(found, key=lambda event: event.time)[::-1]
+
+
+def _read(file: Path, start: int = 0) -> list[Event]:
+    with contextlib.suppress(OSError), file.open("rb") as stream:
+        found = (
+            item.data for item in read_records(stream, start=start) if isinstance(item, Record)
+        )
+        return [
+            Event(when, text_at(record, "text"), bool(record.get("failed")))
+            for record in found
+            if (when := counted_moment(record, "time"))
+        ]
+    return []

@@ -1,0 +1,43 @@
+"""The quiet days that follow a notice about archived sessions. They last across restarts."""
+
+import time
+
+from reprieve import words
+from reprieve.workspace import Workspace
+
+SNOOZE = 7 * words.DAY
+
+
+def quiet_time(workspace: Workspace) -> float:
+    return workspace.settings.quiet_days * words.DAY
+
+
+def is_quiet(workspace: Workspace, now: float) -> bool:
+    # A start in the future means that the clock was wrong, and must not silence us for ever.
+    since: float = workspace.state.notices.read().get("quiet_since", 0)
+    return -words.DAY < now - since < quiet_time(workspace)
+
+
+def is_answered(workspace: Workspace, now: float) -> bool:
+    return is_quiet(workspace, now) and bool(workspace.state.notices.read().get("answered"))
+
+
+def begin_quiet(workspace: Workspace) -> None:
+    workspace.state.notices.update(quiet_since=time.time(), answered=False)
+
+
+def answer(workspace: Workspace) -> None:
+    """An answer late in the quiet days does not prolong them, or sessions could go unannounced."""
+    if not is_quiet(workspace, time.time()):
+        begin_quiet(workspace)
+    workspace.state.notices.update(answered=True)
+
+
+def snoozed_until(workspace: Workspace, now: float) -> float | None:
+    until: float = workspace.state.notices.read().get("snoozed_until", 0)
+    return until if 0 < until - now <= SNOOZE + words.DAY else None
+
+
+def snooze(workspace: Workspace, wanted: bool) -> None:
+    """Danger is announced all the same."""
+    workspace.state.notices.update(snoozed_until=(time.time() + SNOOZE) * wanted)

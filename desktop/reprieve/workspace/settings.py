@@ -1,0 +1,207 @@
+"""`settings.toml`. A mistake in it is reported, and never stops capture."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reprieve.clients import CLIENTS
+from reprieve.errors import ReprieveError, explain
+from reprieve.system import disk
+from reprieve.system.paths import shown
+from reprieve.workspace.state import Topic
+
+_Rule = tuple[Callable[[object], object], str]
+"""What makes a value fit for use or gives None, and what it must be."""
+
+
+class Mirror(NamedTuple):
+    name: str
+    target: str
+    git: bool = False
+    public_key: str = ""
+    """Empty if it is not encrypted."""
+    key_file: str = ""
+    """Empty if the key is in the keyring."""
+    has_token: bool = False
+    leave_out: Sequence[str] = ()
+    """Project folders."""
+
+
+class Settings(NamedTuple):
+    archive: Path | None = None
+    sources: Mapping[str, Sequence[Path]] = {}
+    """More folders to capture, by client."""
+    exclude: Sequence[Path] = ()
+    """Projects of which nothing more is captured."""
+    memory: Sequence[Path] = ()
+    """The user's own files and folders to capture."""
+    retirements: Mapping[str, date] = {}
+    mirrors: Mapping[str, Mirror] = {}
+    moved: Mapping[str, Path] = {}
+    """For project folders of other machines, where they are on this one."""
+    warning_days: int = 7
+    ask_about_archived: bool = True
+    notifications: str = "all"
+    quiet_days: int = 6
+    start_at_login: bool | None = None
+    terminal: str = ""
+    problems: Sequence[str] = ()
+
+
+NOTIFICATIONS = ("all", "danger", "none")
+# A slip of the hand must neither stop the capture of a source, nor start that of a project.
+_OUTLASTING = ("sources", "exclude", "memory")
+
+
+def load(file: Path, last_good: Topic) -> Settings:
+    text, given, problems = _parse(file)
+
+    def where(name: str) -> str:
+        named = re.compile(rf"""[ \t\[]*(mirrors\.)?["']?{re.escape(name)}["' \t]*[=.\]]""")
+        lines = (number for number, line in enumerate(text.split("\n"), 1) if named.match(line))
+        return f"{shown(file)}, line {next(lines, 1)}"
+
+    values: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in _RULES:
+            problems.append(f"{where(name)}: “{name}” is no setting. Check its spelling.")
+        elif (converted := _RULES[name][0](value)) is None:
+            problems.append(
+                f"{where(name)}: “{name}” was passed over. It must be {_RULES[name][1]}."
+            )
+        else:
+            values[name] = converted
+    if problems:
+        kept = {name: _RULES[name][0](last_good.read().get(name)) for name in _OUTLASTING}
+        values = {name: value for name, value in kept.items() if value} | values
+    else:
+        last_good.write({name: given[name] for name in _OUTLASTING if name in given})
+    mirrors = {}
+    for name, fields in values.get("mirrors", {}).items():
+        try:
+            mirrors[name] = _mirror(name, fields)
+        except ValueError as error:
+            problems.append(f"{where(name)}: the mirror “{name}” is not synced: {error}.")
+    values["mirrors"] = mirrors
+    return Settings(**values, problems=problems)
+
+
+def _parse(file: Path) -> tuple[str, dict[str, Any], list[str]]:
+    if not os.path.exists(file):
+        return "", {}, []
+
+    import tomllib
+
+    try:
+        return (text := file.read_text("utf-8-sig")), tomllib.loads(text), []
+    except (OSError, ValueError, RecursionError) as error:
+        cause = "it is not UTF-8" if isinstance(error, UnicodeError) else explain(error)
+        return "", {}, [f"{shown(file)} was passed over: {cause}. Correct it."]
+
+
+def provide(file: Path) -> None:
+    """A new file explains each setting, and sets none."""
+    from importlib.resources import files
+
+    if not os.path.lexists(file):
+        disk.make_folder(file.parent)
+        disk.replace_file(file, (files("reprieve_resources") / "settings.toml").read_bytes())
+
+
+def change(file: Path, name: str, value: object, *, table: str = "") -> None:
+    """Set one value, or remove it with None, and keep the user's comments and layout."""
+    import tomlkit
+
+    try:
+        provide(file)
+        text, given, problems = _parse(file)
+        if problems:
+            raise ReprieveError(f"Nothing was changed. {problems[0]}")
+        if value is not None and (key := table or name) not in given:
+            # In the place of its example, which would otherwise invite a second line of that name.
+            text = re.sub(rf"(?m)^# {re.escape(key)} = .*", f"{key} = {{}}", text, count=1)
+        document = tomlkit.parse(text)
+        within = document.setdefault(table, {}) if table else document
+        if value is None:
+            within.pop(name, None)
+        else:
+            within[name] = value
+        newline = "\r\n" if b"\r\n" in file.read_bytes() else "\n"
+        disk.replace_file(file, tomlkit.dumps(document).replace("\n", newline).encode())
+    except (OSError, ValueError) as error:
+        raise ReprieveError(f"{shown(file)} could not be changed: {explain(error)}.") from error
+
+
+def _folder(value: object) -> Path | None:
+    if not isinstance(value, str) or "\0" in value:
+        return None
+    folder = os.path.normpath(os.path.expanduser(value))
+    return Path(folder) if os.path.isabs(folder) else None
+
+
+def _folders(value: object) -> list[Path] | None:
+    if not isinstance(value, list):
+        return None
+    folders = [folder for folder in map(_folder, value) if folder]
+    return folders if len(folders) == len(value) else None
+
+
+def _sources(value: object) -> dict[str, list[Path] | None] | None:
+    if not isinstance(value, dict) or not value.keys() <= CLIENTS.keys():
+        return None
+    sources = {client: _folders(folders) for client, folders in value.items()}
+    return None if None in sources.values() else sources
+
+
+def _dates(value: object) -> dict[str, date] | None:
+    is_right = isinstance(value, dict) and all(type(day) is date for day in value.values())
+    return value if isinstance(value, dict) and is_right else None
+
+
+def _moved(value: object) -> dict[str, Path | None] | None:
+    moved = {old: _folder(new) for old, new in value.items()} if isinstance(value, dict) else None
+    return moved if moved is not None and None not in moved.values() else None
+
+
+def _mirror(name: str, fields: object) -> Mirror:
+    """All or nothing: with a misspelt field it might send what was to stay at home."""
+    kinds = {"target": str, "git": bool, "public_key": str, "key_file": str, "has_token": bool}
+    if not isinstance(fields, dict) or "target" not in fields:
+        raise ValueError("it needs a “target”")
+    others = {field: value for field, value in fields.items() if field != "leave_out"}
+    for field, value in others.items():
+        if type(value) is not kinds.get(field):
+            raise ValueError(f"check the spelling and the value of “{field}”")
+    if (leave_out := _folders(fields.get("leave_out", []))) is None:
+        raise ValueError("“leave_out” must be a list of full paths")
+    return Mirror(name, **others, leave_out=list(map(str, leave_out)))
+
+
+_DAYS: _Rule = (
+    lambda value: value if type(value) is int and 1 <= value <= 3650 else None,
+    "a whole number from 1 to 3650",
+)
+_SWITCH: _Rule = (lambda value: value if isinstance(value, bool) else None, "true or false")
+_RULES: dict[str, _Rule] = {
+    "archive": (_folder, "the full path of a folder"),
+    "sources": (_sources, 'a table of full paths by client, such as claude = ["~/work/.claude"]'),
+    "exclude": (_folders, 'a list of full paths, such as ["~/work"]'),
+    "memory": (_folders, 'a list of full paths, such as ["~/journal"]'),
+    "retirements": (_dates, 'a table of dates by model, such as "claude-opus-5" = 2028-01-31'),
+    "mirrors": (lambda value: value if isinstance(value, dict) else None, "a table"),
+    "moved": (_moved, "a table of full paths, such as 'C:\\code' = '~/code'"),
+    "warning_days": _DAYS,
+    "ask_about_archived": _SWITCH,
+    "notifications": (
+        lambda value: (
+            value.lower() if isinstance(value, str) and value.lower() in NOTIFICATIONS else None
+        ),
+        '"all", "danger" or "none"',
+    ),
+    "quiet_days": _DAYS,
+    "start_at_login": _SWITCH,
+    "terminal": (lambda value: value if isinstance(value, str) else None, "a program's name"),
+}

@@ -1,0 +1,163 @@
+"""Lean copies, and continuing from a message."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reprieve.actions import marks
+from reprieve.actions.copies.trim import Options, trim
+from reprieve.clients.claude.copier import content
+from reprieve.clients.copying import GAP, NO_IMAGE, STUB, Piece, Sort
+from reprieve.sessions.survey import survey
+from reprieve.workspace import perform
+from tests.archive.handling import one_pass
+from tests.clients.claude.reader.script import PNG, image, preview
+from tests.support.resuming import spoken
+from tests.support.samples import FULL, transcript
+from tests.support.sessions import lines
+
+
+@pytest.fixture
+def lean(reprieve):
+    return lambda session, *options: Path(reprieve.json("lean", session.id, *options)["path"])
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def test_a_real_session_keeps_its_words_and_sheds_the_rest(samples, reprieve):
+    original = transcript(samples, FULL)
+    before = original.read_bytes()
+    made = reprieve.json("lean", FULL)
+    copy = Path(made["path"])
+    assert spoken(copy) == spoken(original)
+    assert made["bytes_after"] == copy.stat().st_size < made["bytes_before"] / 10
+    assert not any(word in copy.read_text() for word in ('"usage"', '"tool_use"', '"thinking"'))
+    assert original.read_bytes() == before
+    listed = reprieve.session(made["id"])
+    assert (listed["copy_of"], listed["archived"]) == (FULL, True)
+    again = reprieve.session(reprieve.json("lean", FULL)["id"])
+    assert (listed["title"][-6:], again["title"][-8:]) == ("(lean)", "(lean 2)")
+
+
+def test_only_the_live_branch_is_kept_across_compactions(new_session, lean):
+    session = new_session().say("  One\n", "1")
+    fork = session.leaf
+    session.say("Rewound", "no")
+    session.leaf = fork
+    session.say("Two", "2").compact("The summary").use("Bash", "output", command="ls")
+    queued = {"type": "queued_command", "prompt": "Typed meanwhile"}
+    session.append(lines(session.record("attachment", "") | {"attachment": queued}))
+    copy = lean(session.say("Three", "3"))
+    assert spoken(copy) == ["One", "1", "Two", "2", "Typed meanwhile", "Three", "3"]
+    assert json.dumps("  One\n") in copy.read_text()
+    assert "The summary" not in copy.read_text()
+
+
+def test_any_message_can_be_continued_from(new_session, lean, reprieve):
+    session = new_session().say("One", "1")
+    early = session.leaf
+    rewound = session.say("Rewound", "no").leaf
+    session.leaf = early
+    session.say("Two", "2").compact("Summary").say("Three", "3")
+    one_pass()
+    session.path.write_bytes(b"")
+    session.say("Only in", "the live file")
+    assert spoken(lean(session, "--until", early)) == ["One", "1"]
+    assert spoken(lean(session, "--until", rewound)) == ["One", "1", "Rewound", "no"]
+    assert "has no message" in reprieve("lean", session.id, "--until", "x", status=1).stderr
+
+
+def test_options(new_session, lean):
+    session = new_session().say("First").use("Bash", "early output", command="x" * 999)
+    session.write("user", image(), text("Look")).use("Bash", preview("/gone.txt"), command="ls")
+    plain, stubs = lean(session).read_text(), lean(session, "--stubs").read_text()
+    assert (NO_IMAGE in plain, PNG in plain, "tool_use" in plain) == (True, False, False)
+    assert (stubs.count(STUB), "x" * 250 in stubs) == (2, False)
+    whole = lean(session, "--whole-turns", 1, "--images").read_text()
+    assert ("the start" in whole, PNG in whole) == (True, True)
+    assert ("early output" in whole, "gone.txt" in whole) == (False, False)
+
+
+def test_the_latest_read_of_a_memory_file_is_kept(new_session, reprieve, home):
+    (profile := home / "profile.md").write_text("Now")
+    reprieve("memory", "add", profile)
+    session = new_session().say("Hello")
+    for output in ("As it first was", "As it later was", "File unchanged since last read."):
+        session.use("Read", output, file_path=str(profile))
+    session.use("Read", "Some code", file_path=str(home / "main.py"))
+    made = reprieve.json("lean", session.id)
+    copy = Path(made["path"]).read_text()
+    assert made["memory"] == [str(profile)]
+    assert [word in copy for word in ("first was", "later was", "Some code")] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_over_budget_the_ends_the_stars_and_the_summary_stay(new_session, reprieve):
+    session, ids = new_session(), []
+    for turn in range(200):
+        ids.append(session.say(f"Prompt {turn}.", f"Reply {turn}. " + "word " * 400).leaf)
+        if turn == 100:
+            session.compact("The summary")
+    perform(lambda w: marks.star(w, survey(w).find(session.id), ids[50], True))
+    made = reprieve.json("lean", session.id, "--max-tokens", 3000)
+    copy = Path(made["path"])
+    kept = [words.split(".")[0] for words in spoken(copy)]
+    assert kept == ["Prompt 0", "Reply 0", "Reply 50"] + [
+        f"{speaker} {turn}" for turn in (198, 199) for speaker in ("Prompt", "Reply")
+    ]
+    assert f"{GAP}99 messages left out" in copy.read_text()
+    assert "The summary" in copy.read_text()
+    assert made["tokens_after"] <= 3000 < made["tokens_before"] / 15
+    assert "more context" in reprieve("lean", session.id, "--dry-run").stdout
+
+
+def test_a_dry_run_and_a_failed_check_write_nothing(new_session, reprieve, monkeypatch):
+    session = new_session().say("Hello")
+    assert reprieve.json("lean", session.id, "--dry-run")["path"] is None
+    monkeypatch.setattr(content, "speech", lambda *_, **__: [text("Other words")])
+    assert "failed its check" in reprieve("lean", session.id, status=1).stderr
+    assert list(session.path.parent.iterdir()) == [session.path]
+
+
+def test_a_deleted_session_is_copied_from_the_archive(new_session, lean, reprieve):
+    session, empty = new_session().say("Hello", "Hi"), new_session().append(b"")
+    one_pass()
+    session.path.unlink()
+    assert spoken(lean(session)) == ["Hello", "Hi"]
+    assert "no conversation" in reprieve("lean", empty.id, status=1).stderr
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(Sort), st.integers(4, 900), st.booleans()), max_size=40),
+    st.builds(Options, st.integers(500, 5000), st.booleans(), st.integers(0, 3), st.booleans()),
+)
+def test_any_choice_is_in_order_and_within_budget_with_every_gap_marked(shapes, options):
+    pieces = [Piece(sort, str(at), tokens, at) for at, (sort, tokens, _) in enumerate(shapes)]
+    stars = {str(at) for at, (_, _, is_starred) in enumerate(shapes) if is_starred and at % 5 == 0}
+    trimmed = trim(pieces, options, stars, lambda path: False)
+    assert trimmed.tokens <= options.max_tokens
+    last, is_marked = -1, False
+    for item in trimmed.items:
+        if not isinstance(item, str):
+            assert item.piece.place > last
+            skipped = {piece.sort for piece in pieces[last + 1 : item.piece.place]}
+            assert is_marked or skipped <= {Sort.TOOL, Sort.SUMMARY}
+            last = item.piece.place
+        is_marked = isinstance(item, str)
+
+
+def test_tool_output_gives_way_before_any_message(new_session, lean):
+    session = new_session().say("One", "1").say("Two", "2")
+    for call in range(9):
+        session.use("Bash", f"Output {call} " * 100, command="ls")
+    copy = lean(session, "--whole-turns", 1, "--max-tokens", 1000)
+    assert spoken(copy) == ["One", "1", "Two", "2"]
+    assert [f"Output {call}" in copy.read_text() for call in (0, 8)] == [False, True]

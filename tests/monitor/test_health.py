@@ -1,0 +1,140 @@
+"""Green is earned, and warnings do not nag."""
+
+import time
+
+import pytest
+
+from reprieve.actions import marks
+from reprieve.monitor.health import Kind
+from reprieve.sessions.survey import survey
+from reprieve.workspace import perform
+from tests.archive.handling import grow, one_pass, root
+from tests.support.sessions import lines
+from tests.support.tray import notify
+
+
+def test_safe_only_after_a_pass_that_is_recent(new_session, reprieve, clock):
+    session = new_session().say("Hello")
+    status = reprieve.json("status")
+    assert (status["state"], status["sessions"], status["unarchived"]) == ("attention", 1, 1)
+    assert not root().exists()
+    reprieve("archive")
+    assert reprieve("status").stdout.startswith("Safe: 1 session safe, checked just now")
+    session.say("More")
+    assert "waiting" in reprieve.reasons()
+    reprieve("archive")
+    clock.move(days=2)
+    assert "Last checked 2 days ago" in reprieve.reasons()
+
+
+def test_near_the_cutoff_is_danger_until_archived(new_session, reprieve):
+    new_session().say("Old").aged(25)
+    assert reprieve.state() == "danger"
+    reprieve("archive")
+    assert (reprieve.state(), reprieve.json("status")["expiring"]) == ("attention", 1)
+    reprieve("rescue")
+    assert reprieve.state() == "safe"
+
+
+@pytest.mark.parametrize("days", [-400, 400])
+def test_a_clock_that_jumps_loses_nothing(days, new_session, reprieve, clock):
+    session = new_session().say("One")
+    reprieve("archive")
+    clock.move(days=days)
+    assert reprieve.state() != "safe"
+    session.say("Two")
+    reprieve("archive")
+    clock.move(days=-days)
+    session.say("Three")
+    reprieve("archive")
+    assert reprieve.cat(session.id) == session.path.read_bytes()
+    assert (reprieve.state(), reprieve.json("verify")["damaged"]) == ("safe", [])
+
+
+@pytest.mark.parametrize("padding", [0, 5000], ids=["shorter", "longer"])
+def test_a_transcript_that_lost_messages_is_announced_once(padding, new_session, reprieve):
+    session = new_session().say("One").say("Two")
+    whole = session.path.read_bytes()
+    one_pass()
+    session.path.write_bytes(lines({"type": "custom-title", "customTitle": "x" * padding}))
+    one_pass()
+    assert reprieve.session(session.id)["lost_messages"] == 4
+    assert reprieve.cat(session.id, "--version", 1) == whole
+    assert [notify(), notify()] == [(Kind.LOSS, 1), None]
+    reprieve("dismiss", session.id)
+    assert reprieve.state() == "safe"
+
+
+def test_a_rewrite_that_keeps_every_message_is_no_loss(new_session, reprieve):
+    session = new_session().say("One")
+    one_pass()
+    session.path.write_bytes(session.path.read_bytes().replace(b"\n", b"\r\n"))
+    one_pass()
+    assert (reprieve.session(session.id)["versions"], reprieve.state()) == (2, "safe")
+
+
+def test_prompts_after_the_end_of_a_transcript_are_a_warning(new_session, reprieve):
+    session = new_session().say("One")
+
+    def typed(text):
+        moment = int(time.time() * 1000)
+        grow(
+            "history.jsonl", lines({"display": text, "timestamp": moment, "sessionId": session.id})
+        )
+        one_pass()
+
+    for text in ("/exit", "/clear", "Cancelled"):
+        typed(text)
+    assert reprieve.state() == "safe"
+    typed("Still there?")
+    assert "stopped saving" in reprieve.reasons()
+
+
+def test_one_notice_a_batch_and_then_six_quiet_days(new_session, clock):
+    for number in range(30):
+        new_session().say(f"Old {number}").aged(25)
+    new_session().say("Younger").aged(21)
+    one_pass()
+    assert notify() == (Kind.EXPIRING, 30)
+    for _ in range(5):
+        clock.move(days=1.1)
+        one_pass()
+        assert notify() is None
+    clock.move(days=0.6)
+    one_pass()
+    assert notify() == (Kind.EXPIRING, 31)
+
+
+def test_an_answer_is_remembered_and_clears_no_other_reason(new_session, reprieve, clock):
+    new_session().say("Old").aged(25)
+    one_pass()
+    perform(lambda workspace: marks.leave_to_archive(workspace, survey(workspace).expiring))
+    assert reprieve.state() == "safe"
+    clock.move(days=7)
+    one_pass()
+    assert notify() is None
+    new_session().say("Not archived").aged(26)
+    assert notify() == (Kind.UNPROTECTED, 1)
+
+
+def test_danger_breaks_the_quiet_but_a_loose_cable_does_not_nag(new_session, clock, tmp_path):
+    new_session().say("Old").aged(25)
+    one_pass()
+    heard = [notify()]
+    for _ in range(3):
+        root().rename(tmp_path / "away")
+        heard.append(notify())
+        (tmp_path / "away").rename(root())
+        heard.append(notify())
+        clock.move(minutes=5)
+    assert [kind for kind, _ in filter(None, heard)] == [Kind.EXPIRING, Kind.ARCHIVE]
+
+
+def test_dont_ask_keeps_the_comments_in_the_settings(new_session, reprieve):
+    reprieve.configure("# Mine\nwarning_days = 10\n")
+    new_session().say("Old").aged(21)
+    one_pass()
+    assert reprieve.state() == "attention"
+    perform(lambda workspace: marks.ask_about_archived(workspace, False))
+    assert (reprieve.state(), notify()) == ("safe", None)
+    assert "# Mine" in perform(lambda workspace: workspace.folders.settings.read_text())

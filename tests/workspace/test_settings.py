@@ -1,0 +1,158 @@
+import re
+import shutil
+import tomllib
+
+import pytest
+
+from reprieve.actions import configure
+from reprieve.actions.move import move_archive
+from reprieve.system import disk
+from reprieve.system.folders import find_folders
+from reprieve.workspace import perform, quiet_days, settings
+from reprieve.workspace.settings import Settings
+from tests.archive.handling import one_pass, snapshot
+from tests.support.sessions import FakeSession, lines, write_json
+from tests.support.tray import notify
+
+
+def loaded():
+    return perform(lambda workspace: workspace.settings)
+
+
+def test_the_commented_file_sets_nothing_and_each_of_its_examples_is_right(reprieve):
+    settings.provide(file := find_folders().settings)
+    assert loaded() == Settings(problems=[])
+    reprieve.configure(text := re.sub(r"(?m)^# (?=\w+ = )", "", file.read_text()))
+    assert loaded().problems == []
+    assert set(tomllib.loads(text)) == set(Settings._fields) - {"problems", "mirrors"}
+
+
+@pytest.mark.parametrize(
+    "mistake", ["warning_days = 0", "warnig_days = 3", "warning_days 3", "[mirrors.usb]"]
+)
+def test_a_mistake_names_its_line_and_changes_nothing_that_is_captured(
+    reprieve, new_session, home, mistake
+):
+    added, secret = FakeSession(home / "work"), new_session(home / "secret")
+    good = f"sources.claude = ['{added.config}']\nexclude = ['{secret.project}']\n"
+    reprieve.configure(good)
+    reprieve("archive")
+    reprieve.configure(f"{good}\n{mistake}\n")
+    for session in (added, secret):
+        session.say("Hello")
+    assert reprieve.json("archive")["files"] == 1
+    assert reprieve.session(added.id)["archived"]
+    assert "line 4" in reprieve.reasons()
+
+
+def test_a_change_keeps_comments_and_line_endings():
+    (file := find_folders().settings).write_bytes(b"\xef\xbb\xbf# Mine\r\nquiet_days = 2 # Two\r\n")
+    settings.change(file, "terminal", "kitty")
+    assert file.read_bytes() == b'# Mine\r\nquiet_days = 2 # Two\r\nterminal = "kitty"\r\n'
+
+
+def test_a_new_value_takes_the_place_of_its_example(home):
+    file, folder = find_folders().settings, str(home)
+    for client in ("claude", "codex"):
+        settings.change(file, client, [folder], table="sources")
+    settings.change(file, "archive", folder)
+    assert (loaded().sources, loaded().archive) == ({"claude": [home], "codex": [home]}, home)
+    assert re.search(r"checks it first.\narchive = .*\n\n# More .*\nsources = ", file.read_text())
+
+
+def test_nothing_more_of_an_excluded_project_is_archived(reprieve, new_session, home):
+    project = home / "work/secret"
+    earlier = new_session(project).say("Before")
+    reprieve("keep", earlier.id)
+    perform(lambda workspace: configure.set_excluded(workspace, str(home / "work"), True))
+    earlier.say("After")
+    later = new_session(project).say("Private")
+    later.side_file("file-history/{id}/1@v1")
+    write_json(project / "CLAUDE.md", "Private")
+    write_json(home / ".gemini/projects.json", {"projects": {str(project): "secret"}})
+    write_json(home / ".gemini/tmp/secret/chats/session-1.jsonl", {"sessionId": "1"})
+    rollout = {"type": "session_meta", "payload": {"id": "2", "cwd": str(project)}}
+    write_json(home / ".codex/sessions/rollout-2.jsonl", rollout)
+    history = {"display": "Gone", "project": str(project), "sessionId": "3"}
+    (home / ".claude/history.jsonl").write_bytes(lines(history))
+
+    assert reprieve.json("archive")["files"] == len(["history.jsonl", "projects.json"])
+    reprieve("rescue", earlier.id)
+    assert b"After" not in reprieve.cat(earlier.id)
+    assert [session["id"] for session in reprieve.json("list")] == [earlier.id]
+    assert (reprieve.state(), reprieve.json("lost")) == ("safe", [])
+    perform(lambda workspace: configure.set_excluded(workspace, str(home / "work"), False))
+    assert reprieve.json("archive")["files"] == 6
+
+
+def test_a_snooze_holds_back_all_but_danger_for_a_week(reprieve, new_session, clock):
+    new_session().say("Old").aged(25)
+    one_pass()
+    perform(lambda workspace: quiet_days.snooze(workspace, True))
+    assert notify() is None
+    (format := find_folders().archive / "FORMAT").rename(aside := format.with_name("aside"))
+    assert notify()
+    aside.rename(format)
+    clock.move(days=8)
+    one_pass()
+    reprieve.configure('notifications = "Danger"')
+    assert notify() is None
+    reprieve.configure("")
+    assert notify()
+
+
+def test_the_archive_moves_whole_and_the_old_one_stays(reprieve, new_session, tmp_path):
+    session = new_session().say("Hello")
+    reprieve("title", session.id, "Mine")
+    reprieve("archive")
+    whole, before = session.path.read_bytes(), snapshot(old := find_folders().archive)
+    session.path.unlink()
+    write_json(tmp_path / "other.json", "The folder is not empty")
+    assert reprieve.json("move", tmp_path)["archive"] == str(tmp_path / "Reprieve archive")
+    assert snapshot(old) == before
+    assert "already an archive" in reprieve("move", old, status=1).stderr
+    shutil.rmtree(old)
+    reprieve("archive")
+    reprieve("verify")
+    assert (reprieve.cat(session.id), reprieve.session(session.id)["title"]) == (whole, "Mine")
+    assert reprieve.state() == "safe"
+
+
+def test_what_is_captured_during_a_move_comes_along(reprieve, new_session, tmp_path):
+    session = new_session().say("Before")
+    reprieve("archive")
+
+    def meanwhile(doing, done, total):
+        session.say("During")
+        reprieve("archive")
+
+    perform(lambda workspace: move_archive(workspace, str(tmp_path)), meanwhile)
+    assert reprieve.cat(session.id) == session.path.read_bytes()
+
+
+def test_a_copy_that_reads_back_wrong_is_not_used(reprieve, new_session, tmp_path, monkeypatch):
+    new_session().say("Hello")
+    reprieve("archive")
+    with monkeypatch.context() as patch:
+        patch.setattr(disk, "drop_cache", lambda path: path.write_bytes(b"rot"))
+        assert "did not read back" in reprieve("move", tmp_path, status=1).stderr
+    assert (loaded().archive, (tmp_path / "FORMAT").exists()) == (None, False)
+    assert reprieve.json("move", tmp_path)["archive"] == str(tmp_path)
+    reprieve("verify")
+
+
+def test_activity_tells_what_was_done_and_diagnostics_tell_no_secrets(reprieve, new_session, home):
+    session = new_session(home / "heron").say("The heron flies")
+    reprieve("archive")
+    session.path.unlink()
+    reprieve("restore", session.id)
+    told = [event["text"] for event in reprieve.json("activity")]
+    assert told[0] == "Restored “The heron flies” to Claude Code."
+    assert re.fullmatch(r"Archived \d+ B from 1 file.", told[1])
+    trace = (
+        f'  File "{home}/reprieve/actions/lean.py", line 7, in f\nKeyError: "The heron"\nheron\n'
+    )
+    find_folders().log.write_text(trace)
+    text = reprieve("diagnostics").stdout
+    assert text.endswith("reprieve/actions/lean.py line 7\nKeyError\n")
+    assert ("1 claude" in text, "heron" in text, str(home) in text) == (True, False, False)
