@@ -39,9 +39,9 @@ def used(entries):
 
 found = Analysis(
     [str(INSTALLERS.parent / "desktop" / "reprieve" / "__main__.py")],
-    # Commands are imported by name, and so are the packages that only hold files.
+    # Some of our modules are imported by name, and so are the packages that only hold files.
     hiddenimports=[
-        *collect_submodules("reprieve.cli"),
+        *collect_submodules("reprieve"),
         "reprieve_resources",
         "desktop_notifier.resources",
     ],
