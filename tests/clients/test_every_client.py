@@ -44,7 +44,7 @@ def test_memory_is_captured_and_no_secret_is(reprieve, home):
 
 
 def test_cowork_and_the_code_tab_come_back_under_their_ids(reprieve, new_session):
-    app = CLIENTS["claude-desktop"].roots()[0]
+    app = CLIENTS["claude-desktop"].layout.roots()[0]
     task = app / "local-agent-mode-sessions/a/b/local_1"
     cowork = FakeSession(task / ".claude", entrypoint="local-agent").say("Tidy my desk").aged(90)
     code = new_session(entrypoint="claude-desktop").say("Fix the build")
@@ -104,10 +104,14 @@ def test_records_of_any_shape_can_be_read_and_copied(name, records, as_one_objec
     content = (
         json.dumps({"messages": records}, indent=1).encode() if as_one_object else lines(*records)
     )
-    assert client.summarise(io.BytesIO(content), "a", Summary()).end <= len(content)
-    keys = [entry.key for entry in read_transcript(InMemory(content), client.reader).entries]
+    assert client.transcripts.summarise(io.BytesIO(content), "a", Summary()).end <= len(content)
+    keys = [
+        entry.key for entry in read_transcript(InMemory(content), client.transcripts.reader).entries
+    ]
     assert len(set(keys)) == len(keys)
-    assert all(found.text for record in records for found in client.reader.passages(record))
-    thread = client.copier.thread(InMemory(content))
+    assert all(
+        found.text for record in records for found in client.transcripts.reader.passages(record)
+    )
+    thread = client.require_copier().thread(InMemory(content))
     copy = b"".join(thread.write(map(Kept, thread.pieces), Label("1", "")))
-    assert not client.copier.thread(InMemory(copy)).faults
+    assert not client.require_copier().thread(InMemory(copy)).faults

@@ -11,7 +11,6 @@ from reprieve.monitor import notifications
 from reprieve.monitor.health import Kind, Level
 from reprieve.monitor.loop import Monitor
 from reprieve.monitor.upkeep import upkeep
-from reprieve.sessions.survey import survey
 from reprieve.workspace import perform
 from tests.support.clock import Clock
 from tests.support.waiting import wait_for
@@ -80,7 +79,7 @@ def test_every_session_comes_back_exact_after_few_notices(
         report = tray.look()
         assert (report.health.level is Level.DANGER) == (day in FULL_DISK), day
         if report.notice and shown[-1] is Kind.EXPIRING and shown.count(Kind.EXPIRING) % 3 == 0:
-            perform(lambda w: rescue.rescue(w, found := survey(w), found.expiring))
+            perform(rescue.rescue)
         tray.look()
         tray.stop()
         if day in (45, 69, DAYS - 1):

@@ -62,7 +62,7 @@ def test_side_folders_and_stale_lists_tell_of_sessions_too(new_session, reprieve
     entry = {"sessionId": B, "summary": "Indexed", "projectPath": "/old", "messageCount": 4}
     unused = {"sessionId": D, "firstPrompt": "No prompt", "messageCount": 2}
     write_json(orphan.path.with_name("sessions-index.json"), {"entries": [entry, unused]})
-    record = CLIENTS["claude-desktop"].roots()[0] / "claude-code-sessions/a/b/local_1.json"
+    record = CLIENTS["claude-desktop"].layout.roots()[0] / "claude-code-sessions/a/b/local_1.json"
     write_json(record, {"cliSessionId": C, "title": "In the sidebar", "cwd": "/app"})
     found = {s["id"]: (s["title"], s["project"], s["prompts"]) for s in reprieve.json("lost")}
     assert found == {

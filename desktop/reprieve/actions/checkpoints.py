@@ -15,7 +15,7 @@ from reprieve.archive.marks import Mark
 from reprieve.capture.sources import Scan, is_imported
 from reprieve.errors import ReprieveError
 from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey
+from reprieve.sessions.survey import Survey, survey
 from reprieve.workspace import Workspace
 
 LONGEST_NAME = 60
@@ -75,13 +75,13 @@ def find(found: Survey, name: str) -> Checkpoint:
     )
 
 
-def make(workspace: Workspace, found: Survey, session: Session, given: str) -> Checkpoint:
+def make(workspace: Workspace, session: Session, given: str) -> Checkpoint:
     name = words.one_line(given)
     if not 0 < len(name) <= LONGEST_NAME:
         raise ReprieveError(f"Give the checkpoint a name of 1 to {LONGEST_NAME} characters.")
-    if any(other.name.casefold() == name.casefold() for other in every(found.sessions)):
+    if any(other.name.casefold() == name.casefold() for other in every(survey(workspace).sessions)):
         raise ReprieveError(f"There is already a checkpoint “{name}”. Choose another name.")
-    message = lean.lay_out(workspace, found, session).thread.pieces[-1].message
+    message = lean.lay_out(workspace, session).thread.pieces[-1].message
     live = [file for file in Scan(workspace).files if memory.is_memory(*file.key)]
     memory.capture_or_fail(workspace, [*live, *session.files])
     absent = [_tag(file) for file in memory.files(workspace) if not file.live]
@@ -91,7 +91,7 @@ def make(workspace: Workspace, found: Survey, session: Session, given: str) -> C
     return Checkpoint(name, session, message, moment, reached, absent)
 
 
-def preview(workspace: Workspace, found: Survey, checkpoint: Checkpoint) -> Preview:
+def preview(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
     """Memory is archived first, so that the preview is of what is there now."""
     memory.capture_or_fail(
         workspace, [f for f in Scan(workspace).files if memory.is_memory(*f.key)]
@@ -109,7 +109,7 @@ def preview(workspace: Workspace, found: Survey, checkpoint: Checkpoint) -> Prev
             continue
         elif not file.live or not _is_as_now(workspace, file, then[-1]):
             changes.append(Change(file, then[-1]))
-    layout = lean.lay_out(workspace, found, checkpoint.session, until=checkpoint.message)
+    layout = lean.lay_out(workspace, checkpoint.session, until=checkpoint.message)
     return Preview(checkpoint, changes, newer, lean.plan(layout, Options()))
 
 

@@ -15,12 +15,12 @@ def set_value(workspace: Workspace, name: str, value: object) -> None:
 
 def set_source(workspace: Workspace, client: str, given: str, wanted: bool) -> None:
     folder, known = Path(os.path.abspath(given)), CLIENTS[client]
-    if wanted and (folder / known.folder_name).is_dir():
-        folder /= known.folder_name
-    if wanted and not any(os.path.lexists(folder / top) for top in known.allowed.tops):
+    if wanted and (folder / known.layout.folder_name).is_dir():
+        folder /= known.layout.folder_name
+    if wanted and not any(os.path.lexists(folder / top) for top in known.layout.allowed.tops):
         raise ReprieveError(
             f"{shown(folder)} holds nothing of {known.title}'s. Choose a folder that is like "
-            f"its {known.folder_name}. For a backup, use “Import an old backup”."
+            f"its {known.layout.folder_name}. For a backup, use “Import an old backup”."
         )
     folders = _with(workspace, list(workspace.settings.sources.get(client, ())), folder, wanted)
     settings.change(workspace.folders.settings, client, folders or None, table="sources")

@@ -5,7 +5,6 @@ import enum
 import os
 import time
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from reprieve import words
@@ -85,16 +84,15 @@ def _set_autostart(command: list[str] | None) -> list[str]:
 
 
 def _set_hooks(workspace: Workspace, command: list[str] | None) -> list[str]:
-    sources = [s for s in find_sources(workspace) if s.client.has_hooks and s.root.is_dir()]
+    sources = [s for s in find_sources(workspace) if s.client.hooks and s.root.is_dir()]
     if command and not sources:
         raise ReprieveError("No client with hooks was found. Start it once, then set them up.")
     done = []
     for source in sources:
-        file = source.client.settings_file(source.root)
-        if file and rewrite(
-            workspace, source, file, partial(source.client.with_hooks, command=command)
-        ):
-            done.append(f"hooks in {shown(file)}")
+        if hooks := source.client.hooks:
+            file = hooks.settings_file(source.root)
+            if rewrite(workspace, source, file, lambda f, old: hooks.with_command(f, old, command)):
+                done.append(f"hooks in {shown(file)}")
     return done
 
 

@@ -24,9 +24,10 @@ class Maintained(NamedTuple):
         return bool(self.renewed or self.restored)
 
 
-def keep(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Maintained:
+def keep(workspace: Workspace, sessions: Sequence[Session]) -> Maintained:
     mark(workspace, [(session, MarkName.KEPT, True) for session in sessions])
-    return _maintain(workspace, found, sessions)
+    found, keys = survey(workspace), {session.key for session in sessions}
+    return _maintain(workspace, found, [s for s in found.sessions if s.key in keys])
 
 
 def release(workspace: Workspace, sessions: Sequence[Session]) -> None:
@@ -49,8 +50,7 @@ def _maintain(workspace: Workspace, found: Survey, sessions: Sequence[Session]) 
     restored = []
     for session in (session for session in sessions if not session.live):
         try:
-            # Surveyed anew, since each renewal changes the times that the next must keep in order.
-            restore(workspace, survey(workspace), session, quietly=True)
+            restore(workspace, session, quietly=True)
             restored.append(session)
         except ReprieveError as error:
             problems.append(str(error))

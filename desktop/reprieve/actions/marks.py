@@ -66,10 +66,11 @@ def ask_about_archived(workspace: Workspace, wanted: bool) -> None:
 
 
 def dismiss(workspace: Workspace, sessions: Sequence[Session]) -> None:
-    """The user knows that these lost messages or stopped saving."""
+    """The user knows that these lost messages, stopped saving or need repair."""
     losses = [(s, MarkName.LOSS_SEEN, s.loss) for s in sessions if s.lost]
     stops = [(s, MarkName.UNSAVED_SEEN, s.unsaved) for s in sessions if s.unsaved]
-    mark(workspace, [*losses, *stops])
+    breaks = [(s, MarkName.BREAKAGE_SEEN, s.summary.stranded) for s in sessions if s.is_broken]
+    mark(workspace, [*losses, *stops, *breaks])
 
 
 def _tidy(text: str, longest: int, what: str) -> str:

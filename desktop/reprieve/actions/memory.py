@@ -81,7 +81,7 @@ class Extent(NamedTuple):
 
 def is_memory(source: str, path: str) -> bool:
     client = client_of(source)
-    return client.is_memory(path) if client else source.startswith(f"{MEMORY}-")
+    return client.memory.holds(path) if client else source.startswith(f"{MEMORY}-")
 
 
 def files(workspace: Workspace) -> list[MemoryFile]:
@@ -215,7 +215,7 @@ def restore(workspace: Workspace, file: MemoryFile, number: int) -> Path:
                 f"{shown(file.path)} came from another machine or a backup. "
                 "Name a place for it with “reprieve memory restore --to”."
             )
-        source = ClientFolder.of(client, client.roots()[-1])
+        source = ClientFolder.of(client, client.layout.roots()[-1])
     target, key = inside(source.root, version.path), (source.name, version.path)
     live = [found for found in Scan(workspace).files if found.key == key]
     if os.path.lexists(target) and not live:

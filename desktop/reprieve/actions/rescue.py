@@ -2,14 +2,15 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from reprieve.actions.marks import mark
 from reprieve.capture.run import capture_now
 from reprieve.errors import ArchiveUnusableError, explain
 from reprieve.sessions import describe
-from reprieve.sessions.session import MarkName, Session
+from reprieve.sessions import survey as surveying
+from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.sessions.survey import Survey
 from reprieve.system.walk import Found, Stamp
 from reprieve.workspace import Workspace, activity, quiet_days
@@ -20,8 +21,10 @@ class Rescued(NamedTuple):
     problems: list[str]
 
 
-def rescue(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) -> Rescued:
-    """The user's own request, which also answers any notice about these sessions."""
+def rescue(workspace: Workspace, keys: Collection[SessionKey] | None = None) -> Rescued:
+    """Rescue these sessions, or all that are near the cutoff. It answers any notice about them."""
+    survey = surveying.survey(workspace)
+    sessions = survey.expiring if keys is None else [s for s in survey.sessions if s.key in keys]
     rescued = protect(workspace, survey, sessions)
     mark(workspace, [(session, MarkName.ARCHIVE_ONLY, False) for session in rescued.sessions])
     done = {session.id for session in rescued.sessions}
@@ -33,9 +36,9 @@ def rescue(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) ->
 
 def protect(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) -> Rescued:
     failed = {
-        session.id: f"{session.named} is no longer in {session.client.title}. Restore it instead."
-        for session in sessions
-        if not session.live
+        s.id: f"{s.quoted_title} is no longer in {s.client.title}. Restore it instead."
+        for s in sessions
+        if not s.live
     }
     live = [session for session in sessions if session.live]
     # Clocks are renewed even when the archive fails: it is then that time matters most.
@@ -53,12 +56,14 @@ def renew(workspace: Workspace, survey: Survey, sessions: Sequence[Session]) -> 
     """Returns what went wrong, by session id."""
     failed, by_id = {}, {session.id: session for session in sessions}
     for client in {session.client for session in sessions}:
+        if not client.expiry:
+            continue
         wanted = [copy for s in sessions if s.client is client for copy in s.copies]
         others = [s for s in survey.sessions if s.client is client and s.id not in by_id]
-        for copy, error in client.renew(wanted, [copy for s in others for copy in s.copies]):
+        for copy, error in client.expiry.renew(wanted, [copy for s in others for copy in s.copies]):
             if session := by_id.get(copy.session):
                 failed[session.id] = (
-                    f"The clock of {session.named} could not be renewed: {explain(error)}. "
+                    f"The clock of {session.quoted_title} could not be renewed: {explain(error)}. "
                     "Check the permissions of its files, or restore it if it is gone."
                 )
     # Where the clock is inside the transcript, that has just changed.

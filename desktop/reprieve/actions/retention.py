@@ -1,13 +1,11 @@
 """Raising a client's retention period, at the user's request."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.client_settings import rewrite
-from reprieve.capture.sources import ClientFolder
 from reprieve.clients.types import Period, Retention
 from reprieve.errors import ReprieveError
 from reprieve.sessions.survey import Survey
@@ -62,9 +60,17 @@ def raise_period(workspace: Workspace, found: Survey, days: int, *, projects: bo
         raise ReprieveError(" ".join([nothing, *causes[:1]]))
     raised = Raised([], [], [])
     for source, retention in sources.items():
-        for file in _files_to_raise(source, retention, days, projects):
+        if not (expiry := source.client.expiry):
+            continue
+        own_file = expiry.settings_file(source.root)
+        for file in _files_to_raise(own_file, retention, days, projects):
             try:
-                rewrite(workspace, source, file, partial(source.client.with_period, days=days))
+                rewrite(
+                    workspace,
+                    source,
+                    file,
+                    lambda f, old: expiry.with_period(f, old, days),
+                )
                 raised.files.append(file)
             except ReprieveError as error:
                 raised.problems.append(f"{error} It was left as it is.")
@@ -79,12 +85,10 @@ def raise_period(workspace: Workspace, found: Survey, days: int, *, projects: bo
     return raised
 
 
-def _files_to_raise(
-    source: ClientFolder, retention: Retention, days: int, projects: bool
-) -> list[Path]:
+def _files_to_raise(own_file: Path, retention: Retention, days: int, projects: bool) -> list[Path]:
     own = retention.own
     is_short = own and (own.days < days or (own.days == days and not own.file))
-    files = [file] if is_short and (file := source.client.settings_file(source.root)) else []
+    files = [own_file] if is_short else []
     shorter = [p for p in retention.periods if p.days < days and p.scope in ("project", "local")]
     return files + [period.file for period in shorter if projects and period.file]
 

@@ -30,7 +30,7 @@ class Finding(NamedTuple):
     def text(self) -> str:
         file, problem, version = self.damage
         what = f"the copy of {version.path}" if version else file
-        sessions = "".join(f", in {s.named} ({s.id})" for s in self.sessions)
+        sessions = "".join(f", in {s.quoted_title} ({s.id})" for s in self.sessions)
         return f"{what} {problem}{sessions}"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reprieve.archive import prefix
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Role, Summary
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError
@@ -25,7 +25,7 @@ def find_projects(workspace: Workspace, source: str, client: Client, tree: Tree)
     before = len(known)
     for file in tree.files:
         if (folder := _folder(client, file)) not in known:
-            place = client.place(file.path)
+            place = client.layout.role(file.path)
             if place and place.role is Role.TRANSCRIPT and (start := _start(client, file)):
                 known[folder] = start.project
     if len(known) > before:
@@ -45,7 +45,9 @@ def excluded_files(
     folders = {folder for folder, project in projects.items() if is_excluded(project, exclude)}
     if not folders:
         return []
-    sessions = {file: place.session for file in tree.files if (place := client.place(file.path))}
+    sessions = {
+        file: place.session for file in tree.files if (place := client.layout.role(file.path))
+    }
     inside = {file for file in tree.files if _folder(client, file) in folders}
     ids = {sessions.get(file) for file in inside} - {"", None}
     return [file for file in tree.files if file in inside or sessions.get(file) in ids]
@@ -53,7 +55,7 @@ def excluded_files(
 
 def _folder(client: Client, file: Found) -> str:
     """Where no folder tells of a project, each transcript may have its own."""
-    return client.folder_of(file.path) or f"{zlib.crc32(file.path.encode()):x}"
+    return client.layout.folder_of(file.path) or f"{zlib.crc32(file.path.encode()):x}"
 
 
 def _start(client: Client, file: Found) -> Summary | None:
@@ -64,7 +66,9 @@ def _start(client: Client, file: Found) -> Summary | None:
     ):
         for length in _STARTS:
             stream.seek(0)
-            summary = client.summarise(io.BytesIO(stream.read(length)), file.path, Summary())
+            summary = client.transcripts.summarise(
+                io.BytesIO(stream.read(length)), file.path, Summary()
+            )
             if summary.digests or summary.project:
                 return summary
     return None

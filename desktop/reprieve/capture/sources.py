@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reprieve.archive.names import source_name
 from reprieve.capture.projects import excluded_files, find_projects, is_excluded
 from reprieve.clients import CLIENTS
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.system.paths import from_text, shown, to_text
 from reprieve.system.walk import Found, Tree, Walk, is_credential
 from reprieve.workspace import Workspace
@@ -57,16 +57,23 @@ class LiveFile(NamedTuple):
         return self.source.shown(self.found.path)
 
 
+class PassedOver(NamedTuple):
+    """A file or folder that is not archived, though it lies among those that are."""
+
+    shown: str
+    reason: str
+
+
 class Scan:
     def __init__(self, workspace: Workspace) -> None:
         own = workspace.own_folders
         self.trees: dict[ClientFolder, Tree] = {}
         for folder in find_sources(workspace):
-            client, allowed = folder.client, folder.client.allowed
-            rules = client.secrets, own, client.is_memory, allowed.leads_on
+            client, allowed = folder.client, folder.client.layout.allowed
+            rules = client.layout.secrets, own, client.memory.holds, allowed.leads_on
             self.trees[folder] = Walk(str(folder.root), allowed.tops, *rules).run()
         projects = {
-            f: find_projects(workspace, f.name, f.client, tree) | f.client.projects(f.root)
+            f: find_projects(workspace, f.name, f.client, tree) | f.client.layout.projects(f.root)
             for f, tree in self.trees.items()
         }
         self.memory_paths = _memory_paths(workspace, self.trees, projects)
@@ -105,7 +112,7 @@ class Scan:
 
 
 def walk_memory(paths: Collection[str], own: Collection[str]) -> dict[Source, Tree]:
-    secrets = {name for client in CLIENTS.values() for name in client.secrets}
+    secrets = {name for client in CLIENTS.values() for name in client.layout.secrets}
     trees = {}
     # Editors write the letter of a Windows drive in either case.
     drives = {path: Path(path).anchor.upper() for path in paths}
@@ -127,9 +134,9 @@ def _memory_paths(
     for folder, tree in trees.items():
         root, client = folder.root, folder.client
         here = {p for p in projects[folder].values() if os.path.isabs(p) and os.path.isdir(p)}
-        memory = client.memory_elsewhere(root, here) if tree.files else ()
+        memory = client.memory.elsewhere(root, here) if tree.files else ()
         paths.update(path for path in memory if not is_excluded(path, workspace.settings.exclude))
-        covered.update(root / path for path in client.allowed.tops)
+        covered.update(root / path for path in client.layout.allowed.tops)
     covered.update(map(Path, workspace.own_folders))
     outermost = []
     for path in sorted(map(Path, paths)):
@@ -157,7 +164,7 @@ def find_sources(workspace: Workspace) -> list[ClientFolder]:
     remembered = workspace.state.sources.read()
     sources: dict[tuple[str, str], ClientFolder] = {}
     for name, client in CLIENTS.items():
-        usual, *named = client.roots()
+        usual, *named = client.layout.roots()
         others = [Path(from_text(root)) for root in remembered.get(name, [])]
         if new := [root for root in named if root not in (usual, *others) and os.path.isdir(root)]:
             others += new

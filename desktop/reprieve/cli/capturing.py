@@ -37,7 +37,8 @@ def archive(deep: bool, start_new: bool, as_json: bool) -> None:
 
         maintained = maintain_kept(workspace, survey(workspace, scan))
         notes += [
-            f"{session.named} had vanished, and was restored." for session in maintained.restored
+            f"{session.quoted_title} had vanished, and was restored."
+            for session in maintained.restored
         ]
         return captured, notes, captured.problems + maintained.problems
 

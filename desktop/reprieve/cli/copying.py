@@ -58,7 +58,7 @@ def lean(
         session = found.find(id)
         if pin:
             check_pin(workspace, session)
-        layout = leaning.lay_out(workspace, found, session, until=until.strip(), version=version)
+        layout = leaning.lay_out(workspace, session, until=until.strip(), version=version)
         plan = leaning.plan(layout, Options(max_tokens, stubs, whole_turns, images))
         return plan, None if dry_run else leaning.make(workspace, plan)
 
@@ -95,7 +95,7 @@ def repair(id: str, as_json: bool) -> None:
 
     def action(workspace: Workspace) -> Restored:
         found = survey(workspace)
-        return repairing.repair(workspace, found, found.find(id))
+        return repairing.repair(workspace, found.find(id))
 
     copy = work(action)
     fixes = copy.notes

@@ -18,7 +18,9 @@ from reprieve.workspace import Workspace
 def title(id: str, text: str, as_json: bool) -> None:
     """Give a session your own title. An empty TEXT removes it."""
     session = _change(id, lambda workspace, session: marks.retitle(workspace, session, text))
-    report(as_json, {"id": session.id, "title": session.title}, f"It is called {session.named}.")
+    report(
+        as_json, {"id": session.id, "title": session.title}, f"It is called {session.quoted_title}."
+    )
 
 
 @click.command()
@@ -40,7 +42,9 @@ def label(id: str, labels: tuple[str, ...], remove: bool, as_json: bool) -> None
 def dismiss(id: str, as_json: bool) -> None:
     """Stop the warning that a session lost messages or stopped saving."""
     session = _change(id, lambda workspace, session: marks.dismiss(workspace, [session]))
-    report(as_json, {"id": session.id}, f"No more warnings about what {session.named} has lost.")
+    report(
+        as_json, {"id": session.id}, f"No more warnings about what {session.quoted_title} has lost."
+    )
 
 
 def _change(given: str, change: Callable[[Workspace, Session], None]) -> Session:

@@ -129,7 +129,9 @@ def checkpoint(name: str | None, id: str | None, as_json: bool) -> None:
     """Mark a session and all memory as they are now. With no NAME, list the checkpoints."""
     if name is None:
         found = checkpoints.every(work(survey).sessions)
-        lines = [f"{c.name}: {c.session.named}, {words.when(c.time, time.time())}" for c in found]
+        lines = [
+            f"{c.name}: {c.session.quoted_title}, {words.when(c.time, time.time())}" for c in found
+        ]
         report(as_json, list(map(_checkpoint_fields, found)), *lines)
         return
     if id is None:
@@ -137,7 +139,7 @@ def checkpoint(name: str | None, id: str | None, as_json: bool) -> None:
 
     def action(workspace: Workspace) -> Checkpoint:
         found = survey(workspace)
-        return checkpoints.make(workspace, found, found.find(id), name)
+        return checkpoints.make(workspace, found.find(id), name)
 
     made = work(action)
     report(as_json, _checkpoint_fields(made), f"Made the checkpoint “{made.name}”.")
@@ -186,7 +188,7 @@ def restore(
 def _restore_checkpoint(name: str, yes: bool, as_json: bool) -> None:
     def action(workspace: Workspace) -> tuple[Preview, Restored | None]:
         found = survey(workspace)
-        preview = checkpoints.preview(workspace, found, checkpoints.find(found, name))
+        preview = checkpoints.preview(workspace, checkpoints.find(found, name))
         return preview, checkpoints.restore(workspace, preview) if yes else None
 
     preview, copy = work(action)

@@ -21,7 +21,9 @@ def check_pin(workspace: Workspace, session: Session) -> None:
     if retirements.to_pin(session, workspace.settings, time.time()):
         return
     why = retirements.authorship(session, workspace.settings, time.time()) or "It names no model."
-    raise ReprieveError(f"The model of {session.named} cannot be pinned. {why} Leave out --pin.")
+    raise ReprieveError(
+        f"The model of {session.quoted_title} cannot be pinned. {why} Leave out --pin."
+    )
 
 
 def report_resumable(

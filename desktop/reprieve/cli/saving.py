@@ -32,7 +32,7 @@ def rescue(ids: tuple[str, ...], as_json: bool) -> None:
                 chosen[session.id] = session
             except ReprieveError as error:
                 unknown.append(str(error))
-        rescued = rescuing.rescue(workspace, found, [*chosen.values()] if ids else found.expiring)
+        rescued = rescuing.rescue(workspace, {s.key for s in chosen.values()} if ids else None)
         return rescued._replace(problems=unknown + rescued.problems)
 
     sessions, problems = work(action)
@@ -59,11 +59,11 @@ def keep(id: str, off: bool, as_json: bool) -> None:
         if off:
             keeping.release(workspace, [session])
             return session, []
-        return session, keeping.keep(workspace, found, [session]).problems
+        return session, keeping.keep(workspace, [session]).problems
 
     session, problems = work(action)
     done = "no longer kept" if off else f"kept in {session.client.title}"
-    report(as_json, {"id": session.id, "kept": not off}, f"{session.named} is {done}.")
+    report(as_json, {"id": session.id, "kept": not off}, f"{session.quoted_title} is {done}.")
     fail_on(problems)
 
 
@@ -87,9 +87,7 @@ def restore(
         session = found.find(id)
         if pin:
             check_pin(workspace, session)
-        return run.restore(
-            workspace, found, session, project=project or "", version=version, join=join
-        )
+        return run.restore(workspace, session, project=project or "", version=version, join=join)
 
     restored = work(action)
     restored.notes.extend([f"For that, run “reprieve restore {id} --join”."] * restored.can_join)

@@ -1,11 +1,9 @@
-"""The programs that write sessions, behind one protocol."""
+"""The programs that write sessions. Each is made of the parts in `parts`."""
 
-from reprieve.clients.claude import Claude
-from reprieve.clients.claude_desktop import ClaudeDesktop
-from reprieve.clients.codex import Codex
-from reprieve.clients.gemini import Gemini
-from reprieve.clients.protocol import Client
+from reprieve.clients import claude, claude_desktop, codex, gemini
+from reprieve.clients.parts import Client
 
 CLIENTS: dict[str, Client] = {
-    client.key: client for client in [Claude(), Gemini(), Codex(), ClaudeDesktop()]
+    client.key: client
+    for client in [claude.CLIENT, gemini.CLIENT, codex.CLIENT, claude_desktop.CLIENT]
 }

@@ -28,7 +28,7 @@ class FileRole(NamedTuple):
     role: Role
     session: str
     """Empty if only the content tells."""
-    telling: bool = False
+    has_summary: bool = False
     """Whether a side file's content says something about the session, such as its title."""
     is_evidence: bool = False
     """Whether a side file proves that there was a conversation."""

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from reprieve import words
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import ClientFolder, Key, Scan, is_imported
-from reprieve.clients.protocol import Client
-from reprieve.clients.types import Copy, Deadline, Role, Summary
+from reprieve.clients.parts import Client
+from reprieve.clients.types import Copy, Deadline, Retention, Role, Summary
 from reprieve.sessions.classify import Classified, Classifier
 from reprieve.sessions.history_files import Evidence
 from reprieve.sessions.lost import lost_session
@@ -53,8 +53,13 @@ class Assembler:
             self._add_file(source, found, filed)
 
         sources = [source for source in scan.trees if os.path.isdir(source.root)]
-        self.retention = {s: s.client.retention(s.root, self._folders[s.name]) for s in sources}
-        self._prompted = {source: source.client.prompted(source.root) for source in sources}
+        self.retention = {
+            s: s.client.expiry.retention(s.root, self._folders[s.name])
+            if s.client.expiry
+            else Retention((), None)
+            for s in sources
+        }
+        self._prompted = {s: s.client.history.recent(s.root) for s in sources if s.client.history}
 
     def sessions(self, waiting: Collection[Key]) -> Iterator[Session]:
         """Side files whose transcript was never seen are archived, but make no session."""
@@ -62,7 +67,9 @@ class Assembler:
         deadlines = {}
         for source, retention in self.retention.items():
             own = [c for found in copies.values() for s, c in found if s is source]
-            for copy, deadline in source.client.deadlines(own, retention):
+            for copy, deadline in (
+                source.client.expiry.deadlines(own, retention) if source.client.expiry else ()
+            ):
                 deadlines[id(copy)] = deadline
         for key, parts in self._parts.items():
             live = [copy for _, copy in copies[key]]
@@ -104,7 +111,7 @@ class Assembler:
             return
         parts.side_files.append(version)
         parts.proofs += [version] * place.is_evidence
-        if place.telling and version == self._newest[version.source, version.path]:
+        if place.has_summary and version == self._newest[version.source, version.path]:
             parts.told.append(summary)
 
     def _add_file(self, source: ClientFolder, found: Found, filed: Classified) -> None:
@@ -116,8 +123,8 @@ class Assembler:
         if place.role is not Role.TRANSCRIPT:
             parts.live_side_files[source].append(found)
             parts.proofs += [self._scan.file(found)] * place.is_evidence
-            parts.told[:0] = [summary] * place.telling
-        elif not client.overlooks(source.root, found.path, summary.project):
+            parts.told[:0] = [summary] * place.has_summary
+        elif not client.layout.overlooks(source.root, found.path, summary.project):
             parts.live.append((source, found, summary))
 
     def _copies(self, session: str, parts: _Parts) -> list[tuple[ClientFolder, Copy]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import ClientFolder, Key, LiveFile, Scan, client_of, is_imported
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.sessions.history_files import Evidence, HistoryFiles, worth_reading
 from reprieve.sessions.summaries import Summariser
@@ -62,7 +62,7 @@ class Classifier:
         for version in versions:
             if not (client := client_of(version.source)):
                 continue
-            if not (place := client.place(version.path)):
+            if not (place := client.layout.role(version.path)):
                 self.loose_versions[version.source, version.path].append(version)
             elif place.role is Role.HISTORY_FILE:
                 registers[version] = Classified(client, place)
@@ -75,7 +75,7 @@ class Classifier:
         placed = []
         for source, tree in self._scan.trees.items() if self._scan else ():
             for found in tree.files:
-                if self._scan and (place := source.client.place(found.path)):
+                if self._scan and (place := source.client.layout.role(found.path)):
                     # Folders that share a file by a link each have a copy, of the one file.
                     file = self._scan.file(found)._replace(found=found)
                     placed.append((source, file, Classified(source.client, place)))
@@ -84,8 +84,8 @@ class Classifier:
         return placed
 
     def _is_read(self, filed: Classified) -> bool:
-        role, session, telling, *_ = filed.place
-        return not session or bool(self._scan and (role is Role.TRANSCRIPT or telling))
+        role, session, has_summary, *_ = filed.place
+        return not session or bool(self._scan and (role is Role.TRANSCRIPT or has_summary))
 
     def _read(self, file: Evidence, filed: Classified) -> Classified:
         if not self._is_read(filed):

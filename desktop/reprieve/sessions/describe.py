@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reprieve import words
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Summary
 from reprieve.sessions.session import Session, Transcript
 
@@ -82,14 +82,18 @@ def resume_notes(client: Client, project: str) -> list[str]:
     )
     return list(
         filter(
-            None, [client.restore_note, homeless * (not project and not client.resumes_anywhere)]
+            None,
+            [
+                client.require_restorer().note,
+                homeless * (not project and client.require_restorer().needs_project),
+            ],
         )
     )
 
 
 def these(sessions: Sequence[Session]) -> str:
     more = f" and {len(sessions) - 1:,} more" if len(sessions) > 1 else ""
-    return sessions[0].named + more
+    return sessions[0].quoted_title + more
 
 
 def breakage(session: Session, summary: Summary) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import LiveFile, is_imported
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.summary_builder import NAMED
 from reprieve.clients.types import Mention, Summary
 from reprieve.system.paths import to_text
@@ -52,7 +52,11 @@ class HistoryFiles:
         """Another home may give the same folder to another project."""
         path = file.path if isinstance(file, Version) else file.found.path
         root = _root(file)
-        own = [t for t in self.of(client.name, client.folder_of(path)) if _root(t.evidence) == root]
+        own = [
+            t
+            for t in self.of(client.name, client.layout.folder_of(path))
+            if _root(t.evidence) == root
+        ]
         if isinstance(file, Version):
             own.sort(key=lambda told: getattr(told.evidence, "machine", "") == file.machine)
         by_key = self.of(client.name, key)

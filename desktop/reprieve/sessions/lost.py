@@ -9,7 +9,7 @@ from reprieve import words
 from reprieve.archive import prefix, reader
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import client_of
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Prompt, Summary
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.errors import ReprieveError
@@ -90,7 +90,9 @@ def _read(workspace: Workspace, evidence: Evidence, ids: set[str]) -> list[Promp
 
     client = client_of(source)
     with contextlib.suppress(OSError, ReprieveError), _open(workspace, evidence) as stream:
-        typed = client.prompts(stream, path, ids, beside) if client else ()
+        typed = (
+            client.history.prompts(stream, path, ids, beside) if client and client.history else ()
+        )
         return [prompt for prompt in typed if prompt.text.strip()]
     return []  # Health tells of a file that cannot be read.
 

@@ -93,9 +93,9 @@ def shows_live(session: Session) -> bool:
 
 def reader_of(session: Session) -> Reader:
     return (
-        lost_transcript.LostReader(session.client.reader)
+        lost_transcript.LostReader(session.client.transcripts.reader)
         if session.is_lost
-        else session.client.reader
+        else session.client.transcripts.reader
     )
 
 
@@ -128,10 +128,10 @@ def _places(workspace: Workspace, version: Version | None, live: Found | None = 
 def _side_files(workspace: Workspace, session: Session) -> dict[str, _Places]:
     side_files: dict[str, _Places] = {}
     for version in sorted(session.side_files, key=lambda v: (v.length, v.arrival)):
-        if name := session.client.side_name(version.path):
+        if name := session.client.layout.side_name(version.path):
             side_files[name] = _places(workspace, version)
     for found in session.copies[0].side_files if session.live else (f.found for f in session.files):
-        if name := session.client.side_name(found.path):
+        if name := session.client.layout.side_name(found.path):
             places = side_files.setdefault(name, [])
             if not places or found.stamp.size >= places[0].size():
                 places.insert(0, _Live(found.location))
@@ -160,11 +160,13 @@ def open_file(path: Path) -> tuple[Source, Reader]:
         raise ReprieveError(
             f"{shown(path)} cannot be read: {explain(error)}. Check its name."
         ) from error
-    if writers := [client for client in CLIENTS.values() if client.has_written(opening)]:
-        return file, writers[0].reader
+    if writers := [
+        client for client in CLIENTS.values() if client.transcripts.has_written(opening)
+    ]:
+        return file, writers[0].transcripts.reader
     if start and all(isinstance(found, Damage) and found.cause is Cause.TORN for found in start):
         raise ReprieveError(f"{shown(path)} is no transcript. Choose a .jsonl or .jsonl.zst file.")
-    return file, next(iter(CLIENTS.values())).reader
+    return file, next(iter(CLIENTS.values())).transcripts.reader
 
 
 def _first_there(places: _Places) -> _Live | _Stored | _Made:

@@ -1,5 +1,6 @@
-"""How a session that is in its client is carried on."""
+"""The command that carries on a session that is in its client."""
 
+import dataclasses
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,21 +14,20 @@ from reprieve.workspace import Workspace
 class Resume(NamedTuple):
     command: Command
     pinned: Command | None
-    """With the model that wrote the session, while that lasts."""
+    """The same with the model that wrote the session, while that model lasts."""
 
 
 def resume_at(
     workspace: Workspace, session: Session, root: Path, path: str, id: str, project: str
 ) -> Resume:
-    """Of the session, or of a copy of it under another id."""
-    model, resume = (
-        retirements.to_pin(session, workspace.settings, time.time()),
-        session.client.resume,
-    )
-    pinned = resume(root, path, id, project, model) if model else None
-    return Resume(resume(root, path, id, project), pinned)
+    """How to resume the session at this path, or a copy of it under another id."""
+    command = session.client.require_restorer().resume(root, path, id, project)
+    if not (model := retirements.to_pin(session, workspace.settings, time.time())):
+        return Resume(command, None)
+    return Resume(command, dataclasses.replace(command, argv=(*command.argv, f"--model={model}")))
 
 
 def resume_live(workspace: Workspace, session: Session) -> Resume:
-    root, id, transcript, *_ = session.copies[0]
-    return resume_at(workspace, session, root, transcript.path, id, session.project)
+    copy = session.copies[0]
+    path = copy.transcript.path
+    return resume_at(workspace, session, copy.root, path, copy.session, session.project)

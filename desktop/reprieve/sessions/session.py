@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reprieve import words
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import LiveFile, is_imported
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Copy, Deadline, Summary
 from reprieve.errors import ReprieveError
 from reprieve.system.walk import Found
@@ -25,6 +25,17 @@ class MarkName(enum.StrEnum):
     STARS = "stars"
     LOSS_SEEN = "loss_seen"
     UNSAVED_SEEN = "unsaved_seen"
+    BREAKAGE_SEEN = "breakage_seen"
+
+
+class SessionKey(NamedTuple):
+    """What names a session. Two clients may use the same id."""
+
+    client: str
+    id: str
+
+    def __str__(self) -> str:
+        return f"{self.client}:{self.id}"
 
 
 class Transcript(NamedTuple):
@@ -72,6 +83,10 @@ class Session(NamedTuple):
     """For a lost session, the registers that have its prompts."""
     prompts: int = 0
     """How many those are."""
+
+    @property
+    def key(self) -> SessionKey:
+        return SessionKey(self.client.name, self.id)
 
     @property
     def is_lost(self) -> bool:
@@ -149,8 +164,14 @@ class Session(NamedTuple):
         return {v.file for v in self.side_files} | {t.version.file for t in self.transcripts}
 
     @property
-    def named(self) -> str:
+    def quoted_title(self) -> str:
         return f"“{words.one_line(self.title, 60)}”"
+
+    def has_unseen_breakage(self, now: float) -> bool:
+        """Whether it was used in the last week, and would resume with messages missing."""
+        is_recent = now - (self.summary.last_activity or 0) < 7 * words.DAY
+        is_seen = self.marks.get(MarkName.BREAKAGE_SEEN) == self.summary.stranded
+        return self.live and self.is_broken and is_recent and not is_seen
 
     def expires_by(self, moment: float) -> bool:
         return self.deadline is not None and self.deadline.at <= moment
@@ -158,7 +179,7 @@ class Session(NamedTuple):
     def transcript(self, number: int | None = None) -> Transcript:
         """That version, or the newest."""
         if not self.transcripts:
-            raise ReprieveError(f"{self.named} is not archived yet. Run “reprieve archive”.")
+            raise ReprieveError(f"{self.quoted_title} is not archived yet. Run “reprieve archive”.")
         if number is None:
             fullest = fullest_first(self.transcripts)[0]
             is_better = is_imported(fullest.version.source)
@@ -166,7 +187,7 @@ class Session(NamedTuple):
         if not 1 <= number <= len(self.transcripts):
             have = words.count(len(self.transcripts), "version")
             raise ReprieveError(
-                f"{self.named} has {have}, counted from 1, and no version {number}."
+                f"{self.quoted_title} has {have}, counted from 1, and no version {number}."
             )
         return self.transcripts[number - 1]
 

@@ -10,7 +10,7 @@ from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.sources import LiveFile, client_of
 from reprieve.catalog.summaries import Kept
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Summary
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
@@ -121,11 +121,11 @@ def _summarise(job: _Job) -> tuple[Summary, bool]:
 
 def _read(client: Client, stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     if not is_packed(path):
-        return client.summarise(stream, path, earlier)
+        return client.transcripts.summarise(stream, path, earlier)
     try:
-        return client.summarise(unpacked(stream, path), path, Summary())
+        return client.transcripts.summarise(unpacked(stream, path), path, Summary())
     except DamageError:  # Its name still tells which session it is.
-        return client.summarise(io.BytesIO(), path, Summary())
+        return client.transcripts.summarise(io.BytesIO(), path, Summary())
 
 
 def _state(version: Version) -> str:

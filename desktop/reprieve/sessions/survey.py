@@ -9,7 +9,7 @@ from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change, compare, is_busy, is_matched
 from reprieve.capture.projects import is_excluded
 from reprieve.capture.reconcile import incomplete, reconcile
-from reprieve.capture.sources import ClientFolder, Key, LiveFile, Scan
+from reprieve.capture.sources import ClientFolder, Key, LiveFile, PassedOver, Scan
 from reprieve.capture.throttle import Throttle
 from reprieve.clients.types import Retention
 from reprieve.errors import ArchiveUnusableError, ReprieveError
@@ -39,8 +39,8 @@ class Survey(NamedTuple):
     def find(self, given: str) -> Session:
         if (found := self.find_readable(given)).is_lost:
             raise ReprieveError(
-                f"{found.named} was deleted before it could be archived. “reprieve lost” shows "
-                "what is left of it, and “reprieve import” may find it in an old backup."
+                f"{found.quoted_title} was deleted before it could be archived. “reprieve lost” "
+                "shows what is left of it, and “reprieve import” may find it in an old backup."
             )
         return found
 
@@ -48,6 +48,15 @@ class Survey(NamedTuple):
         """It may be a lost one."""
         is_known = any(s.id.lower().startswith(given.strip().lower()) for s in self.sessions)
         return sessions.find(self.sessions if is_known else self.lost, given)
+
+    @property
+    def flagged(self) -> Sequence[Session]:
+        """The sessions that are waiting, expiring, kept, shortened, unsaved or broken."""
+        return self.sessions
+
+    @property
+    def passed_over(self) -> Sequence[PassedOver]:
+        return ()
 
     @property
     def with_lost(self) -> list[Session]:

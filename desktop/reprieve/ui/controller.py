@@ -15,6 +15,7 @@ from reprieve.actions.restore import run
 from reprieve.monitor import notifications
 from reprieve.monitor.health import Health, Reason
 from reprieve.monitor.loop import Monitor, Report, fault
+from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey, survey
 from reprieve.system.command import Command
@@ -125,17 +126,12 @@ class Controller(QObject):
     def run_on(
         self,
         sessions: Sequence[Session],
-        action: Callable[[Workspace, Survey, list[Session]], Result],
+        action: Callable[[Workspace, list[Session]], Result],
         then: Callable[[Result], object] | None = None,
     ) -> None:
         """The sessions are looked up anew, since what is on screen may be minutes old."""
-        wanted = {session.id for session in sessions}
-
-        def on_fresh(workspace: Workspace) -> Result:
-            found = survey(workspace)
-            return action(workspace, found, [s for s in found.with_lost if s.id in wanted])
-
-        self.run(on_fresh, then)
+        keys = [session.key for session in sessions]
+        self.run(lambda workspace: action(workspace, lookup.load(workspace, keys)), then)
 
     def conclude(self, done: str, problems: Sequence[str]) -> None:
         if problems:
@@ -158,7 +154,7 @@ class Controller(QObject):
             done = f"Rescued {words.count(len(rescued.sessions), 'session')}."
             self.conclude(done, rescued.problems)
 
-        self.run_on(sessions, rescue.rescue, conclude)
+        self.run(lambda workspace: rescue.rescue(workspace, {s.key for s in sessions}), conclude)
 
     def keep(self, sessions: Sequence[Session], kept: bool) -> None:
         done = f"Keeping {words.count(len(sessions), 'session')}."
@@ -167,16 +163,16 @@ class Controller(QObject):
                 sessions, keep.keep, lambda maintained: self.conclude(done, maintained.problems)
             )
         else:
-            self.run_on(sessions, lambda workspace, _, fresh: keep.release(workspace, fresh))
+            self.run_on(sessions, keep.release)
 
     def restore(
         self, session: Session, *, project: str = "", version: int | None = None, join: bool = False
     ) -> None:
-        def action(workspace: Workspace, found: Survey, _: list[Session]) -> run.Restored:
-            fresh = found.find(session.id)
-            return run.restore(workspace, found, fresh, project=project, version=version, join=join)
+        def action(workspace: Workspace) -> run.Restored:
+            fresh = lookup.reload(workspace, session)
+            return run.restore(workspace, fresh, project=project, version=version, join=join)
 
-        self.run_on([], action, lambda done: self.restored.emit(session, done, ""))
+        self.run(action, lambda done: self.restored.emit(session, done, ""))
 
     def restore_all(self, sessions: Sequence[Session], *, project: str = "") -> None:
         if len(sessions) == 1:
@@ -191,17 +187,16 @@ class Controller(QObject):
     def repair(self, session: Session) -> None:
         from reprieve.actions.copies.repair import repair
 
-        self.run_on(
-            [],
-            lambda workspace, found, _: repair(workspace, found, found.find(session.id)),
+        self.run(
+            lambda workspace: repair(workspace, lookup.reload(workspace, session)),
             lambda copy: self.restored.emit(session, copy, "Mended copy made"),
         )
 
     def star(self, session: Session, message: str, starred: bool) -> None:
-        self.run_on([session], lambda w, _, fresh: marks.star(w, fresh[0], message, starred))
+        self.run_on([session], lambda w, fresh: marks.star(w, fresh[0], message, starred))
 
     def leave_to_archive(self, sessions: Sequence[Session]) -> None:
-        self.run_on(sessions, lambda workspace, _, fresh: marks.leave_to_archive(workspace, fresh))
+        self.run_on(sessions, lambda workspace, fresh: marks.leave_to_archive(workspace, fresh))
 
     def ask_about_archived(self, wanted: bool) -> None:
         self.run(lambda workspace: marks.ask_about_archived(workspace, wanted))
@@ -210,10 +205,10 @@ class Controller(QObject):
         self.run(lambda workspace: marks.dismiss(workspace, sessions))
 
     def retitle(self, session: Session, title: str) -> None:
-        self.run_on([session], lambda workspace, _, s: marks.retitle(workspace, s[0], title))
+        self.run_on([session], lambda workspace, s: marks.retitle(workspace, s[0], title))
 
     def relabel(self, sessions: Sequence[Session], add: list[str], remove: list[str]) -> None:
-        self.run_on(sessions, lambda workspace, _, s: marks.relabel(workspace, s, add, remove))
+        self.run_on(sessions, lambda workspace, s: marks.relabel(workspace, s, add, remove))
 
     def raise_period(self, days: int) -> None:
         def conclude(raised: retention.Raised) -> None:
@@ -222,10 +217,9 @@ class Controller(QObject):
             ]
             self.conclude(f"Sessions are now kept for {days:,} days.", raised.problems + limits)
 
-        self.run_on(
-            [],
-            lambda workspace, found, _: retention.raise_period(
-                workspace, found, days, projects=True
+        self.run(
+            lambda workspace: retention.raise_period(
+                workspace, survey(workspace), days, projects=True
             ),
             conclude,
         )

@@ -22,7 +22,7 @@ from reprieve.sessions import describe
 from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.resume import resume_at
 from reprieve.sessions.session import MarkName, Session
-from reprieve.sessions.survey import Survey
+from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.system.paths import inside
 from reprieve.workspace import Workspace, activity
@@ -30,9 +30,12 @@ from reprieve.workspace import Workspace, activity
 _LONGEST_TITLE = 60
 
 
-def new_label(found: Survey, session: Session, kind: str) -> Label:
+def new_label(workspace: Workspace, session: Session, kind: str) -> Label:
     """A title that no other session has, so that the client's picker tells them apart."""
-    stem, taken = words.one_line(session.title, _LONGEST_TITLE), {s.title for s in found.sessions}
+    stem, taken = (
+        words.one_line(session.title, _LONGEST_TITLE),
+        {s.title for s in survey(workspace).sessions},
+    )
     numbered = (f"{stem} ({kind} {number})" for number in itertools.count(2))
     titles = itertools.chain([f"{stem} ({kind})"], numbered)
     return Label(str(uuid.uuid4()), next(title for title in titles if title not in taken))
@@ -57,13 +60,15 @@ def hand_over(
     has_moved = not session.live and project != session.summary.project
     source = source_for(workspace, client, preferred)
     move = Move(source.root, session.id, label.session, project, has_moved)
-    destination = Destination(source, move, path := client.restore_path(move, path))
+    destination = Destination(
+        source, move, path := client.require_restorer().transcript_path(move, path)
+    )
     with _drafted(workspace, content) as draft:
-        thread = client.copier.thread(LooseFile(draft))
+        thread = client.require_copier().thread(LooseFile(draft))
         if faults := [*thread.faults, *["some of its text is missing"] * (not is_whole(thread))]:
             raise ReprieveError(
-                f"The copy of {session.named} failed its check ({faults[0]}), so it was not made. "
-                "The original is as it was. Please report this."
+                f"The copy of {session.quoted_title} failed its check ({faults[0]}), "
+                "so it was not made. The original is as it was. Please report this."
             )
         problems = write_side_files(
             workspace, session.side_files if with_side_files else (), destination

@@ -12,7 +12,6 @@ from reprieve.clients.copying import Label, Piece, Sort, Thread
 from reprieve.errors import ReprieveError
 from reprieve.sessions.open import source_of
 from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey
 from reprieve.workspace import Workspace
 
 _LARGER = (
@@ -40,7 +39,6 @@ class Plan(NamedTuple):
 
 def lay_out(
     workspace: Workspace,
-    found: Survey,
     session: Session,
     *,
     until: str = "",
@@ -51,16 +49,16 @@ def lay_out(
     for number in numbers:
         source = source_of(workspace, session, number)
         try:
-            thread = session.client.copier.thread(source, until)
+            thread = session.client.require_copier().thread(source, until)
         except LookupError:
             continue
         if not any(piece.sort is not Sort.TOOL for piece in thread.pieces):
-            raise ReprieveError(f"{session.named} has no conversation to copy.")
-        label = new_label(found, session, "continued" if until else "lean")
+            raise ReprieveError(f"{session.quoted_title} has no conversation to copy.")
+        label = new_label(workspace, session, "continued" if until else "lean")
         is_memory = memory.recogniser(workspace, session.project)
         return Layout(session, thread, source.size(), label, is_memory)
     raise ReprieveError(
-        f"{session.named} has no message “{words.one_line(until)}”. "
+        f"{session.quoted_title} has no message “{words.one_line(until)}”. "
         "“reprieve search --json” gives the ids of messages."
     )
 

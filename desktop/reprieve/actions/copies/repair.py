@@ -7,25 +7,25 @@ from reprieve.capture.run import capture_now
 from reprieve.clients.copying import Sort, Thread
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError
+from reprieve.sessions import lookup
 from reprieve.sessions.open import source_of
 from reprieve.sessions.session import Session, last_continuation
-from reprieve.sessions.survey import Survey, survey
 from reprieve.workspace import Workspace
 
 
-def repair(workspace: Workspace, found: Survey, session: Session) -> Restored:
+def repair(workspace: Workspace, session: Session) -> Restored:
     """Its notes are the fixes."""
     if not session.archived:  # Its side files are copied from the archive.
         capture_now(workspace, session.files)
-        session = survey(workspace).find(session.id)
-    copier, parts = session.client.copier, _parts(workspace, session)
+        session = lookup.reload(workspace, session)
+    copier, parts = session.client.require_copier(), _parts(workspace, session)
     mending = copier.mend(parts)
     if not mending.fixes:
         advice = " Restore it instead." if session.needs_restore else ""
-        raise ReprieveError(f"{session.named} needs no repair.{advice}")
+        raise ReprieveError(f"{session.quoted_title} needs no repair.{advice}")
     # An earlier part may end on a branch that a later one rewound.
     said = _words(copier.thread(parts[-1]))
-    label = new_label(found, session, "mended")
+    label = new_label(workspace, session, "mended")
     copy = hand_over(
         workspace,
         session,

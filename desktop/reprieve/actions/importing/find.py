@@ -12,7 +12,7 @@ from reprieve.archive.marks import Mark, read_mark_entry
 from reprieve.archive.names import STORED
 from reprieve.capture.sources import MEMORY, client_of
 from reprieve.clients import CLIENTS
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import UUID, Role
 from reprieve.conversation.lines import GLANCE, first_records
 from reprieve.system.paths import from_text, to_text
@@ -26,7 +26,7 @@ _TELLING = re.compile(r"(.*\.jsonl|session-.*\.json)", re.IGNORECASE)
 _SMALL = re.compile(rf"{UUID.pattern}|\.jsonl?$", re.IGNORECASE)
 _LEDGER = re.compile(r"(.*/)?[0-9a-f]{12}/ledger/[^/]+\.jsonl")
 _STORED = re.compile(f"(?:.*/)?({STORED.pattern})")
-_SECRETS = {name for client in CLIENTS.values() for name in client.secrets}
+_SECRETS = {name for client in CLIENTS.values() for name in client.layout.secrets}
 
 
 class Find(NamedTuple):
@@ -37,7 +37,7 @@ class Find(NamedTuple):
 
     @property
     def is_memory(self) -> bool:
-        return not self.client or self.client.is_memory(self.path)
+        return not self.client or self.client.memory.holds(self.path)
 
     @property
     def root(self) -> str:
@@ -99,8 +99,8 @@ class Finding:
             start = first_records(io.BytesIO(stream.read(GLANCE)))
         # One client's folder may lie within another's, and the outer one comes later.
         for client in reversed(CLIENTS.values()):
-            if path := client.locate(parts, start):
-                place = client.place(path)
+            if path := client.layout.locate(parts, start):
+                place = client.layout.role(path)
                 if place and place.role is not Role.SIDE_FILE and f"/{name}".endswith(f"/{path}"):
                     self._roots[name.removesuffix(path)] = client
                 return client, path
@@ -112,12 +112,12 @@ class Finding:
         parts = (name := to_text(_plain(member).name)).split("/")
         for at in range(len(parts)):
             root = "".join(f"{part}/" for part in parts[:at])
-            if (client := self._roots.get(root)) and client.allowed.holds(name[len(root) :]):
+            if (client := self._roots.get(root)) and client.layout.allowed.holds(name[len(root) :]):
                 return client, name[len(root) :]
         for client in reversed(CLIENTS.values()):
-            if path := client.locate(parts, []) or _register(client, parts):
+            if path := client.layout.locate(parts, []) or _register(client, parts):
                 return client, path
-        if any(client.is_memory_elsewhere(parts) for client in CLIENTS.values()):
+        if any(client.memory.is_elsewhere(parts) for client in CLIENTS.values()):
             return None, name.lstrip("/")
         return None
 
@@ -146,10 +146,10 @@ def _is_dated(find: Find) -> bool:
 
 def _register(client: Client, parts: list[str]) -> str:
     """A client's folder may hold no transcript any more."""
-    if client.folder_name not in parts:
+    if client.layout.folder_name not in parts:
         return ""
-    path = "/".join(parts[len(parts) - parts[::-1].index(client.folder_name) :])
-    place = client.place(path)
+    path = "/".join(parts[len(parts) - parts[::-1].index(client.layout.folder_name) :])
+    place = client.layout.role(path)
     return path if place and place.role is Role.HISTORY_FILE else ""
 
 
@@ -160,7 +160,7 @@ def _in_an_archive(member: Member, file: str) -> tuple[Client | None, str] | Non
     if version and version.source.startswith(f"{MEMORY}-"):
         return None, version.path
     client = client_of(version.source) if version else None
-    is_fit = version and client and client.allowed.holds(version.path)
+    is_fit = version and client and client.layout.allowed.holds(version.path)
     return (client, version.path) if version and is_fit else None
 
 

@@ -143,6 +143,6 @@ class _Room:
 def _kind(find: Find) -> str:
     if not find.client or find.is_memory:
         return "memory file"
-    place = find.client.place(find.path)
+    place = find.client.layout.role(find.path)
     is_transcript = place and place.role is Role.TRANSCRIPT
     return f"{find.client.title} transcript" if is_transcript else "side file"

@@ -26,7 +26,7 @@ from reprieve.capture.sources import (
     is_imported,
 )
 from reprieve.capture.store import BATCH
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Role
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
@@ -213,7 +213,7 @@ def _identity(client: Client | None, path: str) -> tuple[str, ...]:
     parts = path.removesuffix(".zst").split("/")
     if not client:
         return MEMORY, path
-    place = client.place(path)
+    place = client.layout.role(path)
     if place and place.role is not Role.HISTORY_FILE:
         return client.key, place.session, parts[-1]
     return client.key, path

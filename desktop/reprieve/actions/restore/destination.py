@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import ClientFolder, client_of, find_sources, is_imported
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Move, Role
 from reprieve.conversation.streams import is_packed
 from reprieve.errors import ReprieveError, explain
@@ -28,7 +28,9 @@ class Destination(NamedTuple):
         return self.move.new_session
 
     def write_transcript(self, workspace: Workspace, content: Iterable[bytes]) -> None:
-        for path, required_files in self.source.client.required_files(self.move, self.path).items():
+        for path, required_files in (
+            self.source.client.require_restorer().required_files(self.move, self.path).items()
+        ):
             if not os.path.lexists(inside(self.source.root, path)):
                 self.write(workspace, path, [required_files])
         self.write(workspace, self.path, content)
@@ -55,7 +57,7 @@ def source_for(workspace: Workspace, client: Client, preferred: str) -> ClientFo
     """Only a folder that is a source here, whatever the archive says."""
     sources = [source for source in find_sources(workspace) if source.client is client]
     own = [s for s in sources if s.name == preferred and os.path.lexists(s.root)]
-    named = [s for s in sources if s.root == client.roots()[-1]]
+    named = [s for s in sources if s.root == client.layout.roots()[-1]]
     return (own or named or sources)[0]
 
 
@@ -69,7 +71,7 @@ def write_side_files(
         try:
             if not (target := _target(workspace, version, destination)):
                 continue
-            path = target.source.client.beside(target.move, path, target.path)
+            path = target.source.client.require_restorer().side_path(target.move, path, target.path)
             if not os.path.lexists(inside(target.source.root, path)):
                 target.write(workspace, path, _content(workspace, version, target))
                 notes.pop(path, None)
@@ -80,13 +82,13 @@ def write_side_files(
 
 def _content(workspace: Workspace, version: Version, target: Destination) -> Iterator[bytes]:
     listed, client = workspace.ledger_index.frames(version), target.source.client
-    place = client.place(version.path)
+    place = client.layout.role(version.path)
     if not place or place.role is not Role.TRANSCRIPT or is_packed(version.path):
         yield from reader.contents(workspace.archive, version, listed)
         return
     with reader.open_version(workspace.archive, version, listed) as stream:
         as_itself = target.move._replace(new_session=target.move.session)
-        yield from client.put_back(as_itself, stream, version.path)
+        yield from client.require_restorer().content(as_itself, stream, version.path)
 
 
 def _target(workspace: Workspace, version: Version, destination: Destination) -> Destination | None:

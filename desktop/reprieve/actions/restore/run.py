@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +25,7 @@ from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.open import source_of
 from reprieve.sessions.resume import Resume, resume_at
 from reprieve.sessions.session import MarkName, Session, Transcript, last_continuation, newest_first
-from reprieve.sessions.survey import Survey, survey
+from reprieve.sessions.survey import survey
 from reprieve.system.paths import inside, shown
 from reprieve.workspace import Workspace, activity
 
@@ -48,7 +49,6 @@ class Restored(NamedTuple):
 
 def restore(
     workspace: Workspace,
-    found: Survey,
     session: Session,
     *,
     project: str = "",
@@ -65,13 +65,13 @@ def restore(
     chosen, notes = _choose(workspace, session, version, join)
     source = source_for(workspace, session.client, chosen[-1].version.source)
     move = Move(source.root, session.id, session.id, project or session.project, bool(project))
-    destination = _destination(workspace, found, session, chosen, source, move, version)
+    destination = _destination(workspace, session, chosen, source, move, version)
 
     ancestors = [a.version for a, _ in session.ancestors(chosen[-1].summary) if a.version]
     problems = write_side_files(workspace, [*session.side_files, *ancestors], destination)
     if not destination.is_there:
         destination.write_transcript(workspace, _content(workspace, session, chosen, destination))
-        activity.note(workspace, f"Restored {session.named} to {session.client.title}.")
+        activity.note(workspace, f"Restored {session.quoted_title} to {session.client.title}.")
         notes += describe.resume_notes(session.client, move.project)
     if chosen[-1].summary.base and not ancestors:
         problems.append("It builds on a file that was never archived, and will not resume alone.")
@@ -99,8 +99,8 @@ def restore(
             f"{describe.breakage(session, chosen[0].summary)} A mended copy resumes whole."
         )
     retiring = retirements.retirement(session, workspace.settings)
-    if retiring and retiring.days_left(found.time) <= 0:
-        notes.append(retiring.text(found.time))
+    if retiring and retiring.days_left(time.time()) <= 0:
+        notes.append(retiring.text(time.time()))
     resume = resume_at(workspace, session, source.root, destination.path, destination.id, project)
     path = inside(source.root, destination.path)
     offers = can_join, can_mend, not os.path.isdir(project)
@@ -108,13 +108,13 @@ def restore(
 
 
 def restore_all(
-    workspace: Workspace, found: Survey, sessions: Sequence[Session], *, project: str = ""
+    workspace: Workspace, sessions: Sequence[Session], *, project: str = ""
 ) -> list[str]:
     """Returns the problems. The oldest go first, so that they come back in their old order."""
     problems = []
     for session in sorted(sessions, key=lambda session: session.summary.last_activity or 0):
         try:
-            problems += restore(workspace, found, session, project=project).problems
+            problems += restore(workspace, session, project=project).problems
         except ReprieveError as error:
             problems.append(str(error))
     return list(dict.fromkeys(problems))
@@ -146,7 +146,6 @@ def _choose(
 
 def _destination(
     workspace: Workspace,
-    found: Survey,
     session: Session,
     chosen: Sequence[Transcript],
     source: ClientFolder,
@@ -159,14 +158,14 @@ def _destination(
         for c in session.copies
         if c.root == source.root and c.summary.continuation >= continuation
     ]
-    path = client.restore_path(
+    path = client.require_restorer().transcript_path(
         move, here[0].transcript.path if here else _last_path(session, chosen)
     )
-    folder = client.folder_of(path)
+    folder = client.layout.folder_of(path)
 
     def already_there(copies: Iterable[Copy]) -> Destination | None:
         for copy in copies:
-            is_in_place = client.folder_of(copy.transcript.path) == folder
+            is_in_place = client.layout.folder_of(copy.transcript.path) == folder
             if is_in_place and _holds(workspace, session, copy, chosen, exactly=number is not None):
                 same = move._replace(new_session=copy.session)
                 return Destination(source, same, copy.transcript.path, True)
@@ -176,10 +175,10 @@ def _destination(
         copy for copy in here if copy.summary.continuation == here[0].summary.continuation
     ):
         return there
-    if not here and not client.is_taken(source.root, path):
+    if not here and not client.require_restorer().is_taken(source.root, path):
         return Destination(source, move, path)
     # The same request gives the same id, so a second click makes no second copy.
-    known = {other.id: other for other in found.sessions}
+    known = {other.id: other for other in survey(workspace).sessions}
     request = " ".join([folder, *(transcript.version.file for transcript in chosen)])
     while copy := known.get(new := str(uuid.uuid5(_COPIES, request))):
         if there := already_there(copy.copies):
@@ -188,18 +187,18 @@ def _destination(
             break
         request += " again"
     move = move._replace(new_session=new)
-    return Destination(source, move, client.restore_path(move, path))
+    return Destination(source, move, client.require_restorer().transcript_path(move, path))
 
 
 def _last_path(session: Session, chosen: Sequence[Transcript]) -> str:
-    """Where that file was seen last. Its name goes with its format, and joins are JSON Lines."""
+    """Where that file was seen last. Its name goes with its format."""
 
     def name(transcript: Transcript) -> str:
         return transcript.version.path.rpartition("/")[2].removesuffix(".zst")
 
     same = (t for t in newest_first(session.transcripts) if name(t) == name(chosen[-1]))
     path = next(same).version.path
-    return f"{path}l" if len(chosen) > 1 and path.endswith(".json") else path
+    return session.client.require_restorer().copy_path(path) if len(chosen) > 1 else path
 
 
 def _all(chosen: Sequence[Transcript]) -> set[bytes]:
@@ -231,12 +230,14 @@ def _content(
 ) -> Iterator[bytes]:
     if len(chosen) > 1:
         versions = [source_of(workspace, session, transcript.number) for transcript in chosen]
-        yield from session.client.copier.mend(versions).write(Label(destination.id, ""))
+        yield from session.client.require_copier().mend(versions).write(Label(destination.id, ""))
         return
     version = chosen[0].version
     stored = reader.open_version(workspace.archive, version, workspace.ledger_index.frames(version))
     with unpacked(stored, version.path) as stream:
-        yield from session.client.put_back(destination.move, stream, destination.path)
+        yield from session.client.require_restorer().content(
+            destination.move, stream, destination.path
+        )
 
 
 def _read(workspace: Workspace, transcript: Transcript) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from reprieve.catalog.search import index
 from reprieve.catalog.search.batches import Job, batches
 from reprieve.catalog.search.index import Bookmark, IndexDamagedError
 from reprieve.catalog.search.writing import Writer
-from reprieve.clients.protocol import Client
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Prompt, Role
 from reprieve.conversation import lost_transcript
 from reprieve.sessions import lost
@@ -72,7 +72,7 @@ def searchable(session: Session) -> Iterator[Searchable]:
     for transcript in session.transcripts:
         yield Searchable(transcript.version, transcript.number)
     for version in session.side_files:
-        if name := session.client.side_name(version.path):
+        if name := session.client.layout.side_name(version.path):
             yield Searchable(version, side_name=name)
 
 
@@ -102,7 +102,7 @@ def _stored(workspace: Workspace) -> Iterator[tuple[Client, str, Searchable, Ses
     filed = sorted(sorting.versions, key=lambda pair: -pair[0].arrival)
     known = {(f.client.name, f.place.session) for _, f in filed if f.place.role is Role.TRANSCRIPT}
     for version, (client, place, _) in filed:
-        side_name = client.side_name(version.path) if place.role is Role.SIDE_FILE else ""
+        side_name = client.layout.side_name(version.path) if place.role is Role.SIDE_FILE else ""
         if (client.name, place.session) in known and (side_name or place.role is Role.TRANSCRIPT):
             yield (
                 client,
@@ -169,7 +169,14 @@ def _job(workspace: Workspace, due: _Due, typed: Mapping[str, Sequence[Prompt]])
     client, session, file, key, start, *_ = due
     if due.lost:
         content = lost_transcript.written("", ((p.time, p.text) for p in typed[due.lost.id]))
-        reader = lost_transcript.LostReader(client.reader)
+        reader = lost_transcript.LostReader(client.transcripts.reader)
         return Job(session, key, file.version, (), 0, reader, content)
     frames = workspace.ledger_index.frames(file.version)
-    return Job(session, key, file.version, frames, start, None if file.is_output else client.reader)
+    return Job(
+        session,
+        key,
+        file.version,
+        frames,
+        start,
+        None if file.is_output else client.transcripts.reader,
+    )

@@ -40,7 +40,7 @@ class LeaveOutFilter:
                 self._sessions.add((session.client.name, session.id))
                 self._files |= files
             for _, version, _ in session.transcripts if session.project else ():
-                folder = version.source, session.client.folder_of(version.path)
+                folder = version.source, session.client.layout.folder_of(version.path)
                 self._folders[folder] = self._folders.get(folder, True) and may_go
         self._files -= secret_files
 
@@ -49,10 +49,12 @@ class LeaveOutFilter:
         client = client_of(source)
         if (source, path) in self._files or not client:
             return bool(client) or (is_memory(source, path) and not is_imported(source))
-        place, folder = client.place(path), client.folder_of(path)
-        if client.is_memory(path) and not folder:
+        place, folder = client.layout.role(path), client.layout.folder_of(path)
+        if client.memory.holds(path) and not folder:
             return True
-        is_the_projects = client.is_memory(path) or bool(place and place.role is Role.HISTORY_FILE)
+        is_the_projects = client.memory.holds(path) or bool(
+            place and place.role is Role.HISTORY_FILE
+        )
         return is_the_projects and bool(folder) and self._folders.get((source, folder), False)
 
     def passes(self, entry: dict[str, Any]) -> bool:

@@ -43,14 +43,14 @@ def is_memory(path: str) -> bool:
     return parts[0] in MEMORY or (parts[0] == "projects" and parts[2:3] == ["memory"])
 
 
-def place(path: str) -> FileRole | None:
+def role(path: str) -> FileRole | None:
     match path.split("/"):
         case ["history.jsonl"] | ["projects", _, "sessions-index.json"]:
             return FileRole(Role.HISTORY_FILE, "")
         case ["projects", _, name] if name.lower().endswith(".jsonl"):
             stem = name[: -len(".jsonl")]
             if stem.startswith("agent-"):  # Where releases before 2.1 kept subagents.
-                return FileRole(Role.SIDE_FILE, "", telling=True)
+                return FileRole(Role.SIDE_FILE, "", has_summary=True)
             return FileRole(
                 Role.TRANSCRIPT, stem if UUID.fullmatch(stem) else _made_up_id(stem, path)
             )
@@ -84,13 +84,13 @@ def folder_of(path: str) -> str:
     return "/".join(parts[:2]) if parts[0] == "projects" else ""
 
 
-def restore_path(move: Move, path: str) -> str:
+def transcript_path(move: Move, path: str) -> str:
     folder = f"projects/{folder_name(move.project)}" if move.is_elsewhere else folder_of(path)
     is_same = move.new_session == move.session
     return f"{folder}/{path.rpartition('/')[2] if is_same else f'{move.new_session}.jsonl'}"
 
 
-def beside(move: Move, path: str, transcript: str) -> str:
+def side_path(move: Move, path: str, transcript: str) -> str:
     match path.split("/"):
         case ["projects", _, name, *rest]:
             top = folder_of(transcript)
@@ -107,7 +107,7 @@ def locate(parts: Sequence[str], start: Sequence[Json]) -> str:
     for at, part in reversed(list(enumerate(parts[:-1]))):
         if _PROJECT_FOLDER.fullmatch(part):
             path = "/".join(["projects", *parts[at:]])
-            if is_memory(path) or (place(path) and (parts[at + 2 :] or _is_named_rightly(parts))):
+            if is_memory(path) or (role(path) and (parts[at + 2 :] or _is_named_rightly(parts))):
                 return path
         elif UUID.fullmatch(part) and parts[at + 1] in _ATTESTING:
             above = parts[at - 1] if at and _PROJECT_FOLDER.fullmatch(parts[at - 1]) else "-"

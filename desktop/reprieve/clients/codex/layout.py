@@ -32,7 +32,7 @@ def folder_of(path: str) -> str:
     return "memories" if path.startswith("memories") else ""
 
 
-def place(path: str) -> FileRole | None:
+def role(path: str) -> FileRole | None:
     match path.split("/"):
         case ["history.jsonl" | "session_index.jsonl"]:
             return FileRole(Role.HISTORY_FILE, "")
@@ -52,14 +52,14 @@ def side_name(path: str) -> str:
     return f"subagents/{thread_of(path)}.jsonl" * bool(_ROLLOUT.fullmatch(path.rpartition("/")[2]))
 
 
-def restore_path(move: Move, path: str) -> str:
+def transcript_path(move: Move, path: str) -> str:
     """Under its old id it must have its old path, which the client's database may remember."""
     if move.new_session == move.session:
         return path.removesuffix(".zst")
     return _usual(f"rollout-{time.strftime('%Y-%m-%dT%H-%M-%S')}-{move.new_session}.jsonl")
 
 
-def beside(move: Move, path: str, transcript: str) -> str:
+def side_path(move: Move, path: str, transcript: str) -> str:
     there = (other for other in _spellings(path) if os.path.lexists(inside(move.root, other)))
     return next(there, path)
 

@@ -44,7 +44,7 @@ def is_memory(path: str) -> bool:
     return parts[0] in _MEMORY or (parts[0] == "tmp" and parts[2:3] == ["memory"])
 
 
-def place(path: str) -> FileRole | None:
+def role(path: str) -> FileRole | None:
     match path.split("/"):
         case ["projects.json"] | ["tmp", _, ".project_root" | "logs.json"]:
             return FileRole(Role.HISTORY_FILE, "")
@@ -93,6 +93,11 @@ def projects(root: Path) -> dict[str, str]:
     return {slug: path for slug, path in found.items() if os.path.isabs(path) and "\0" not in path}
 
 
+def projects_by_folder(root: Path) -> dict[str, str]:
+    by_slug = {f"tmp/{slug}": project for slug, project in projects(root).items()}
+    return by_slug | {hashed(project): project for project in by_slug.values()}
+
+
 def overlooks(root: Path, path: str, project: str) -> bool:
     """A hash folder is copied once, and then left behind."""
     if ".unreadable-" in path:
@@ -100,7 +105,7 @@ def overlooks(root: Path, path: str, project: str) -> bool:
     return bool(project) and folder_of(path) == hashed(project) and bool(_slug_of(root, project))
 
 
-def restore_path(move: Move, path: str) -> str:
+def transcript_path(move: Move, path: str) -> str:
     """Slugs depend on the order in which projects arrived, so they are looked up anew."""
     folder = folder_of(path)
     if os.path.isabs(move.project):
@@ -111,7 +116,7 @@ def restore_path(move: Move, path: str) -> str:
     return f"{folder}/chats/{name}"
 
 
-def beside(move: Move, path: str, transcript: str) -> str:
+def side_path(move: Move, path: str, transcript: str) -> str:
     rest = path.removeprefix(folder_of(path))
     return folder_of(transcript) + rest.replace(move.session, move.new_session, 1)
 
@@ -134,7 +139,7 @@ def locate(parts: Sequence[str], start: Sequence[Json]) -> str:
     if not header or header.get("kind") == "subagent":
         is_near = len(parts) > 3 and parts[-3] in ("chats", "tool-outputs")
         path = "/".join(["tmp", *parts[-4:]])
-        return path if is_near and UUID.search(parts[-2]) and place(path) else ""
+        return path if is_near and UUID.search(parts[-2]) and role(path) else ""
     name, folder = parts[-1], text_at(header, "projectHash")
     if not _TRANSCRIPT.fullmatch(name):
         began = text_at(header, "startTime")[:16].replace(":", "-")

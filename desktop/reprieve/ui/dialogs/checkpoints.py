@@ -17,7 +17,7 @@ class CheckpointDialog(Dialog):
     def __init__(self, controller: Controller, session: Session, parent: QWidget) -> None:
         super().__init__("Make a checkpoint", parent)
         self._controller, self._session = controller, session
-        self.say(f"It marks {session.named} and every memory file as they are now.")
+        self.say(f"It marks {session.quoted_title} and every memory file as they are now.")
         self.name = QLineEdit(maxLength=LONGEST_NAME, placeholderText="A name to know it by")
         self.name.setAccessibleName("Name")
         self.body.addWidget(self.name)
@@ -31,7 +31,7 @@ class CheckpointDialog(Dialog):
         name, tell = self.name.text(), self._controller.told.emit
         self._controller.run_on(
             [self._session],
-            lambda workspace, found, fresh: checkpoints.make(workspace, found, fresh[0], name),
+            lambda workspace, fresh: checkpoints.make(workspace, fresh[0], name),
             lambda made: tell(f"Made the checkpoint “{made.name}”. It is on the Memory page."),
         )
 
@@ -42,7 +42,7 @@ class GoBackDialog(Dialog):
         super().__init__(f"Go back to “{checkpoint.name}”", parent, width=600)
         self._controller, self._preview = controller, preview
         self.say(
-            f"You get a lean copy of {checkpoint.session.named} that continues from "
+            f"You get a lean copy of {checkpoint.session.quoted_title} that continues from "
             f"{when(checkpoint.time)}."
         )
         self.files = QListWidget()
@@ -73,8 +73,7 @@ class GoBackDialog(Dialog):
 
 
 def offer_going_back(controller: Controller, checkpoint: Checkpoint, parent: QWidget) -> None:
-    controller.run_on(
-        [],
-        lambda workspace, found, _: checkpoints.preview(workspace, found, checkpoint),
+    controller.run(
+        lambda workspace: checkpoints.preview(workspace, checkpoint),
         lambda preview: GoBackDialog(controller, preview, parent).present(),
     )

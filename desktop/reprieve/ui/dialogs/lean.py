@@ -36,7 +36,7 @@ class LeanDialog(Dialog):
         self._jobs.failed.connect(self._refuse)
         extent = "up to this message" if until else "from the start"
         self.say(
-            f"A new session with what was said in {session.named}, {extent}. "
+            f"A new session with what was said in {session.quoted_title}, {extent}. "
             "The original stays as it is."
         )
         self.file_size = Bars("File size", words.size)
@@ -58,7 +58,7 @@ class LeanDialog(Dialog):
         def read(workspace: Workspace) -> Layout:
             found = survey(workspace)
             fresh = found.find(session.id)
-            return lean.lay_out(workspace, found, fresh, until=until, version=version)
+            return lean.lay_out(workspace, fresh, until=until, version=version)
 
         self._jobs.run(read, self._take_layout)
 

@@ -28,9 +28,11 @@ class RestoredDialog(Dialog):
         super().__init__(copy_title or title, parent, icon=icon, width=720)
         client = session.client.title
         if copy_title:
-            self.say(f"The copy is in {client}, and {session.named} is as it was. To carry on:")
+            self.say(
+                f"The copy is in {client}, and {session.quoted_title} is as it was. To carry on:"
+            )
         else:
-            self.say(f"{session.named} is in {client}. To carry on:")
+            self.say(f"{session.quoted_title} is in {client}. To carry on:")
         self.resume = ResumeBar(controller.open_in_terminal)
         self.body.addWidget(self.resume)
         self.resume.offer(restored.resume)

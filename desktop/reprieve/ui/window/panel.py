@@ -142,7 +142,9 @@ class Panel(QWidget):
         if not (report := self._controller.report):
             return ""
         others = report.survey.sessions if report.survey and session.copy_of else ()
-        made_from = [f"A copy of {other.named}." for other in others if other.id == session.copy_of]
+        made_from = [
+            f"A copy of {other.quoted_title}." for other in others if other.id == session.copy_of
+        ]
         return " ".join([*made_from, retirements.authorship(session, report.settings, time.time())])
 
     def _offer_versions(self, session: Session) -> None:

@@ -1,0 +1,162 @@
+"""What Reprieve needs to know about a client, in parts. A client leaves out those that it lacks.
+
+Paths are relative to the client's folder, as text.
+"""
+
+import os
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+
+from reprieve.clients.allow_list import AllowList
+from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention, Summary
+from reprieve.conversation.records import Json
+from reprieve.errors import ReprieveError
+from reprieve.system import disk
+from reprieve.system.command import Command
+from reprieve.system.paths import inside
+
+if TYPE_CHECKING:
+    from reprieve.clients.copying import Copier
+    from reprieve.conversation.reading import Reader
+
+
+class Layout(NamedTuple):
+    """Where a client's files are, and what their paths tell."""
+
+    folder_name: str
+    """What the client's folder is usually called."""
+    roots: Callable[[], list[Path]]
+    """Where that folder may be: the usual place first, and the one in use last."""
+    allowed: AllowList
+    secrets: Collection[str]
+    """Names of files that are never read, wherever they lie or a link leads."""
+    role: Callable[[str], FileRole | None]
+    """What a file is to its session. None if it belongs to none by its path."""
+    locate: Callable[[Sequence[str], Sequence[Json]], str]
+    """The path for a file from a backup, given the parts of its path there and its first records.
+    Empty if it is not this client's."""
+    side_name: Callable[[str], str] = lambda path: ""
+    """What the reader calls a side file. Empty for one that it has no use for."""
+    folder_of: Callable[[str], str] = lambda path: ""
+    """The folder that holds a project's files. Empty if no path tells."""
+    projects: Callable[[Path], dict[str, str]] = lambda root: {}
+    """The project of each such folder under a root, where transcripts do not name it."""
+    overlooks: Callable[[Path, str, str], bool] = lambda root, path, project: False
+    """Whether a transcript is a leftover, in a place where the client looks no more."""
+
+
+class Transcripts(Protocol):
+    """How to read a client's transcripts, and how to write copies of them."""
+
+    @property
+    def reader(self) -> "Reader": ...
+
+    @property
+    def copier(self) -> "Copier | None": ...
+
+    def summarise(self, stream: BinaryIO, path: str, earlier: Summary) -> Summary:
+        """Read on from a summary of the file's start."""
+
+    def has_written(self, start: Sequence[Json]) -> bool:
+        """Whether a transcript with these first records is this client's."""
+
+
+class Memory(NamedTuple):
+    """The files that shape a client's sessions without belonging to one."""
+
+    holds: Callable[[str], bool] = lambda path: False
+    """Whether a file or folder in the client's folder is memory."""
+    elsewhere: Callable[[Path, Collection[str]], Iterable[str]] = lambda root, projects: ()
+    """The full paths of the memory that these projects have now."""
+    is_elsewhere: Callable[[Sequence[str]], bool] = lambda parts: False
+    """Whether a file in a backup is such memory, by the parts of its path."""
+
+
+class PromptHistory(NamedTuple):
+    """The client's own list of what the user typed, which outlives the sessions."""
+
+    prompts: Callable[[BinaryIO, str, Container[str], Callable[[str], str]], Iterable[Prompt]]
+    """Reads a history file for some sessions' prompts. The last argument reads a file beside it."""
+    recent: Callable[[Path], dict[str, list[float]]] = lambda root: {}
+    """When each session under a root was lately given a prompt."""
+
+
+class Expiry(NamedTuple):
+    """When a client deletes sessions, and how to put that off."""
+
+    retention: Callable[[Path, Collection[str]], Retention]
+    """The periods that apply under a root, given the folders in which the client has worked."""
+    deadlines: Callable[[Sequence[Copy], Retention], Iterable[tuple[Copy, Deadline]]]
+    """For copies in one root. Those that the client never deletes are left out."""
+    renew: Callable[[Sequence[Copy], Sequence[Copy]], Iterable[tuple[Copy, OSError]]]
+    """Restarts the clocks of the first copies, and yields the failures. Given the client's other
+    copies too, it does not change which one the client would continue by default."""
+    settings_file: Callable[[Path], Path]
+    with_period: Callable[[Path, bytes, int], bytes]
+    """The content of a settings file with a new period in days, and nothing else changed."""
+
+
+class Hooks(NamedTuple):
+    """How a client is told to start a capture."""
+
+    settings_file: Callable[[Path], Path]
+    with_command: Callable[[Path, bytes, Sequence[str] | None], bytes]
+    """The content of that file with hooks that start the command, or with None, without ours."""
+
+
+class Restorer(NamedTuple):
+    """How to put a session into a client's folder so that the client resumes it."""
+
+    transcript_path: Callable[[Move, str], str]
+    """Where a transcript goes, uncompressed."""
+    side_path: Callable[[Move, str, str], str]
+    """Where a side file or an ancestor goes, given its path and the transcript's new one."""
+    resume: Callable[[Path, str, str, str], Command]
+    """The command that resumes a session, given its root, path, id and project."""
+    content: Callable[[Move, BinaryIO, str], Iterable[bytes]] = lambda move, stream, path: (
+        disk.chunks(stream)
+    )
+    """A transcript with the least change that lets the client take it and keep it."""
+    is_taken: Callable[[Path, str], bool] = lambda root, path: os.path.lexists(inside(root, path))
+    """Whether a transcript there would clash with another file."""
+    required_files: Callable[[Move, str], Mapping[str, bytes]] = lambda move, path: {}
+    """Files without which the client would not find the transcript."""
+    copy_path: Callable[[str], str] = lambda path: path
+    """The path for a transcript that the copier wrote, where its format goes by its name."""
+    needs_project: bool = False
+    """Whether the client resumes a session only in its project folder."""
+    note: str = ""
+    """What to tell the user after a restore."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Client:
+    key: str
+    """Begins the names of its sources."""
+    name: str
+    """Clients of one name share their sessions. Scripts and the ledger know them by it."""
+    title: str
+    layout: Layout
+    load_transcripts: Callable[[], Transcripts]
+    """Called on first use, since a pass with nothing new does without."""
+    memory: Memory = Memory()  # noqa: RUF009 (It is immutable.)
+    history: PromptHistory | None = None
+    expiry: Expiry | None = None
+    hooks: Hooks | None = None
+    restorer: Restorer | None = None
+
+    @property
+    def transcripts(self) -> Transcripts:
+        return self.load_transcripts()
+
+    def require_restorer(self) -> Restorer:
+        if not self.restorer:
+            raise ReprieveError(f"Sessions cannot be put back into {self.title}. Export this one.")
+        return self.restorer
+
+    def require_copier(self) -> "Copier":
+        if not (copier := self.transcripts.copier):
+            raise ReprieveError(f"Copies cannot be made for {self.title}. Export this session.")
+        return copier
