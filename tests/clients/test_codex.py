@@ -56,7 +56,8 @@ def test_a_deleted_ancestor_is_a_loss_that_a_restore_mends(reprieve, home):
     first.unlink()
     assert "lost messages" in reprieve.reasons()
     assert reprieve.json("restore", others.REWOUND)["id"].startswith(others.REWOUND)
-    assert (first.exists(), reprieve.state()) == (True, "safe")
+    assert first.exists()
+    assert reprieve.state() == "safe"
 
 
 def test_a_loose_fork_says_that_its_start_is_elsewhere(reprieve, home):
@@ -72,4 +73,5 @@ def test_turns_that_were_rolled_back_stay_out_of_a_copy(reprieve, home):
         stream.write(lines(*({"type": "event_msg", "payload": event} for event in events)))
     assert "A wrong turn" in shown(reprieve, others.LEGACY)
     copy = shown(reprieve, reprieve.json("lean", others.LEGACY)["id"])
-    assert ("marmalade" in copy, "A wrong turn" in copy) == (True, False)
+    assert "marmalade" in copy
+    assert "A wrong turn" not in copy

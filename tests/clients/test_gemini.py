@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import time
 from datetime import datetime
@@ -77,11 +78,13 @@ def test_a_projects_period_holds_there_alone_and_the_systems_everywhere(write, r
     write_json(
         home / "app/.gemini/settings.json", {"general": {"sessionRetention": {"maxAge": "5d"}}}
     )
-    assert (days_left(reprieve), days_left(reprieve, other)) == (4, 29)
+    assert days_left(reprieve) == 4
+    assert days_left(reprieve, other) == 29
     write_json(
         periods.SYSTEM / "settings.json", {"general": {"sessionRetention": {"maxAge": "9d"}}}
     )
-    assert (days_left(reprieve), days_left(reprieve, other)) == (8, 8)
+    assert days_left(reprieve) == 8
+    assert days_left(reprieve, other) == 8
 
 
 @pytest.mark.parametrize(
@@ -98,10 +101,7 @@ def test_raising_the_period_keeps_the_comments(write, reprieve, home, text):
     (file := home / ".gemini/settings.json").write_text(text)
     reprieve("retention", "--days", 400)
     assert days_left(reprieve) == 400
-    assert ["// {" in t or "/* {" in t for t in (text, file.read_text())] in (
-        [True] * 2,
-        [False] * 2,
-    )
+    assert re.findall(r"/[/*] \{", file.read_text()) == re.findall(r"/[/*] \{", text)
 
 
 def test_health_names_what_a_rescue_cannot_mend(write, reprieve, home):
@@ -114,14 +114,16 @@ def test_health_names_what_a_rescue_cannot_mend(write, reprieve, home):
 
 
 def test_a_stale_twin_sets_the_deadline_and_a_rescue_renews_both(write, reprieve):
-    old, fresh = write(28, name="session-a-{}.json"), write(1)
-    before = old.read_bytes(), fresh.read_bytes()
+    old = write(28, name="session-a-{}.json")
+    before = old.read_bytes()
+    write(1)
     assert days_left(reprieve) == 2
     reprieve("rescue")
-    assert (days_left(reprieve), reprieve.json("status")["unarchived"]) == (30, 0)
-    changed = set(old.read_text().split("\n")) - set(before[0].decode().split("\n"))
-    assert [line.split()[0] for line in changed] == ['"lastUpdated":']
-    assert reprieve.cat(ID, "--version", 1) == before[0]
+    assert days_left(reprieve) == 30
+    assert reprieve.json("status")["unarchived"] == 0
+    (changed,) = set(old.read_text().split("\n")) - set(before.decode().split("\n"))
+    assert changed.lstrip().startswith('"lastUpdated":')
+    assert reprieve.cat(ID, "--version", 1) == before
 
 
 def test_an_empty_twin_is_named_and_a_restore_keeps_clear_of_it(write, reprieve):
@@ -157,7 +159,8 @@ def test_a_kept_session_is_renewed_once(write, reprieve):
     reprieve("keep", ID)
     renewed = transcript.read_bytes()
     reprieve("archive")
-    assert (transcript.read_bytes(), days_left(reprieve)) == (renewed, 30)
+    assert transcript.read_bytes() == renewed
+    assert days_left(reprieve) == 30
 
 
 def test_a_start_in_which_nothing_was_said_leaves_no_session(write, reprieve):
@@ -191,7 +194,8 @@ def test_the_samples_read_whole_from_the_archive_alone(reprieve, home):
     hits = reprieve.json("search", "marmalade", "--client", "gemini")
     assert {hit["id"][:8] for hit in hits} == {others.OLD_FORMAT}
     copy = shown(reprieve, reprieve.json("lean", others.COMPRESSED)["id"])
-    assert ("The helper found no" in copy, "That change is planned." in copy) == (True, False)
+    assert "The helper found no" in copy
+    assert "That change is planned." not in copy
 
 
 def test_the_order_of_keys_in_the_older_format_does_not_matter(write, reprieve):
@@ -207,5 +211,6 @@ def test_a_bom_and_crlf_change_nothing_and_a_cut_costs_only_the_end(write, repri
     clean = shown(reprieve, path)
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert shown(reprieve, path) == clean
-    path.write_bytes(path.read_bytes().rpartition(b"Hi")[0])
+    start, _, _ = path.read_bytes().rpartition(b"Hi")
+    path.write_bytes(start)
     assert "Hello" in shown(reprieve, ID)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support import others
+from tests.support.cases import place_case
 
 
 def test_a_deleted_session_comes_back_and_so_does_its_lean_copy(codex, reprieve):
@@ -34,7 +35,8 @@ def test_a_session_that_the_client_put_away_is_no_loss_and_can_be_brought_back(c
     reprieve("archive")
     codex.run("archive", id)
     reprieve("archive")
-    assert (reprieve.state(), reprieve.session(id)["live"]) == ("safe", True)
+    assert reprieve.state() == "safe"
+    assert reprieve.session(id)["live"]
     shutil.rmtree(codex.root / "archived_sessions")
     assert reprieve.json("restore", id)["resume_command"].startswith(f"codex unarchive {id}; ")
     codex.run("unarchive", id)
@@ -47,7 +49,7 @@ def test_a_rewound_session_resumes_with_what_it_builds_on(codex, reprieve, how):
     reprieve("archive")
     if "--version" not in how:
         shutil.rmtree(codex.root / "sessions")
-    sent = codex.resume(reprieve.json(how[0], others.REWOUND, *how[1:])["id"])
+    sent = codex.resume(reprieve.json(*how, others.REWOUND)["id"])
     assert "List the files." in sent
     assert ("Keep the name and explain it." in sent) == ("--version" not in how)
     assert ("Rename it" in sent) == ("--version" in how)
@@ -75,7 +77,25 @@ def test_the_first_format_resumes_once_it_is_mended(codex, reprieve):
     lines = "".join(json.dumps(record) + "\n" for record in records)
     (folder / f"rollout-2025-08-01T10-00-00-{id}.jsonl").write_text(lines)
     listed = reprieve.session(id)
-    assert (listed["project"], listed["stranded_messages"]) == (str(codex.project), 2)
+    assert listed["project"] == str(codex.project)
+    assert listed["stranded_messages"] == 2
     assert re.search(
         "early question.*early answer", codex.resume(reprieve.json("repair", id)["id"])
     )
+
+
+def test_a_lean_copy_resumes_with_the_words_that_were_in_no_prompt(codex, reprieve, home):
+    id, _ = place_case(home, "codex-paginated-turns.jsonl")
+    sent = codex.resume(reprieve.json("lean", id)["id"])
+    assert re.search("Which clay.*the grey one.*Fire it.*Steered words.*Fire the <kiln>", sent)
+
+
+def test_the_client_itself_leaves_out_an_image_that_would_be_refused(codex):
+    """So a Codex session never needs repair for one."""
+    id, transcript = codex.make("Look at the logo.", "It is blue.")
+    image = {"type": "input_image", "image_url": "data:image/png;base64,PGh0bWw+"}
+    text = '{"type":"input_text","text":"Look at the logo."}'
+    transcript.write_text(transcript.read_text().replace(text, f"{text},{json.dumps(image)}"))
+    sent = codex.resume(id)
+    assert "image content omitted" in sent
+    assert "PGh0bWw+" not in sent

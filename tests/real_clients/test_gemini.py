@@ -6,6 +6,7 @@ import pytest
 
 from reprieve import words
 from tests.support import others
+from tests.support.cases import place_case
 
 
 def set_back(transcript, days):
@@ -25,7 +26,9 @@ def test_a_swept_session_comes_back_whole_and_so_does_its_lean_copy(gemini, repr
     assert reprieve.json("rescue", rescued)["rescued"] == [rescued]
 
     gemini.sweep()
-    assert (transcript.exists(), output.exists(), other.exists()) == (False, False, True)
+    assert not transcript.exists()
+    assert not output.exists()
+    assert other.exists()
     restored = reprieve.json("restore", id)
     assert restored["resume_command"] == f"cd {gemini.project} && gemini --resume {id}"
     assert transcript.read_bytes().removeprefix(original).count(b"\n") == 1
@@ -57,11 +60,12 @@ def test_the_older_format_survives_in_another_project_and_under_a_new_id(gemini,
 
 
 def test_the_countdown_foretells_what_max_count_deletes(gemini, reprieve):
-    made = [gemini.make(f"Question {number}", "Answer") for number in range(3)]
+    made = dict(gemini.make(f"Question {number}", "Answer") for number in range(3))
     gemini.configure(maxCount=2)
     doomed = [session["id"] for session in reprieve.json("list", "--expiring")]
     gemini.sweep()
-    assert doomed == [id for id, transcript in made if not transcript.exists()] == [made[0][0]]
+    assert doomed == [id for id, transcript in made.items() if not transcript.exists()]
+    assert doomed == [next(iter(made))]
 
 
 def test_a_rescue_leaves_the_latest_session_the_latest_and_a_longer_period_holds(gemini, reprieve):
@@ -76,3 +80,15 @@ def test_a_rescue_leaves_the_latest_session_the_latest_and_a_longer_period_holds
     set_back(transcript, 300)
     gemini.sweep()
     assert transcript.exists()
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ("gemini-answers.jsonl", "Which roof.*Turf.*north side.*pear tree.*add a window"),
+        ("gemini-added-text.jsonl", "Explain @notes.*Check the sums.*/sketch tall vase"),
+    ],
+)
+def test_a_lean_copy_resumes_with_all_that_the_user_said(gemini, reprieve, home, case, said):
+    id, _ = place_case(home, case)
+    assert re.search(said, gemini.resume(reprieve.json("lean", id)["id"]))

@@ -18,19 +18,23 @@ from reprieve.conversation.records import Json, text_at
 
 _INHERITED = ("cwd", "originator", "cli_version", "model_provider", "base_instructions", "git")
 _NEEDED = {"cwd": "/", "originator": "codex_cli_rs", "cli_version": "0.0.0", "instructions": None}
-_READ = re.compile(r"(cat|sed -n \S+) (['\"]?)([^'\"|;&<>]+)\2")
+_READ = re.compile(r"(?P<program>cat|sed -n \S+) (['\"]?)(?P<file>[^'\"|;&<>]+)\2")
 
 
 class CodexDialect:
     begin = staticmethod(CodexReading)
 
     def exchange(self, stream: BinaryIO, call: Entry) -> Exchange | None:
-        items = [records.item_in(record_at(stream, *origin[:2])) for origin in call.origins]
-        if len(items) != 2 or not (asked := records.call_in(items[0])):
-            return None
-        read = None if call.failed else _READ.fullmatch(command_of(asked))
-        used = Exchange(*asked, records.output_of(items[1])[0])
-        return used._replace(reads=read[3], is_excerpt=read[1] != "cat") if read else used
+        items = [records.item_in(record_at(stream, o.offset, o.length)) for o in call.origins]
+        match items:
+            case [made, answer] if asked := records.call_in(made):
+                output = records.output_of(answer).text
+                used = Exchange(asked.id, asked.name, asked.arguments, output)
+            case _:
+                return None
+        if call.failed or not (read := _READ.fullmatch(command_of(asked))):
+            return used
+        return used._replace(reads=read["file"], is_excerpt=read["program"] != "cat")
 
     def is_outdated(self, header: Json) -> bool:
         return bool(header.get("is_bare"))
@@ -71,12 +75,11 @@ def _payloads(line: Line) -> Iterator[tuple[str, Json]]:
         yield "response_item", {"type": "message", "role": "assistant", "content": content}
     else:
         urls = [f"data:{image.language};base64,{image.text}" for image in line.images]
-        texts = [line.text] * bool(line.text) + [NO_IMAGE] * line.lacks_images
+        texts = list(filter(None, (line.text, NO_IMAGE if line.lacks_images else "")))
         content = [{"type": "input_image", "image_url": url} for url in urls]
         content += [{"type": "input_text", "text": text} for text in texts]
         yield "response_item", {"type": "message", "role": "user", "content": content}
-        shown = line.text or NO_IMAGE * line.lacks_images
-        yield "event_msg", {"type": "user_message", "message": shown, "images": []}
+        yield "event_msg", {"type": "user_message", "message": next(iter(texts), ""), "images": []}
 
 
 def _exchanged(used: Exchange) -> tuple[Json, Json]:

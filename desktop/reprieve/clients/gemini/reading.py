@@ -2,11 +2,12 @@
 
 import os.path
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from reprieve.clients.copying import GAP, LEFT_OUT, gap_detail
-from reprieve.clients.gemini import records
-from reprieve.clients.gemini.records import ACKNOWLEDGEMENT, SUMMARY, parts_in, texts_in
+from reprieve.clients.gemini import records, speech
+from reprieve.clients.said import Said
 from reprieve.conversation import calls
 from reprieve.conversation.linear_reader import LinearReader
 from reprieve.conversation.lines import Record
@@ -16,19 +17,29 @@ from reprieve.conversation.source import Source
 
 ASSISTANT = "Gemini"
 
-_RETOLD = "Told again"
-_CUT = re.compile(r"Output too large\. [^\n]{0,100}For full output see: ([^\n]+)\n")
-_FENCE = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
+_REPEAT = "Written again"
+_EARLIER_ORIGINS = 3
+_CUT = re.compile(r"Output too large\. [^\n]{0,100}For full output see: (?P<file>[^\n]+)\n")
+
+
+class _Turn(NamedTuple):
+    """A message in the model's context."""
+
+    steps: list[str]
+    """Where it is shown: under its own id, or under those of the messages that it repeats."""
+    fingerprints: list[int]
+    """One for each of its texts."""
+    is_generated: bool
+    """It came straight from the model, so it repeats nothing."""
 
 
 class GeminiReading(LinearReader):
-    """A step is known by its message's id."""
+    """Replays the records. A step is known by its message's id."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source, ASSISTANT, records.records)
-        self._context: list[str] = []
-        # After a summary, the client writes the turns that it keeps again, under new ids.
-        self._retold: list[str] | None = None
+        self._context: dict[str, _Turn] = {}
+        self._last_prompt: Json = {}
 
     def take(self, record: Record) -> None:
         data = record.data
@@ -40,108 +51,116 @@ class GeminiReading(LinearReader):
         self.header |= {name: value for name, value in settings.items() if name != "messages"}
         self.title = text_at(self.header, "summary")
         if "messages" in settings:
-            self._forget(set(self._context) - {message["id"] for message in messages})
-        self._take_patch(object_at(data, "$patch"), record)
-        if (first := text_at(data, "$rewindTo")) and self._context:
-            at = self._context.index(first) if first in self._context else 0
-            self.rewind(self._context[at], record)
-            del self._context[at:]
-        self._retold = None
-        if record.length:
+            self._remove(self._context.keys() - {message["id"] for message in messages})
+        self._remove(set(strings(object_at(data, "$patch").get("removeIds"))))
+        if first := text_at(data, "$rewindTo"):
+            self._rewind(first, record)
+        if said := speech.unknown_record(data):
+            self.add(said.entry(_blank(f"{record.offset}?", data, record), user="", assistant=""))
+        elif record.length:
             self.note(record, next(iter(data), "record"))
 
     def _take_message(self, message: Json, record: Record) -> None:
-        id, earlier = message["id"], self.steps.get(message["id"])
-        origin = Origin(record.offset, record.length, id)
-        origins = (origin, *(earlier[0].origins[:3] if earlier else ()))
-        blank = Entry(id, Kind.BOOKKEEPING, "", origins=origins, time=moment(message))
-        entries = list(_entries(message, blank, self.header.get("kind") == "subagent"))
-        if self._retold is not None and not earlier:
-            self._retold.append(id)
-            entries = []
-        elif texts_in(message) == [ACKNOWLEDGEMENT] and "tokens" not in message:
-            if earlier:
+        id, blank = message["id"], _blank(message["id"], message, record)
+        if earlier := next(iter(self.steps.get(id, ())), None):
+            if earlier.kind is Kind.COMPACTION or earlier.title == _REPEAT:
                 return
-            self._take_summary(is_copied="copied" in message)
-            entries = []
-        elif earlier and (earlier[0].kind is Kind.COMPACTION or earlier[0].title == _RETOLD):
-            return
-        title = _RETOLD if self._retold else text_at(message, "type") or "record"
-        entries = entries or [blank._replace(title=title)]
-        self.steps[id] = entries
-        self._context += [] if earlier else [id]
+            blank = blank._replace(origins=blank.origins + earlier.origins[:_EARLIER_ORIGINS])
+        elif speech.is_acknowledgement(message):
+            self._take_summary()
+        self.steps[id] = list(self._entries_of(message, blank)) or [blank]
+        self._context[id] = _Turn([id], _fingerprints(message), "model" in message)
         self.forgotten.discard(id)
 
-    def _take_summary(self, *, is_copied: bool) -> None:
-        if self._context and (entry := self.steps[self._context[-1]][0]).parts:
-            parts = tuple(part._replace(style=Style.MARKDOWN) for part in entry.parts)
-            summary = entry._replace(kind=Kind.COMPACTION, title="Compacted", parts=parts)
-            self.steps[self._context[-1]] = [summary]
-        # A lean copy has this pair too, and goes on with turns that are told only once.
-        self._retold = None if is_copied else []
-
-    def _take_patch(self, patch: Json, record: Record) -> None:
-        for update in [patch, *blocks(patch.get("updates"))]:
-            self._reword(update, record)
-        self._forget(set(strings(patch.get("removeIds"))))
-
-    def _reword(self, update: Json, record: Record) -> None:
-        """Most updates only copy thoughts and calls into the content."""
-        entries = self.steps.get(text_at(update, "id"), [])
-        for at, entry in enumerate(entries):
-            if entry.kind is Kind.ASSISTANT and (texts := texts_in(update)):
-                origins = (*entry.origins[:4], Origin(record.offset, record.length))
-                parts = parts_of(Style.MARKDOWN, texts[0])
-                entries[at] = entry._replace(parts=parts, origins=origins)
-
-    def _forget(self, ids: set[str]) -> None:
-        if ids:
-            gone = [id for id in self._context if id in ids]
-            self.forgotten.update(gone[: max(0, len(gone) - len(self._retold or ()))])
-            self._context = [id for id in self._context if id not in ids]
-
-
-def _entries(message: Json, blank: Entry, is_subagent: bool) -> Iterator[Entry]:
-    kind, texts = message.get("type"), texts_in(message)
-    if kind == "user" and not records.is_tool_output(message):
-        yield from _prompt(texts, _images(message), blank, is_subagent)
-    elif kind == "gemini":
+    def _entries_of(self, message: Json, blank: Entry) -> Iterator[Entry]:
+        if message.get("displayContent") and speech.is_follow_up(message, self._last_prompt):
+            message = message | {"type": "info", "displayContent": None}
+        elif message.get("type") == "user" and not records.is_tool_output(message):
+            self._last_prompt = message
         blank = blank._replace(model=text_at(message, "model"))
-        if thoughts := parts_of(Style.MARKDOWN, records.thoughts_in(message)):
-            key = f"{blank.key} thinking"
-            yield blank._replace(key=key, kind=Kind.THINKING, title="Thinking", parts=thoughts)
-        if said := parts_of(Style.MARKDOWN, "".join(texts)) + _images(message):
-            yield blank._replace(kind=Kind.ASSISTANT, title=ASSISTANT, parts=said)
+        images = () if records.is_tool_output(message) else records.images_in(message)
+        for said in speech.said_in(message):
+            key = blank.key if not said.title else f"{blank.key} {said.title.lower()}"
+            entry = self._entry(
+                said, blank._replace(key=key, failed=message.get("type") == "error")
+            )
+            yield entry if said.title else entry._replace(parts=images + entry.parts)
         for number, call in enumerate(blocks(message.get("toolCalls"))):
-            yield _call(call, blank._replace(key=f"{blank.key} call {number}"))
-    elif kind in ("info", "warning", "error") and texts:
-        parts, failed = parts_of(Style.TEXT, texts[0]), kind == "error"
-        yield blank._replace(kind=Kind.NOTICE, title="Gemini CLI", parts=parts, failed=failed)
+            key = f"{blank.key} call {number}"
+            if not speech.is_question(call):
+                yield _call(call, blank._replace(key=key))
+            for said in speech.said_in_call(call):
+                yield self._entry(said, blank._replace(key=f"{key} {said.kind}"))
+
+    def _entry(self, said: Said, blank: Entry) -> Entry:
+        user = "Instructions" if self.header.get("kind") == "subagent" else "You"
+        model = "" if said.kind is Kind.USER else blank.model
+        return said.entry(blank._replace(model=model), user=user, assistant=ASSISTANT)
+
+    def _take_summary(self) -> None:
+        """A compaction's summary is in the user's name. Only the reply to it tells what it is."""
+        step = next(reversed(self._context), "")
+        for entry in self.steps.get(step, ()):
+            if entry.kind is Kind.USER:
+                parts = tuple(part._replace(style=Style.MARKDOWN) for part in entry.parts)
+                summary = entry._replace(kind=Kind.COMPACTION, title="Compacted", parts=parts)
+                self.steps[step] = [summary]
+
+    def _rewind(self, first: str, record: Record) -> None:
+        """As in the client, an unknown id takes back everything."""
+        oldest = None
+        while self._context and oldest != first:
+            oldest, turn = self._context.popitem()
+            self.rewound |= dict.fromkeys(turn.steps, f"branch {record.offset}")
+
+    def _remove(self, ids: set[str]) -> None:
+        """To shorten its context, the client writes what it keeps under new ids, then removes."""
+        if not ids:
+            return
+        removed = [turn for id, turn in self._context.items() if id in ids]
+        originals = defaultdict(list)
+        for turn in removed:
+            self.forgotten.update(turn.steps)
+            for fingerprint in turn.fingerprints:
+                originals[fingerprint].append(turn.steps)
+        for id, turn in reversed(self._context.items()):
+            if id in ids or turn.is_generated:
+                break
+            if all(originals[fingerprint] for fingerprint in turn.fingerprints):
+                self._fold(turn, [step for f in turn.fingerprints for step in originals[f].pop()])
+        self._context = {id: turn for id, turn in self._context.items() if id not in ids}
+
+    def _fold(self, repeat: _Turn, originals: list[str]) -> None:
+        """Hide a repeat, and let the messages that it repeats stand for it from now on."""
+        for step in repeat.steps:
+            self.steps[step] = [
+                Entry(entry.key, Kind.BOOKKEEPING, _REPEAT, origins=entry.origins)
+                for entry in self.steps[step]
+            ]
+        repeat.steps.extend(originals)
+        self.forgotten.difference_update(originals)
 
 
-def _prompt(
-    texts: list[str], images: tuple[Part, ...], blank: Entry, is_subagent: bool
-) -> Iterator[Entry]:
-    parts = images + tuple(Part.of(Style.TEXT, text) for text in texts)
-    if texts and texts[0].startswith(GAP):
-        yield blank._replace(kind=Kind.DAMAGE, title=LEFT_OUT, detail=gap_detail(texts[0]))
-    elif parts:
-        speaker = "Instructions" if is_subagent else "You"
-        yield blank._replace(kind=Kind.USER, title=speaker, parts=parts)
+def _blank(key: str, data: Json, record: Record) -> Entry:
+    origins = (Origin(record.offset, record.length, text_at(data, "id")),)
+    title = text_at(data, "type") or "record"
+    return Entry(key, Kind.BOOKKEEPING, title, origins=origins, time=moment(data))
 
 
-def _images(message: Json) -> tuple[Part, ...]:
-    inline = (object_at(part, "inlineData") for part in parts_in(message.get("content")))
-    kinds = ((text_at(data, "data"), text_at(data, "mimeType")) for data in inline)
-    return tuple(Part.of(Style.IMAGE, d, kind) for d, kind in kinds if kind.startswith("image/"))
+def _fingerprints(message: Json) -> list[int]:
+    """The client may join the user's messages when it writes them again, but keeps their parts."""
+    speaker, texts = text_at(message, "type"), records.texts_in(message.get("content"))
+    if speaker != "user":
+        texts = ["".join(texts)]
+    return [hash((speaker, text)) for text in dict.fromkeys(map(str.strip, texts))]
 
 
 def _call(call: Json, blank: Entry) -> Entry:
-    arguments, output = dict(object_at(call, "args")), _FENCE.sub("", records.output_of(call))
+    arguments, output = dict(object_at(call, "args")), speech.tool_output(call)
     detail = calls.gist_of(arguments) or calls.path_in(arguments) or text_at(arguments, "prompt")
     parts = list(_arguments(text_at(call, "name"), arguments))
     if cut := _CUT.match(output):
-        parts.append(Part.of(Style.OUTPUT, output[cut.end() :], whole=cut[1]))
+        parts.append(Part.of(Style.OUTPUT, output[cut.end() :], whole=cut["file"]))
     else:
         parts += parts_of(Style.OUTPUT, output.rstrip())
     return blank._replace(
@@ -159,7 +178,7 @@ def _arguments(name: str, arguments: Json) -> Iterator[Part]:
         arguments.pop("description", None)
         yield Part.of(Style.CODE, arguments.pop("command"), "bash")
     elif name == "write_file" and text_at(arguments, "content"):
-        language = os.path.splitext(calls.path_in(arguments))[1]
+        _, language = os.path.splitext(calls.path_in(arguments))
         yield Part.of(Style.CODE, arguments.pop("content"), language)
     elif name == "replace":
         yield Part.of(Style.DIFF, "\n".join(calls.diff(arguments)))
@@ -172,19 +191,22 @@ class GeminiReader:
     records = staticmethod(records.records)
 
     def passages(self, record: Json) -> Iterator[Passage]:
+        if unknown := speech.unknown_record(record):
+            yield from unknown.passages(text_at(record, "id"), moment(record))
         for message in records.messages_in(record):
-            for voice, text in _voices(message):
-                if text and text != ACKNOWLEDGEMENT:
-                    yield Passage(voice, text, message["id"], moment(message))
+            id, time = message["id"], moment(message)
+            for said in speech.said_in(message):
+                yield from said.passages(id, time)
+            for call in blocks(message.get("toolCalls")):
+                yield from _passages_of_call(call, id, time)
 
 
-def _voices(message: Json) -> Iterator[tuple[Voice, str]]:
-    text = "\n\n".join(texts_in(message))
-    if message.get("type") == "user" and not records.is_tool_output(message):
-        yield Voice.ASSISTANT if SUMMARY in text else Voice.USER, text
-    elif message.get("type") == "gemini":
-        yield Voice.ASSISTANT, text
-        yield Voice.THINKING, records.thoughts_in(message)
-        for call in blocks(message.get("toolCalls")):
-            yield Voice.TOOL_CALL, "\n".join(strings([call.get("name"), call.get("args")]))
-            yield Voice.TOOL_OUTPUT, records.output_of(call)
+def _passages_of_call(call: Json, id: str, time: float | None) -> Iterator[Passage]:
+    for said in speech.said_in_call(call):
+        yield from said.passages(id, time)
+    if speech.is_question(call):
+        return
+    if asked := "\n".join(strings([call.get("name"), call.get("args")])):
+        yield Passage(Voice.TOOL_CALL, asked, id, time)
+    if output := speech.tool_output(call):
+        yield Passage(Voice.TOOL_OUTPUT, output, id, time)

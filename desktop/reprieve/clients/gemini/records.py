@@ -1,21 +1,19 @@
-"""The records of both formats, and what one of them says. Any shape is accepted."""
+"""Reads the records of both formats, and the fields of a message. Any shape is accepted."""
 
 import codecs
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from reprieve.clients.settings_files import skip
 from reprieve.conversation.lines import MAX_LINE, Cause, Damage, Record, parse, read_records
+from reprieve.conversation.model import Part, Style
 from reprieve.conversation.plain import pretty, without_colours
 from reprieve.conversation.records import Json, blocks, object_at, text_at, value_at
 
-ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
-"""The client's own reply to the summary of a compaction."""
-SUMMARY = "<state_snapshot>"
-
-_INJECTED = ("<session_context>", "<hook_context>")
+_FENCE = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _GLANCE = 2**12
 _DECODER = json.JSONDecoder(parse_int=str)  # Only finds where a value ends.
 
@@ -27,7 +25,8 @@ def records(stream: BinaryIO, *, start: int = 0) -> Iterator[Record | Damage]:
         return
     stream.seek(0)
     if len(content := stream.read(MAX_LINE + 1)) > MAX_LINE:
-        yield from [] if start else [Damage(0, len(content), Cause.TOO_LONG)]
+        if not start:
+            yield Damage(0, len(content), Cause.TOO_LONG)
         return
     header: Json = {}
     end, is_whole = 0, False
@@ -36,8 +35,10 @@ def records(stream: BinaryIO, *, start: int = 0) -> Iterator[Record | Damage]:
             if key:
                 header[key] = value_at(parse(b'{"":%s}' % content[first:last]), "")
             elif (end := last) > start:
-                message, place = parse(content[first:last]), (first, last - first)
-                yield Damage(*place, Cause.TORN) if message is None else Record(*place, message)
+                if (message := parse(content[first:last])) is None:
+                    yield Damage(first, last - first, Cause.TORN)
+                else:
+                    yield Record(first, last - first, message)
         is_whole = True
     yield Record(max(start, end), 0, {"$set": header})
     if not is_whole:
@@ -46,7 +47,7 @@ def records(stream: BinaryIO, *, start: int = 0) -> Iterator[Record | Damage]:
 
 def is_one_object(stream: BinaryIO) -> bool:
     stream.seek(0)
-    first = stream.read(_GLANCE).removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0]
+    first, _, _ = stream.read(_GLANCE).removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
     return first.strip() == b"{"
 
 
@@ -59,11 +60,12 @@ def values(content: bytes) -> Iterator[tuple[str, int, int]]:
         first = skip(text, at)
         if key == "messages" and text.startswith("[", first):
             while not text.startswith("]", at := skip(text, max(at, first + 1))):
-                opening, at = at, _DECODER.raw_decode(text, at)[1]
+                opening = at
+                _, at = _DECODER.raw_decode(text, opening)
                 yield "", opening, at
             at += 1
         else:
-            at = _DECODER.raw_decode(text, first)[1]
+            _, at = _DECODER.raw_decode(text, first)
             yield str(key) or "?", first, at
         at = skip(text, at)
 
@@ -85,26 +87,22 @@ def parts_in(content: object) -> list[Json]:
     ]
 
 
-def texts_in(message: Json) -> list[str]:
-    """What was said, without thoughts, and without what the client added to a prompt."""
-    parts = parts_in(message.get("displayContent") or message.get("content"))
-    texts = [text_at(part, "text") for part in parts if not part.get("thought")]
-    if message.get("type") != "user":
-        texts = ["".join(texts)]
-    return [text for text in texts if text.strip() and not text.lstrip().startswith(_INJECTED)]
+def texts_in(content: object) -> list[str]:
+    """The text of each part, but for the thoughts that the client copies in among them."""
+    return [text_at(part, "text") for part in parts_in(content) if not part.get("thought")]
+
+
+def images_in(message: Json) -> tuple[Part, ...]:
+    inline = (object_at(part, "inlineData") for part in parts_in(message.get("content")))
+    return tuple(
+        Part.of(Style.IMAGE, text_at(data, "data"), text_at(data, "mimeType"))
+        for data in inline
+        if text_at(data, "mimeType").startswith("image/")
+    )
 
 
 def is_tool_output(message: Json) -> bool:
     return any("functionResponse" in part for part in parts_in(message.get("content")))
-
-
-def thoughts_in(message: Json) -> str:
-    said = (
-        f"**{text_at(thought, 'subject')}** " * bool(text_at(thought, "subject"))
-        + text_at(thought, "description")
-        for thought in blocks(message.get("thoughts"))
-    )
-    return "\n\n".join(said)
 
 
 def output_of(call: Json) -> str:
@@ -113,4 +111,5 @@ def output_of(call: Json) -> str:
         response = object_at(part, "functionResponse", "response")
         text = text_at(response, "output") or text_at(response, "error") or text_at(part, "text")
         texts.append(text or (pretty(response) if response else ""))
-    return without_colours("\n".join(filter(None, texts)) or text_at(call, "resultDisplay"))
+    output = "\n".join(filter(None, texts)) or text_at(call, "resultDisplay")
+    return _FENCE.sub("", without_colours(output))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from reprieve.clients.copying import NO_IMAGE, Label, Sort
-from reprieve.clients.gemini import records
+from reprieve.clients.gemini import records, speech
 from reprieve.clients.gemini.clocks import iso
 from reprieve.clients.gemini.reading import GeminiReading
 from reprieve.clients.linear_copy import Exchange, Line
@@ -16,16 +16,19 @@ from reprieve.conversation.model import Entry
 from reprieve.conversation.records import Json, blocks, object_at, text_at
 
 _EXCERPTS = ("offset", "limit", "start_line", "end_line")
+_TYPED = "The user typed: "
+"""Goes before a prompt that the client would otherwise take for a command, and not send."""
 
 
 class GeminiDialect:
     begin = staticmethod(GeminiReading)
 
     def exchange(self, stream: BinaryIO, call: Entry) -> Exchange | None:
-        offset, length, id = call.origins[0]
-        messages = records.messages_in(record_at(stream, offset, length))
-        made = blocks(next(m for m in reversed(messages) if m["id"] == id).get("toolCalls"))
-        found = made[int(call.key.rpartition(" call ")[2])]
+        latest = next(iter(call.origins))
+        messages = records.messages_in(record_at(stream, latest.offset, latest.length))
+        message = next(m for m in reversed(messages) if m["id"] == latest.message)
+        _, _, number = call.key.rpartition(" call ")
+        found = blocks(message.get("toolCalls"))[int(number)]
         if not found.get("result"):
             return None
         name, arguments = text_at(found, "name"), object_at(found, "args")
@@ -58,11 +61,16 @@ def _messages(line: Line) -> Iterator[Json]:
         call = {**named, "args": used.arguments, "status": "success", "result": result}
         yield {**reply, "content": "", "toolCalls": [call | {"timestamp": line.time}]}
         return
-    parts: list[Json] = [{"text": line.text}] * bool(line.text)
+    parts: list[Json] = [{"text": line.text}] if line.text else []
     parts += [{"inlineData": {"mimeType": i.language, "data": i.text}} for i in line.images]
     if line.sort is Sort.REPLY:
         yield {**reply, "content": parts}
         return
-    yield {"type": "user", "content": parts + [{"text": NO_IMAGE}] * line.lacks_images}
+    if line.lacks_images:
+        parts.append({"text": NO_IMAGE})
+    if speech.is_dropped(line.text):
+        yield {"type": "user", "content": [{"text": _TYPED}, *parts], "displayContent": parts}
+    else:
+        yield {"type": "user", "content": parts}
     if line.sort is Sort.SUMMARY:
-        yield {"type": "gemini", "content": records.ACKNOWLEDGEMENT, "copied": True}
+        yield {"type": "gemini", "content": speech.ACKNOWLEDGEMENT}
