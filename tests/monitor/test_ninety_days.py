@@ -11,6 +11,7 @@ from reprieve.monitor import notifications
 from reprieve.monitor.health import Kind, Level
 from reprieve.monitor.loop import Monitor
 from reprieve.monitor.upkeep import upkeep
+from reprieve.system.progress import unwatched
 from reprieve.workspace import perform
 from tests.support.clock import Clock
 from tests.support.waiting import wait_for
@@ -24,23 +25,28 @@ class Tray:
 
     def __init__(self, shown):
         self._shown, self.reports = shown, []
-        self._monitor = Monitor(self.reports.append, lambda *_: None)
-        self._monitor.start()
+        self._monitor = Monitor(self._heed, unwatched)
 
-    def look(self):
-        asked = time.time()
-        self._monitor.look()
-        wait_for(lambda: self.reports and self.reports[-1].survey.time >= asked, "a pass")
-        report = self.reports[-1]
+    def run(self):
+        """Two passes, of which the second sees what was done about the first."""
+        self._monitor.start()
+        try:
+            wait_for(lambda: self.reports, "the first pass")
+            self._monitor.look()
+            wait_for(lambda: len(self.reports) > 1, "the second pass")
+        finally:
+            self._monitor.stop()
+
+    def _heed(self, report):
+        """On the monitor's own thread, so that no pass begins before it is done."""
         if notice := report.notice:
-            self._shown.append(notice.reason.kind)
+            self._shown.append(kind := notice.reason.kind)
             perform(lambda workspace: notifications.delivered(workspace, notice, time.time()))
+            if kind is Kind.EXPIRING and self._shown.count(kind) % 3 == 0:
+                perform(rescue.rescue)
         if report.needs_upkeep:
             perform(upkeep)
-        return report
-
-    def stop(self):
-        self._monitor.stop()
+        self.reports.append(report)
 
 
 def sweep(claude, clock):
@@ -61,7 +67,7 @@ def test_every_session_comes_back_exact_after_few_notices(
     claude, new_session, reprieve, clock, tmp_path, monkeypatch
 ):
     chance, written, shown, swept = random.Random(90), {}, [], set()
-    drive, real_usage = tmp_path / "drive", shutil.disk_usage
+    drive, drawer, real_usage = tmp_path / "drive", tmp_path / "drawer", shutil.disk_usage
     reprieve("mirror", "add", "usb", drive, "--no-encrypt")
     for day in range(DAYS):
         clock.move(days=1)
@@ -69,19 +75,18 @@ def test_every_session_comes_back_exact_after_few_notices(
             continue
         free = {"free": 0} if day in FULL_DISK else {}
         monkeypatch.setattr(shutil, "disk_usage", lambda p, f=free: real_usage(p)._replace(**f))
-        if day in (UNPLUGGED.start, UNPLUGGED.stop):
-            os.rename(*(drive, tmp_path / "drawer")[:: 1 if day in UNPLUGGED else -1])
-        tray = Tray(shown)
+        if day == UNPLUGGED.start:
+            drive.rename(drawer)
+        elif day == UNPLUGGED.stop:
+            drawer.rename(drive)
+        # Before the tray starts: until `aged` has dated it, a file is months old by this clock.
         live = [session for session in written if session.path.exists()]
         for session in [new_session(claude.project), *chance.sample(live[-5:], min(1, len(live)))]:
             session.clock = time.time() - words.HOUR
             written[session] = session.say(f"Day {day}").aged(0).path.read_bytes()
-        report = tray.look()
-        assert (report.health.level is Level.DANGER) == (day in FULL_DISK), day
-        if report.notice and shown[-1] is Kind.EXPIRING and shown.count(Kind.EXPIRING) % 3 == 0:
-            perform(rescue.rescue)
-        tray.look()
-        tray.stop()
+        (tray := Tray(shown)).run()
+        for report in tray.reports:
+            assert (report.health.level is Level.DANGER) == (day in FULL_DISK), day
         if day in (45, 69, DAYS - 1):
             swept |= sweep(claude, clock)
 
