@@ -4,6 +4,7 @@ usage: python3 installers/bootstrap.py run [arguments for reprieve]
        python3 installers/bootstrap.py test [arguments for pytest]
 
 Everything goes into .venv, except for system packages on Linux, which are offered first.
+The tests run in parallel, unless you add -n 0.
 """
 
 import os
@@ -17,6 +18,12 @@ sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 from installers import environment, real_clients, system_packages
 from installers.steps import CHECKOUT, SetupError, say
+
+ACTIONS = {
+    "run": ["reprieve"],
+    # Tests are handed out one at a time, or one worker would get all the long ones.
+    "test": ["pytest", "--numprocesses=auto", "--maxschedchunk=1"],
+}
 
 
 def prepare(*, for_tests: bool) -> str:
@@ -35,7 +42,7 @@ def main(arguments: list[str]) -> int:
     if action in ("-h", "--help"):
         print(__doc__)
         return 0
-    if action not in ("run", "test"):
+    if action not in ACTIONS:
         say(__doc__)
         return 2
     try:
@@ -48,7 +55,7 @@ def main(arguments: list[str]) -> int:
         return 130
     if action == "test":
         os.chdir(CHECKOUT)
-    command = [python, "-P", "-m", "reprieve" if action == "run" else "pytest", *rest]
+    command = [python, "-P", "-m", *ACTIONS[action], *rest]
     if sys.platform != "win32":  # on Windows, exec hands the console back at once
         os.execv(python, command)
     return subprocess.call(command)

@@ -1,10 +1,12 @@
 import contextlib
 import functools
+import gc
+import os
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-import hypothesis
 import pytest
 
 from reprieve.clients.claude import settings
@@ -15,20 +17,58 @@ from tests.support.clock import Clock
 from tests.support.commands import Reprieve, skip_welcome
 from tests.support.desktop import Desktop
 from tests.support.isolation import isolate, scratch_registry
+from tests.support.needs import describe_skips
 from tests.support.samples import unpack
 from tests.support.sessions import FakeSession
 
-hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
-hypothesis.settings.load_profile("repeatable")
+SLOW_FIXTURES = {"claude", "codex", "desktop", "gemini"}
+MOST_WORKERS = 8
 
 
 def pytest_configure(config):
-    """Isolate what runs outside any test: imports, and fixtures of a wider scope."""
+    # This isolates what runs outside any test: imports, and fixtures of a wider scope.
     scratch = tempfile.TemporaryDirectory(prefix="reprieve-", ignore_cleanup_errors=True)
     patch = pytest.MonkeyPatch()
     config.add_cleanup(scratch.cleanup)
     config.add_cleanup(patch.undo)
     isolate(patch, Path(scratch.name))
+
+    # Containers often set this, and each of hundreds of processes would then compile the source.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    patch.setattr(sys, "dont_write_bytecode", False)
+    if sys.platform == "linux":
+        # No test can tell a real sync: power cuts are simulated. Child processes still make them.
+        patch.setattr(os, "fsync", os.fstat)
+
+    import hypothesis  # Only now, since pytest takes two seconds to compile it.
+
+    hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests often wait for a client or a desktop."""
+    return min((os.cpu_count() or 1) + 1, MOST_WORKERS)
+
+
+def pytest_collection_modifyitems(config, items):
+    """In a parallel run the slow tests go first, so that the workers end together."""
+
+    def is_slow(item):
+        return bool(item.get_closest_marker("slow") or SLOW_FIXTURES & set(item.fixturenames))
+
+    if hasattr(config, "workerinput"):
+        items.sort(key=is_slow, reverse=True)
+    gc.freeze()  # Or every full collection would walk all that the tests have imported.
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        terminalreporter.section("skipped")
+        reasons = [reason for _file, _line, reason in (report.longrepr for report in skipped)]
+        for line in describe_skips(reason.removeprefix("Skipped: ") for reason in reasons):
+            terminalreporter.line(line)
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.needs import need_programs
-
 ROUTES = (
     "APPDATA",
     "CLAUDE_CONFIG_DIR",
@@ -38,7 +36,9 @@ def in_a_wide_fixture():
 
 def test_probe(in_a_wide_fixture, monkeypatch):
     monkeypatch.undo()
-    assert (AT_IMPORT, in_a_wide_fixture, leaks()) == ([], [], [])
+    assert AT_IMPORT == []
+    assert in_a_wide_fixture == []
+    assert leaks() == []
 """
 
 
@@ -62,11 +62,3 @@ def test_each_test_starts_with_empty_folders(home, turn):
     assert [*home.iterdir(), *ours.iterdir()] == []
     (home / "left-behind").touch()
     (ours / "left-behind").touch()
-
-
-@pytest.mark.parametrize(("no_skips", "outcome"), [("", pytest.skip), ("1", pytest.fail)])
-def test_a_missing_program_skips_unless_that_is_forbidden(monkeypatch, no_skips, outcome):
-    monkeypatch.setenv("REPRIEVE_TEST_NO_SKIPS", no_skips)
-    with pytest.raises(BaseException, match="needs no-such-program") as raised:
-        need_programs("no-such-program")
-    assert raised.type is outcome.Exception

@@ -1,5 +1,6 @@
 """The tray as its own process, on a real desktop."""
 
+import itertools
 import subprocess
 import time
 
@@ -25,13 +26,16 @@ def grow_old(claude, transcript, days):
 
 
 def double_click_first_row(screen, until):
-    """Rows are found by trying, from the top of the list down."""
+    """The row is found by trying each height in turn, since the list fills in its own time."""
     window = screen.window("^Reprieve$")
-    for y in range(window.y + 250, window.y + 400, 15):
-        screen.click(window.x + 120, y, times=2)
-        time.sleep(0.5)
-        if until():
-            return
+    heights = itertools.cycle(range(window.y + 250, window.y + 400, 15))
+
+    def try_next():
+        screen.click(window.x + 120, next(heights), times=2)
+        time.sleep(0.5)  # Or the next clicks would count as part of these.
+        return until()
+
+    wait_for(try_next, "the first row")
 
 
 def test_warn_rescue_delete_restore_and_resume(claude, desktop, reprieve):
@@ -49,7 +53,8 @@ def test_warn_rescue_delete_restore_and_resume(claude, desktop, reprieve):
     assert {"tool-results", "subagents", "file-history"} <= set("/".join(whole).split("/"))
     grow_old(claude, deleted, 31)
     claude.sweep()
-    assert (files_of(claude, warned), files_of(claude, deleted)) == (rescued, {})
+    assert files_of(claude, warned) == rescued
+    assert files_of(claude, deleted) == {}
 
     # Only now, so that the window opens on the sessions as the cleanup left them.
     wait_for(lambda: reprieve.state() == "safe", "a pass")

@@ -6,8 +6,9 @@ import pytest
 
 from installers import bootstrap, real_clients
 from installers.steps import SetupError
+from tests.support.needs import not_on_windows
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses exec and shell scripts")
+posix_only = not_on_windows("uses exec and shell scripts")
 
 
 @pytest.mark.parametrize(("arguments", "status"), [([], 2), (["install"], 2), (["--help"], 0)])
@@ -19,15 +20,18 @@ def test_usage_needs_only_the_standard_library(tmp_path, arguments, status):
 
 
 @posix_only
-@pytest.mark.parametrize(("action", "module"), [("run", "reprieve"), ("test", "pytest")])
-def test_arguments_are_passed_on(monkeypatch, tmp_path, action, module):
+@pytest.mark.parametrize(
+    ("action", "start"),
+    [("run", "plain -P -m reprieve"), ("test", "dev -P -m pytest --numprocesses=auto")],
+)
+def test_arguments_are_passed_on(monkeypatch, tmp_path, action, start):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(bootstrap, "prepare", lambda for_tests: "dev" if for_tests else "plain")
     monkeypatch.setattr(os, "execv", lambda _, command: sys.exit(command))
     with pytest.raises(SystemExit) as replaced:
         bootstrap.main([action, "--help", "a b"])
-    python = "dev" if action == "test" else "plain"
-    assert replaced.value.code == [python, "-P", "-m", module, "--help", "a b"]
+    assert " ".join(replaced.value.code).startswith(start)
+    assert replaced.value.code[-2:] == ["--help", "a b"]
 
 
 def test_a_failure_is_a_message_and_not_a_traceback(monkeypatch, capsys):
@@ -36,7 +40,9 @@ def test_a_failure_is_a_message_and_not_a_traceback(monkeypatch, capsys):
 
     monkeypatch.setattr(bootstrap, "prepare", prepare)
     assert bootstrap.main(["run"]) == 1
-    assert capsys.readouterr() == ("", "No disk space.\n")
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert printed.err == "No disk space.\n"
 
 
 @posix_only

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from reprieve.system import frozen
+from tests.support.needs import only_on_linux
 
 
 def test_a_job_runs_without_standard_streams():
@@ -15,7 +16,7 @@ def test_a_job_runs_without_standard_streams():
     assert subprocess.run([sys.executable, "-c", start, "run", "nightly"]).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the variable")
+@only_on_linux("only Linux has the variable")
 @pytest.mark.parametrize("own", [{}, {"LD_LIBRARY_PATH_ORIG": "/mine"}])
 def test_other_programs_get_the_library_path_that_the_user_had(monkeypatch, own):
     given = {"LD_LIBRARY_PATH": "/bundle:/mine", "_PYI_PARENT_PROCESS_LEVEL": "0", "LANG": "C"}

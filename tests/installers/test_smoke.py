@@ -10,6 +10,7 @@ from tests.support.commands import PROGRAM
 from tests.support.needs import need_programs
 
 
+@pytest.mark.slow
 def test_it_passes_on_this_checkout():
     need_programs("git")
     smoke.check(PROGRAM)

@@ -7,10 +7,12 @@ import pytest
 from installers import system_packages
 from installers.steps import SetupError
 from installers.system_packages import FONT, LIBRARIES, VENV, Need, missing, provide
+from tests.support.needs import only_on_linux
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system packages")
+pytestmark = only_on_linux("only Linux needs system packages")
 
 GL = next(library for library in LIBRARIES if library.name == "libGL.so.1")
+GET_FONT = "sudo dnf install --assumeyes dejavu-sans-fonts"
 
 
 class Keyboard(io.StringIO):
@@ -52,11 +54,13 @@ def test_root_installs_without_asking(system, manager, command):
     assert calls()[-1] == f"{manager} {command}"
 
 
-@pytest.mark.parametrize(("answer", "installs"), [("Y\n", 1), ("n\n", 0), ("\n", 0), ("", 0)])
-def test_a_user_is_asked_first(system, answer, installs):
+@pytest.mark.parametrize(
+    ("answer", "expected"), [("Y\n", [GET_FONT]), ("n\n", []), ("\n", []), ("", [])]
+)
+def test_a_user_is_asked_first(system, answer, expected):
     calls = system("sudo dnf", stdin=Keyboard(answer))
     provide([FONT])
-    assert calls() == ["sudo dnf install --assumeyes dejavu-sans-fonts"] * installs
+    assert calls() == expected
 
 
 @pytest.mark.parametrize(("value", "installs"), [("true", 1), ("false", 0)])

@@ -10,13 +10,13 @@ import pytest
 
 from tests.released.interface import RELEASED
 from tests.support.commands import skip_welcome
-from tests.support.needs import not_on_windows
+from tests.support.needs import not_on_windows, only_on_linux
 from tests.support.sessions import write_json
 from tests.support.waiting import PATIENCE, wait_for
 
 INSTALLED = RELEASED["installed"]
 CRONTAB = 'if [ "$1" = -l ]; then cat "$0.table"; else cat > "$0.table"; fi'
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="these are Linux's files")
+on_linux = only_on_linux("these are Linux's files")
 
 
 def filled_in(text):

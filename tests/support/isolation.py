@@ -73,6 +73,7 @@ def _delete_key(name):
     import winreg
 
     with winreg.OpenKey(winreg.HKEY_CURRENT_USER, name) as key:
-        while winreg.QueryInfoKey(key)[0]:
+        children, _values, _changed = winreg.QueryInfoKey(key)
+        for _ in range(children):
             _delete_key(rf"{name}\{winreg.EnumKey(key, 0)}")
     winreg.DeleteKey(winreg.HKEY_CURRENT_USER, name)

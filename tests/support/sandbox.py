@@ -38,7 +38,7 @@ def drive(driver, job, env, keep, managed_settings=None):
     return json.loads(done.stdout)
 
 
-def furnish(hide, keep, managed_settings):
+def set_up(hide, keep, managed_settings):
     """Cover the folders in `hide` with empty ones, except for those in `keep`."""
     import fcntl
 

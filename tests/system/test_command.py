@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from reprieve.system.command import Command
-from tests.support.needs import need_programs
+from tests.support.needs import GET_POWERSHELL, need_programs, skip
 
 HOSTILE = [
     "two  words",
@@ -31,7 +31,10 @@ HOSTILE = [
     "0x10",
     "-a.b",
 ]
-REPORT = "import json, os, sys; print(json.dumps([os.getcwd(), os.environ['VALUE'], sys.argv[1]]))"
+REPORT = (
+    "import json, os, sys; "
+    "print(json.dumps(dict(folder=os.getcwd(), value=os.environ['VALUE'], argument=sys.argv[1])))"
+)
 SHELLS = {
     "sh": ["sh"],
     "bash": ["bash"],
@@ -49,7 +52,7 @@ def run(request, tmp_path):
     if request.param != "pwsh":
         need_programs(request.param)
     elif not shutil.which("pwsh"):
-        pytest.skip("needs PowerShell, which Debian does not package")
+        skip("needs PowerShell", GET_POWERSHELL)  # Even in CI, since Debian does not package it.
     platform = "win32" if request.param == "pwsh" else "linux"
 
     def run(*commands):
@@ -74,20 +77,23 @@ def test_hostile_names_arrive_unchanged(run, request, tmp_path):
     for folder in folders:
         folder.mkdir()
     printed = run(*map(reporting, HOSTILE, folders))
-    expected = [[str(folder), name, name] for folder, name in zip(folders, HOSTILE, strict=True)]
+    expected = [
+        {"folder": str(folder), "value": name, "argument": name}
+        for folder, name in zip(folders, HOSTILE, strict=True)
+    ]
     assert [json.loads(line) for line in printed] == expected
     assert not list(tmp_path.rglob("pwned"))
 
 
 def test_nothing_runs_when_the_folder_is_gone(run, tmp_path):
     printed = run(reporting("gone", tmp_path / "gone"), reporting("there", tmp_path))
-    assert [json.loads(line)[1] for line in printed] == ["there"]
+    assert [json.loads(line)["argument"] for line in printed] == ["there"]
 
 
 def test_a_folder_is_not_taken_for_an_option(run, tmp_path):
     (tmp_path / "-P").mkdir()
     (printed,) = run(reporting("value", "-P"))
-    assert json.loads(printed)[0] == str(tmp_path / "-P")
+    assert json.loads(printed)["folder"] == str(tmp_path / "-P")
 
 
 def test_control_characters_are_not_pasted_as_keys():

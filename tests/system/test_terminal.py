@@ -13,10 +13,10 @@ import pytest
 from reprieve.errors import ReprieveError
 from reprieve.system.command import Command
 from reprieve.system.terminal import open_in_terminal
-from tests.support.needs import need_programs
+from tests.support.needs import need_programs, only_on_linux
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stands in for terminals on Linux")
+pytestmark = only_on_linux("stands in for terminals on Linux")
 
 COMMAND = Command(("claude", "--resume", "abc"), "/project")
 START_UP_FILES = {
@@ -100,7 +100,8 @@ def test_choice_of_terminal(
         install(programs / name)
     monkeypatch.setenv("TERMINAL", variable)
     open_in_terminal(COMMAND, preferred)
-    assert written(home / "started") == f"{started} /bin/sh {scripts()[0]}"
+    (script,) = scripts()
+    assert written(home / "started") == f"{started} /bin/sh {script}"
 
 
 def test_the_terminal_is_detached_and_leaves_no_zombie(programs, home):
@@ -154,6 +155,7 @@ def test_macos_without_the_preferred_application(programs, scripts):
 def test_windows_gives_powershell_the_line_to_paste():
     with mock.patch.object(sys, "platform", "win32"), mock.patch("subprocess.Popen") as popen:
         open_in_terminal(COMMAND)
-    *start, encoded = popen.call_args.args[0]
+    (argv,) = popen.call_args.args
+    *start, encoded = argv
     assert start == ["powershell.exe", "-NoExit", "-EncodedCommand"]
     assert base64.b64decode(encoded).decode("utf-16-le") == COMMAND.text("win32")

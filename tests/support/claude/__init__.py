@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from installers.real_clients import CLAUDE
 from tests.support import sandbox
 from tests.support.claude.mock_api import blocks, text, tool
-from tests.support.needs import need_namespaces, unavailable
+from tests.support.needs import need_client
 
 NEXT_PROMPT = "Carry on."
 
@@ -33,10 +33,7 @@ class Claude:
     """
 
     def __init__(self, home, visible):
-        need_namespaces()
-        self._client = CLAUDE.executable()
-        if self._client is None:
-            unavailable(f"needs Claude Code {CLAUDE.version}, which bootstrap.py gets by npm")
+        self._client = need_client(CLAUDE)
         self._home = home
         self._visible = visible
         self.config = home / ".claude"

@@ -70,7 +70,7 @@ def _answer_first_run_questions():
 
 def main():
     job = json.load(sys.stdin)
-    sandbox.furnish(**job["sandbox"])
+    sandbox.set_up(**job["sandbox"])
     os.makedirs(job["cwd"], exist_ok=True)
     os.chdir(job["cwd"])
     api = MockApi(job["scripts"])

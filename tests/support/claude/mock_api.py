@@ -4,6 +4,7 @@ import json
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 
 def text(value):
@@ -51,7 +52,8 @@ class MockApi(ThreadingHTTPServer):
     def _next_turn(self, messages):
         turn = 0
         for message in reversed(messages):
-            turn += message["role"] == "assistant"
+            if message["role"] == "assistant":
+                turn += 1
             for block in blocks(message):
                 if turn < len(script := self.scripts.get(block.get("text"), [])):
                     return script[turn]
@@ -64,7 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path.partition("?")[0] != "/v1/messages":
+        if urlsplit(self.path).path != "/v1/messages":
             self.send_error(404)
             return
         events = _events(self.server.reply(json.loads(raw)))

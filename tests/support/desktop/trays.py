@@ -37,7 +37,7 @@ class Tray:
 
     def _icon(self):
         panel = max(self._screen.windows(self._title), key=lambda window: window.width)
-        x, y = panel.x + 13, panel.centre[1]
+        x, y = panel.x + 13, panel.y + panel.height // 2
         start = 3 * (y * WIDTH + x - 11)
         row = self._screen.pixels()[start : start + 3 * 22]
         return (x, y) if row != row[:3] * 22 else None

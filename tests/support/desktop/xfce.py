@@ -1,8 +1,6 @@
 """Starts parts of Xfce, which all read their settings from one daemon."""
 
-from pathlib import Path
-
-from tests.support.needs import unavailable
+from tests.support.needs import find_program, need_programs
 
 CHANNELS = {
     "xfce4-panel": """
@@ -29,12 +27,8 @@ CHANNELS = {
 
 
 def program(name):
-    """Xfce keeps its daemons off the PATH."""
-    found = [
-        *Path("/usr").glob(f"lib/*/xfce4/*/{name}"),
-        *Path("/usr").glob(f"lib*/xfce4/*/{name}"),
-    ]
-    return found[0] if found else unavailable(f"needs {name}")
+    need_programs(name)
+    return find_program(name)
 
 
 def start_settings(screen):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from installers import real_clients
 from tests.support import sandbox
-from tests.support.needs import need_namespaces, need_programs, unavailable
+from tests.support.needs import GET_CLIENTS, need_client, unavailable
 from tests.support.sessions import write_json
 
 TOOLS, LONG_LOG, COMPRESSED, OLD_FORMAT = "e0398cda", "618929d4", "345d421e", "afc75b3b"
@@ -50,11 +50,9 @@ def unpack_samples(home):
 
 class _Client:
     def __init__(self, real, home, visible, env):
-        need_namespaces()
-        need_programs("node")
-        if not real.executable():
-            unavailable(f"needs {real.name} {real.version}, which bootstrap.py gets by npm")
-        self._program, self.project = real.executable(), home / "project"
+        self._program, self.project = need_client(real), home / "project"
+        if not shutil.which("node"):
+            unavailable("needs node", GET_CLIENTS)
         self.project.mkdir(exist_ok=True)
         node = Path(shutil.which("node")).resolve().parent
         self._keep = [visible, real.prefix, node]
@@ -118,12 +116,14 @@ class Codex(_Client):
         arguments = {"cmd": "echo marmalade", "login": False}
         replies = [{"tool": "exec_command", "arguments": arguments}, {"text": reply}]
         done = self.run("exec", "--json", "--skip-git-repo-check", prompt, replies=replies)
-        id = json.loads(done["stdout"].partition("\n")[0])["thread_id"]
+        first_event, _, _ = done["stdout"].partition("\n")
+        id = json.loads(first_event)["thread_id"]
         return id, next(self.root.glob(f"sessions/*/*/*/*{id}.jsonl"))
 
     def resume(self, id):
         return self.run("exec", "--skip-git-repo-check", "resume", id, "Carry on.")["sent"]
 
     def ask(self, method, **parameters):
-        """Of the server behind the client's own screens."""
-        return self.run("app-server", calls=[[method, parameters]])["answers"][0]
+        """Call a method of the server behind the client's own screens, and return its answer."""
+        (answer,) = self.run("app-server", calls=[[method, parameters]])["answers"]
+        return answer

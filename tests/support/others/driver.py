@@ -78,12 +78,13 @@ def _converse(process, calls):
         print(json.dumps({"id": id, "method": method, "params": params}), file=process.stdin)
         process.stdin.flush()
         answer = next(m for m in map(json.loads, process.stdout) if m.get("id") == id)
-        yield from [answer] * bool(id)
+        if method != "initialize":
+            yield answer
 
 
 def main():
     job = json.load(sys.stdin)
-    sandbox.furnish(**job["sandbox"])
+    sandbox.set_up(**job["sandbox"])
     os.makedirs(job["cwd"], exist_ok=True)
     api, pipe = MockApi(job["replies"]), subprocess.PIPE
     process = subprocess.Popen(
