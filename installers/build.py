@@ -54,7 +54,7 @@ def main() -> None:
     only_wheel = parser.parse_args().wheel
     built = build_wheel()
     if not only_wheel:
-        version = built.name.split("-")[1]
+        _name, version, *_tags = built.name.split("-")
         built = _PACKAGERS[sys.platform](freeze(built), version, DIST)
     say(f"Built {built} ({built.stat().st_size / 10**6:.1f} MB)")
 

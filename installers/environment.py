@@ -39,6 +39,6 @@ def ensure(checkout: Path, *, dev: bool) -> Path:
 
 
 def _recipe(checkout: Path) -> str:
-    """Changes whenever the install must be repeated. An editable one holds the checkout's path."""
+    """A hash of all that the install depends on. An editable one holds the checkout's path."""
     files = [(checkout / name).read_bytes() for name in ("pyproject.toml", CONSTRAINTS)]
     return hashlib.sha256(b"\0".join([bytes(checkout), *files])).hexdigest()

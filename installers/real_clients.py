@@ -14,7 +14,7 @@ class RealClient(NamedTuple):
     package: str
     version: str
     program: str
-    """A pattern, from `node_modules`."""
+    """A glob pattern for its executable, relative to `node_modules`."""
 
     @property
     def prefix(self) -> Path:

@@ -56,8 +56,8 @@ found = Analysis(
 )
 if LINUX:
     found.exclude_system_libraries()  # The package depends on them, so they get their updates.
-# That hook loads Qt for every command, and hands our plugins on to every program that we start.
-scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
+# PySide6's hook loads Qt for every command, and hands our plugins on to every program that we start.
+scripts = [(name, file, kind) for name, file, kind in found.scripts if name != "pyi_rth_pyside6"]
 modules = PYZ(found.pure)
 
 

@@ -49,7 +49,7 @@ class Trial:
 
     @contextlib.contextmanager
     def showing(self, *arguments: str) -> Iterator[None]:
-        """It must stay up for some seconds more. Faults in a window go to the log."""
+        """Start a window, which must outlive the block by some seconds. Its faults are logged."""
         with subprocess.Popen([*self.program, *arguments], cwd=self.home, env=self.env) as process:
             try:
                 yield

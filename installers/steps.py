@@ -19,9 +19,10 @@ def say(message: str) -> None:
 
 def run(command: Sequence[str | Path], *, advice: str, cwd: Path | None = None) -> None:
     words = [str(word) for word in command]
+    program, *_ = words
     try:
         subprocess.run(words, cwd=cwd, stdout=sys.stderr, check=True)
     except subprocess.CalledProcessError as error:
         raise SetupError(f"This failed: {shlex.join(words)}\n{advice}") from error
     except OSError as error:
-        raise SetupError(f"Could not start {words[0]}: {error.strerror}.\n{advice}") from error
+        raise SetupError(f"Could not start {program}: {error.strerror}.\n{advice}") from error

@@ -67,7 +67,7 @@ def missing() -> list[Need]:
 
 
 def provide(needs: list[Need]) -> None:
-    """Install them if allowed. If not, say how, and go on: the command line needs no Qt."""
+    """Install the needs if allowed. If not, say how, and go on: the command line needs no Qt."""
     if not needs:
         return
     names = ", ".join(need.name for need in needs)
@@ -84,7 +84,7 @@ def provide(needs: list[Need]) -> None:
 
 
 def install_commands(needs: list[Need]) -> list[list[str]]:
-    """Empty when the package manager is none that we know."""
+    """The commands that install them, or none if the package manager is unknown."""
     if shutil.which("apt-get"):
         install = ["apt-get", "install", "--yes", "--no-install-recommends"]
         commands = [["apt-get", "update"], [*install, *sorted({need.apt for need in needs})]]

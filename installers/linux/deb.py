@@ -61,7 +61,7 @@ def package(frozen: Path, version: str, dist: Path) -> Path:
 
 
 def _libraries(root: Path, files: list[Path]) -> str:
-    """The packages with what the files link to."""
+    """The Debian packages that hold the libraries which these files link to."""
     linked = [f for f in files if f.name != _OPTIONAL and f.read_bytes().startswith(b"\x7fELF")]
     # The tool insists on a source package around it.
     (root.parent / "debian").mkdir()
@@ -71,10 +71,10 @@ def _libraries(root: Path, files: list[Path]) -> str:
     return found.removeprefix("shlibs:Depends=")
 
 
-def _ask(*command: str | Path, cwd: Path | None = None) -> str:
-    if not shutil.which(command[0]):
-        raise SetupError(f"Building a .deb needs {command[0]}. Install dpkg-dev.")
-    done = subprocess.run(command, cwd=cwd, capture_output=True)
+def _ask(program: str, *arguments: str | Path, cwd: Path | None = None) -> str:
+    if not shutil.which(program):
+        raise SetupError(f"Building a .deb needs {program}. Install dpkg-dev.")
+    done = subprocess.run([program, *arguments], cwd=cwd, capture_output=True)
     if done.returncode:
         raise SetupError(os.fsdecode(done.stderr))
     return os.fsdecode(done.stdout).strip()

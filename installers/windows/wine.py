@@ -33,6 +33,7 @@ _PYTEST = (
     # These load Qt.
     "--ignore=tests/ui",
     "--ignore=tests/installers",
+    "--deselect=tests/released/test_installed.py::test_the_command_of_the_login_entry",
     f"--override-ini=cache_dir={SCRATCH / 'pytest'}",
 )
 
@@ -78,7 +79,7 @@ def _supply_randomness() -> None:
 
 
 def _environment() -> dict[str, str]:
-    """None of the caller's, since Wine would link its home folder and show on its desktop."""
+    """A clean environment, or Wine would link the caller's home and show on their desktop."""
     (home := SCRATCH / "home").mkdir(exist_ok=True)
     return {
         "PATH": os.environ["PATH"],
@@ -96,7 +97,7 @@ def _on_windows(path: Path) -> str:
 
 
 def _relay(command: Sequence[str]) -> int:
-    """Through pipes, since Python under Wine will not start with a file as a standard stream."""
+    """Run it through pipes: Python under Wine will not start with a file as a standard stream."""
     env, pipe = _environment(), subprocess.PIPE
     with subprocess.Popen(
         command, cwd=CHECKOUT, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT

@@ -10,7 +10,7 @@ from reprieve.system.program import own_command
 from reprieve.workspace.state import State
 
 PROGRAM = tuple(own_command())
-"""For a test that needs a process of its own."""
+"""The command that starts Reprieve, for a test that needs it in a process of its own."""
 
 
 def skip_welcome():

@@ -128,7 +128,7 @@ def _refusal(unshare):
 
 
 def need_links():
-    """Windows keeps them for developers and administrators, and Wine only pretends to make one."""
+    """Windows allows symbolic links only to developers and administrators. Wine only pretends."""
     __tracebackhide__ = True
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(OSError):
         os.symlink(__file__, link := os.path.join(folder, "link"))

@@ -21,12 +21,12 @@ def backdate(path, days):
 
 
 def age(path):
-    """In days."""
+    """The days since the file was last modified."""
     return (time.time() - path.stat().st_mtime) / words.DAY
 
 
 class FakeSession:
-    """Writing begins with `say`. Messages are minutes apart, as real ones are."""
+    """A transcript that `say` begins to write. Messages are minutes apart, as real ones are."""
 
     def __init__(self, config, project="/projects/app", *, id=None, **fields):
         self.config, self.project = config, str(project)
@@ -51,7 +51,7 @@ class FakeSession:
         return self.append(lines(*turn))
 
     def write(self, role, *content, **fields):
-        """One record with these blocks."""
+        """Append one record with these content blocks."""
         record = self.record(role, "") | fields
         record["message"]["content"] = list(content)
         return self.append(lines(record))

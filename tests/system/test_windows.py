@@ -74,7 +74,7 @@ def test_a_session_at_a_long_path_is_imported(reprieve, tmp_path, monkeypatch):
 
 
 def _bounded(real):
-    """As Windows is by default. Neither Wine nor GitHub's machines have the limit."""
+    """Give a call Windows' usual limit on paths, which Wine and GitHub's machines lack."""
 
     def call(path, *arguments, **options):
         text = str(path)
@@ -86,7 +86,7 @@ def _bounded(real):
     return call
 
 
-def test_a_drive_that_windows_has_furnished_is_empty(reprieve, tmp_path):
+def test_a_drive_that_windows_has_put_its_own_folders_on_is_empty(reprieve, tmp_path):
     for folder in (root(), tmp_path / "mirror"):
         for name in ("$RECYCLE.BIN", "System Volume Information"):
             (folder / name).mkdir(parents=True)
@@ -117,7 +117,7 @@ if sys.platform == "win32":
         assert paths.shown(path) == paths.to_text(path) == plain
 
     def test_a_drive_is_one_source_however_it_is_spelt(tmp_path):
-        spellings = str(tmp_path), str(tmp_path)[0].lower() + str(tmp_path)[1:]
+        spellings = str(tmp_path), str(tmp_path).replace(tmp_path.drive, tmp_path.drive.lower())
         assert len({source.name for path in spellings for source in walk_memory([path], [])}) == 1
 
     @pytest.mark.skipif(is_wine(), reason="Wine replaces such a file")

@@ -1,4 +1,4 @@
-"""Having the desktop start a command at login."""
+"""Start at login: an autostart entry on Linux, a launchd agent, or a value in the registry."""
 
 import contextlib
 import os
@@ -23,9 +23,10 @@ Terminal=false
 
 
 def desktop_entry(command: Sequence[str]) -> bytes:
-    """Each word is quoted, and then the whole value is escaped once more."""
+    """The format has each word quoted, and then the whole value escaped once more."""
     quoted = " ".join('"{}"'.format(re.sub(r'["`$\\]', r"\\\g<0>", word)) for word in command)
-    entry = _ENTRY.format(command=_escaped(quoted).replace("%", "%%"), program=_escaped(command[0]))
+    program, *_ = command
+    entry = _ENTRY.format(command=_escaped(quoted).replace("%", "%%"), program=_escaped(program))
     return os.fsencode(entry)
 
 
@@ -38,36 +39,32 @@ def launch_agent(command: Sequence[str]) -> bytes:
     return plistlib.dumps(agent | {"LimitLoadToSessionType": "Aqua", "ProcessType": "Interactive"})
 
 
-def run_value(command: Sequence[str]) -> str:
-    return subprocess.list2cmdline(command)
-
-
 if sys.platform == "win32":
     import winreg
 
     KEY = r"Software\Microsoft\Windows\CurrentVersion"
-    _RUN = "Run"
     # Task Manager turns an entry off by an odd first byte here, and leaves the entry itself.
     _APPROVED = r"Explorer\StartupApproved\Run"
 
     def install(command: Sequence[str]) -> None:
         remove()
-        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, rf"{KEY}\{_RUN}") as key:
-            winreg.SetValueEx(key, "Reprieve", 0, winreg.REG_SZ, run_value(command))
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, rf"{KEY}\Run") as key:
+            winreg.SetValueEx(key, "Reprieve", 0, winreg.REG_SZ, subprocess.list2cmdline(command))
 
     def is_installed() -> bool:
         approval = _value(_APPROVED)
         is_off = isinstance(approval, bytes) and approval[0] % 2
-        return bool(_value(_RUN)) and not is_off
+        return bool(_value("Run")) and not is_off
 
     def remove() -> None:
-        for place in (_RUN, _APPROVED):
+        for place in ("Run", _APPROVED):
             with contextlib.suppress(FileNotFoundError), _open(place, winreg.KEY_SET_VALUE) as key:
                 winreg.DeleteValue(key, "Reprieve")
 
     def _value(place: str) -> object:
         with contextlib.suppress(OSError), _open(place, winreg.KEY_READ) as key:
-            return winreg.QueryValueEx(key, "Reprieve")[0]
+            value, _type = winreg.QueryValueEx(key, "Reprieve")
+            return value
         return None
 
     def _open(place: str, access: int) -> winreg.HKEYType:
@@ -90,5 +87,4 @@ else:
         return _file().exists()
 
     def remove() -> None:
-        with contextlib.suppress(FileNotFoundError):
-            _file().unlink()
+        _file().unlink(missing_ok=True)

@@ -21,7 +21,7 @@ class Command:
     folder: str | None = None
     env: tuple[tuple[str, str], ...] = ()
     first: tuple[str, ...] = ()
-    """Another program with its arguments, to run before. It may fail."""
+    """A program with its arguments, to run before `argv`. If it fails, `argv` still runs."""
 
     def text(self, platform: str = sys.platform) -> str:
         """A line to paste: into PowerShell on Windows, elsewhere into sh, bash, zsh or fish.
@@ -44,7 +44,8 @@ class Command:
 
     def _for_powershell(self) -> str:
         words = [w if _PLAIN_IN_POWERSHELL.fullmatch(w) else quote_powershell(w) for w in self.argv]
-        if words[0] != self.argv[0]:
+        program, *_ = self.argv
+        if not _PLAIN_IN_POWERSHELL.fullmatch(program):  # Quoted, it would only be text.
             words.insert(0, "&")
         variables = [f"$env:{name} = {quote_powershell(value)}" for name, value in self.env]
         run = "; ".join([*variables, " ".join(words)])
@@ -59,7 +60,9 @@ def quote_posix(word: str) -> str:
     if _PLAIN.fullmatch(word):
         return word
     word = re.sub(r"['\\]", r"'\\\g<0>'", word)
-    return "'" + _KEYSTROKE.sub(lambda key: f"'\"$(printf '\\{ord(key[0]):03o}')\"'", word) + "'"
+    return (
+        "'" + _KEYSTROKE.sub(lambda key: f"'\"$(printf '\\{ord(key.group()):03o}')\"'", word) + "'"
+    )
 
 
 def quote_powershell(word: str) -> str:

@@ -10,14 +10,14 @@ def is_frozen() -> bool:
 
 
 def provide_streams() -> None:
-    """A windowless program on Windows has none, frozen or not."""
+    """A windowless program on Windows has no standard streams, frozen or not."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def keep_libraries_private() -> None:
-    """Or git, ssh and terminals would load our libraries in place of the system's."""
+    """Keep git, ssh and terminals from loading our libraries in place of the system's."""
     if sys.platform == "win32":
         import ctypes
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 @functools.cache
 def fingerprint() -> str:
-    """A hash, since the system's own id is not ours to spread."""
+    """Names this computer. It is a hash, since the system's own id is not ours to spread."""
     return hashlib.sha256(b"reprieve host " + _identity()).hexdigest()
 
 

@@ -4,15 +4,17 @@ import os
 import sys
 from pathlib import Path
 
+from reprieve.system.frozen import is_frozen
+
 NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
-"""As `creationflags`. Without it, each child of a windowless program flashes a console."""
+"""For `creationflags`, so that the children of a windowless program flash no console."""
 
 
 def own_command(*, windowless: bool = False) -> list[str]:
-    """On Windows, only the `windowless` twin of a program opens no console."""
+    """The command that starts Reprieve. On Windows, the `windowless` one opens no console."""
     program = Path(sys.executable)
     if sys.platform == "win32":
-        twin = program.with_stem(program.stem.removesuffix("w") + "w" * windowless)
+        twin = program.with_stem(program.stem.removesuffix("w") + ("w" if windowless else ""))
         program = twin if os.path.exists(twin) else program
     # -P, so that a folder named like a module cannot stand in for it.
-    return [str(program), *([] if getattr(sys, "frozen", False) else ["-P", "-m", "reprieve"])]
+    return [str(program), *([] if is_frozen() else ["-P", "-m", "reprieve"])]

@@ -1,5 +1,6 @@
-"""Having the system run a command each night, and soon after a night that it slept through."""
+"""Has the system run a command each night, or soon after a night that it slept through."""
 
+import contextlib
 import getpass
 import os
 import plistlib
@@ -20,7 +21,7 @@ from reprieve.system.program import NO_WINDOW
 
 _NAME = "reprieve-nightly"
 _IN_CRONTAB = f"# {_NAME}"
-_ENDING = 25  # By default, launchd kills a job within 20 seconds.
+_LONGEST_EXIT = 25  # By default, launchd kills a job within 20 seconds.
 
 _SERVICE = """[Unit]
 Description=Reprieve's nightly job
@@ -58,12 +59,12 @@ _TASK = """<?xml version="1.0" encoding="UTF-16"?>
 
 
 def install(command: Sequence[str]) -> str:
-    """Returns what was set up. Under cron it runs hourly, and must itself know when it is due."""
+    """Returns what was set up, in words. Cron runs it hourly, so it must know when it is due."""
     remove()
     if sys.platform == "win32":
         with tempfile.TemporaryDirectory() as folder:
             (task := Path(folder, "task.xml")).write_bytes(windows_task(command))
-            _run("schtasks", "/Create", "/F", "/TN", task_name(), "/XML", str(task))
+            _run("schtasks", "/Create", "/F", "/TN", _task_name(), "/XML", str(task))
         return "a scheduled task"
     if sys.platform == "darwin":
         _write(_agent(), launch_agent(command))
@@ -86,20 +87,21 @@ def install(command: Sequence[str]) -> str:
 
 
 def remove() -> list[str]:
-    """Returns what there was."""
+    """Takes out the job in every form. Returns, in words, the forms that it had."""
     if sys.platform == "win32":
-        return ["the scheduled task"] * _succeeds("schtasks", "/Delete", "/F", "/TN", task_name())
+        was_there = _succeeds("schtasks", "/Delete", "/F", "/TN", _task_name())
+        return ["the scheduled task"] if was_there else []
     removed = []
     if _agent().exists():
         _boot_out(f"gui/{os.getuid()}/{_NAME}")
         _agent().unlink()
         removed.append("the launchd agent")
-    if _unit("timer").exists():
-        _succeeds("systemctl", "--user", "disable", "--now", _unit("timer").name)
-        for kind in ("timer", "service"):
-            _unit(kind).unlink(missing_ok=True)
+    if (timer := _unit("timer")).exists():
+        _succeeds("systemctl", "--user", "disable", "--now", timer.name)
+        timer.unlink()
+        _unit("service").unlink(missing_ok=True)
         # With the user logged out, systemctl cannot take its link away.
-        _unit("timer").parent.joinpath("timers.target.wants", f"{_NAME}.timer").unlink(True)
+        (timer.parent / "timers.target.wants" / timer.name).unlink(missing_ok=True)
         removed.append("the systemd timer")
     lines = _crontab() if sys.platform != "darwin" and shutil.which("crontab") else []
     if (others := [line for line in lines if not line.endswith(_IN_CRONTAB)]) != lines:
@@ -121,20 +123,21 @@ def launch_agent(command: Sequence[str]) -> bytes:
     )
 
 
-def task_name() -> str:
+def _task_name() -> str:
     """All users of a Windows computer share one list of tasks."""
     return f"{_NAME}-{getpass.getuser()}"
 
 
 def windows_task(command: Sequence[str]) -> bytes:
-    program, arguments = command[0], subprocess.list2cmdline(command[1:])
-    return _TASK.format(program=escape(program), arguments=escape(arguments)).encode("utf-16")
+    program, *arguments = command
+    line = subprocess.list2cmdline(arguments)
+    return _TASK.format(program=escape(program), arguments=escape(line)).encode("utf-16")
 
 
 def _boot_out(service: str) -> None:
     """launchctl returns while a job that runs is still ending, and until then refuses it anew."""
     _succeeds("launchctl", "bootout", service)
-    deadline = time.monotonic() + _ENDING
+    deadline = time.monotonic() + _LONGEST_EXIT
     while _succeeds("launchctl", "print", service) and time.monotonic() < deadline:
         time.sleep(0.2)
 
@@ -155,7 +158,7 @@ def _quote(word: str) -> str:
 
 
 def _crontab() -> list[str]:
-    """Any failure but the lack of a table is an error, or the user's would be overwritten."""
+    """The user's cron lines. Any failure but the lack of a table raises, or they would be lost."""
     done = subprocess.run(["crontab", "-l"], capture_output=True, env=os.environ | {"LC_ALL": "C"})
     if done.returncode and not any(s in done.stderr for s in (b"no crontab", b"No such file")):
         raise ReprieveError(f"crontab failed: {words.one_line(os.fsdecode(done.stderr))}")
@@ -171,16 +174,17 @@ def _write(file: Path, content: bytes) -> None:
     disk.replace_file(file, content)
 
 
-def _run(*command: str, given: bytes = b"") -> None:
+def _run(program: str, *arguments: str, given: bytes = b"") -> None:
+    command = [program, *arguments]
     done = subprocess.run(command, input=given, capture_output=True, creationflags=NO_WINDOW)
     if done.returncode:
         encoding = "oem" if sys.platform == "win32" else "utf-8"
         said = words.one_line(done.stderr.decode(encoding, "replace"))
-        raise ReprieveError(f"The nightly job could not be set up: {command[0]} says “{said}”.")
+        raise ReprieveError(f"The nightly job could not be set up: {program} says “{said}”.")
 
 
 def _succeeds(*command: str) -> bool:
-    if not shutil.which(command[0]):
-        return False
-    done = subprocess.run(command, input=b"", capture_output=True, creationflags=NO_WINDOW)
-    return done.returncode == 0
+    with contextlib.suppress(ReprieveError, FileNotFoundError):
+        _run(*command)
+        return True
+    return False

@@ -41,7 +41,7 @@ _INSTEAD = "You can also copy the command and paste it into a terminal yourself.
 
 
 def open_in_terminal(command: Command, preferred: str = "") -> None:
-    """`preferred` is a program with any options on Linux, and an application's name on macOS."""
+    """`preferred` names the terminal: a program with options, or on macOS an application."""
     try:
         if sys.platform == "win32":
             _open_on_windows(command)
@@ -106,4 +106,5 @@ def _write_script(command: Command) -> Path:
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:
+    """Wait for it in the background, so that a closed terminal leaves no zombie."""
     threading.Thread(target=process.wait, name="terminal", daemon=True).start()

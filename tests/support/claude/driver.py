@@ -50,7 +50,7 @@ def picker(client, api):
     drawn = bytearray()
 
     def finished_screen():
-        while select.select([ours], [], [], 1.5)[0]:
+        while any(select.select([ours], [], [], 1.5)):
             drawn.extend(os.read(ours, 65536))
         plain = ESCAPE.sub("", CURSOR_RIGHT.sub(" ", drawn.decode(errors="replace")))
         screen = " ".join(plain.replace("─", "").split())

@@ -27,6 +27,7 @@ CHANNELS = {
 
 
 def program(name):
+    """The path of one of Xfce's daemons."""
     need_programs(name)
     return find_program(name)
 

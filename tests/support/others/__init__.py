@@ -13,10 +13,10 @@ from tests.support.needs import GET_CLIENTS, need_client, unavailable
 from tests.support.sessions import write_json
 
 TOOLS, LONG_LOG, COMPRESSED, OLD_FORMAT = "e0398cda", "618929d4", "345d421e", "afc75b3b"
-"""Gemini's samples."""
+"""How the ids of Gemini's samples begin."""
 NAMED, LEGACY, SHELVED, SPAWNING = (f"01a2ae15-{n}" for n in ("4a05", "3fdb", "40bd", "4bd5"))
 REWOUND, FORK = "01a2ae15-5214", "01a2ae15-5785"
-"""Codex's. The fork builds on both files of the rewound one."""
+"""How the ids of Codex's samples begin. The fork builds on both files of the rewound one."""
 
 KEY = "made-up-for-mock"
 _CODEX_SETTINGS = """
@@ -88,18 +88,18 @@ class Gemini(_Client):
         write_json(self.root / "settings.json", settings)
 
     def make(self, prompt, reply, shell="echo marmalade"):
-        """Returns the id and the transcript."""
+        """Hold a new session, and return its id and its transcript."""
         id = str(uuid.uuid4())
         replies = [{"tool": "run_shell_command", "arguments": {"command": shell}}, {"text": reply}]
         self.run("--session-id", id, "--yolo", "--prompt", prompt, replies=replies)
         return id, next(self.root.glob(f"tmp/*/chats/session-*-{id[:8]}.jsonl"))
 
     def resume(self, id, **options):
-        """What the model was sent, as JSON."""
+        """Resume a session, and return what the model was sent, as JSON."""
         return self.run("--resume", id, "--prompt", "Carry on.", **options)["sent"]
 
     def sweep(self, **options):
-        """The sweep is not awaited, so a slow reply holds the client open."""
+        """Run the client's cleanup. It does not wait for that, so a slow reply holds it open."""
         id = str(uuid.uuid4())
         self.run("--session-id", id, "--prompt", "Hi", replies=[{"delay": 2}], **options)
         next(self.root.glob(f"tmp/*/chats/session-*-{id[:8]}.jsonl")).unlink()
