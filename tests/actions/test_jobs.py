@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from reprieve.system import scheduler
+from reprieve.workspace.state import State
 from tests.archive.handling import own_folder
 from tests.support.needs import need_programs, not_on_windows
 from tests.support.sessions import age
@@ -129,5 +130,5 @@ def test_a_hook_says_nothing_and_captures(reprieve, new_session):
     for command in (line.replace(sys.executable, "/uninstalled"), line):
         done = subprocess.run(command, shell=True, capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
-    wait_for(lambda: "ran" in own_folder("state/jobs.json").read_text(), "the hook")
+    wait_for(lambda: State(own_folder("state")).job("hooks").get().ran, "the hook")
     assert reprieve.cat(session.id) == session.path.read_bytes()

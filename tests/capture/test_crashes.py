@@ -11,7 +11,7 @@ import pytest
 
 from reprieve.archive import frames
 from reprieve.errors import ArchiveUnusableError
-from reprieve.workspace import state
+from reprieve.workspace import state_file
 from tests.archive.faults import FAULTS, OF_WRITES, Disk
 from tests.archive.handling import (
     archived,
@@ -83,7 +83,7 @@ def test_a_fault_at_every_step(prepare, fault, reprieve, monkeypatch, tmp_path):
         captured = None
         with Disk(folder, fault, at).in_use() as disk, contextlib.suppress(ArchiveUnusableError):
             captured = one_pass()
-        state._unwritten.clear()
+        state_file._unwritten.clear()
         step = disk.steps[at]
 
         left = archived() if (root() / "FORMAT").exists() else {}

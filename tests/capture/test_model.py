@@ -14,7 +14,7 @@ from reprieve.actions.verify import verify
 from reprieve.archive import frames
 from reprieve.capture import store
 from reprieve.errors import ArchiveUnusableError
-from reprieve.workspace import perform, state
+from reprieve.workspace import perform, state_file
 from tests.archive.faults import Disk
 from tests.archive.handling import archived, forget, grow, one_pass, own_folder, put, root
 from tests.support.isolation import isolate
@@ -90,7 +90,7 @@ class Archiving(RuleBasedStateMachine):
         """Each file is left as it was, or with some start of its live content captured."""
         with Disk(root().parent, fault, at).in_use(), contextlib.suppress(ArchiveUnusableError):
             one_pass()
-        state._unwritten.clear()
+        state_file._unwritten.clear()
         assert not perform(verify).damaged
         left = archived()
         for path in {*left, *self.versions}:

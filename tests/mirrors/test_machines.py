@@ -110,10 +110,6 @@ def test_a_clone_and_its_original_lose_nothing(keeps_identity, machine, drive):
     sessions = [original.session_in().say("Before")]
     original.sync()
     clone = machine(clone_of=original, identity=original.identity if keeps_identity else None)
-    # A real clone has the same paths. Here only the archive's place may differ.
-    for name in ("cache", "state/archives.json", "state/pass.json"):
-        path = clone.root / "reprieve" / name
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
     for each in (original, clone):
         sessions.append(each.session_in().say("After"))
         each("archive")

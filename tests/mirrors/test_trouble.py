@@ -1,7 +1,6 @@
 """Mirrors that are away, damaged or false, and repair in both directions."""
 
 import itertools
-import json
 import signal
 import subprocess
 import sys
@@ -13,7 +12,9 @@ from reprieve.archive.checksum import with_checksum
 from reprieve.archive.versions import Version, frame_entry
 from reprieve.mirrors.bundles import Bundle, Packer
 from reprieve.monitor import upkeep
+from reprieve.system.folders import find_folders
 from reprieve.workspace import perform
+from reprieve.workspace.state import State
 from tests.archive.handling import flip, month, snapshot, stored
 
 
@@ -51,10 +52,11 @@ def test_unplugged_is_not_empty_and_goes_stale_only_after_days(origin, drive, cl
 def test_upkeep_waits_for_quiet_and_backs_off(origin, drive, clock):
     def attempts(minutes):
         clock.move(minutes=minutes)
-        before = json.loads((origin.root / "reprieve/state/mirrors.json").read_text())
         origin.enter()
+        record = State(find_folders().state).mirror(str(drive))
+        before = record.get()
         perform(upkeep.upkeep)
-        return before != json.loads((origin.root / "reprieve/state/mirrors.json").read_text())
+        return record.get() != before
 
     origin("run", "upkeep")
     origin.written.say("More")
@@ -73,7 +75,7 @@ def test_a_bad_bundle_costs_only_its_own_and_is_refilled(harm, origin, machine, 
         "missing": middle.unlink,
     }[harm]()
     new = machine(drive)
-    new.sync(status=int(harm != "missing"))
+    new.sync(status=1)
     readable = new("export", origin.written.id).stdout
     assert [word in readable for word in ("First", "Middle", "Last")] == [True, False, True]
     assert origin.written.id in new("verify", status=1).stdout

@@ -24,7 +24,7 @@ def test_the_commented_file_sets_nothing_and_each_of_its_examples_is_right(repri
     assert loaded() == Settings(problems=[])
     reprieve.configure(text := re.sub(r"(?m)^# (?=\w+ = )", "", file.read_text()))
     assert loaded().problems == []
-    assert set(tomllib.loads(text)) == set(Settings._fields) - {"problems", "mirrors"}
+    assert set(tomllib.loads(text)) == set(Settings._fields) - {"problems", "mirrors", "as_written"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import enum
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from reprieve import words
 from reprieve.actions.client_settings import rewrite
@@ -15,6 +14,7 @@ from reprieve.system import autostart
 from reprieve.system.paths import shown
 from reprieve.system.program import own_command
 from reprieve.workspace import Workspace, activity, settings
+from reprieve.workspace.state import JobRecord
 
 _OVERDUE = 3 * words.DAY
 _BETWEEN_NIGHTS = 20 * words.HOUR
@@ -43,8 +43,8 @@ def set_up(workspace: Workspace, job: Job, wanted: bool) -> list[str]:
         done = [scheduler.install([*command, "--if-due"])] if wanted else scheduler.remove()
     else:
         done = _set_hooks(workspace, command if wanted else None)
-    record = {"since": time.time(), "program": command[0]} if wanted else None
-    workspace.state.jobs.update(**{job.value: record})
+    record = JobRecord(program=command[0], since=time.time()) if wanted else JobRecord()
+    workspace.state.job(job).change(lambda _: record)
     for what in done:
         activity.note(workspace, f"{'Set up' if wanted else 'Removed'} {what}.")
     return done
@@ -53,8 +53,8 @@ def set_up(workspace: Workspace, job: Job, wanted: bool) -> list[str]:
 def follow_settings(workspace: Workspace) -> None:
     """Only a change counts, since the desktop's own settings can switch it too."""
     wanted = workspace.settings.start_at_login
-    if wanted != workspace.state.jobs.read().get("start_at_login"):
-        workspace.state.jobs.update(start_at_login=wanted)
+    if wanted != workspace.state.upkeep.get().start_at_login:
+        workspace.state.upkeep.update(start_at_login=wanted)
         if wanted is not None:
             with contextlib.suppress(OSError):  # The switch in the window shows that it is off.
                 set_up(workspace, Job.AUTOSTART, wanted)
@@ -63,7 +63,7 @@ def follow_settings(workspace: Workspace) -> None:
 def follow_program(workspace: Workspace) -> None:
     """After an upgrade or a move has taken the old program away, the jobs get this one."""
     for job, record in installed(workspace).items():
-        if not os.path.exists(record["program"]):
+        if not os.path.exists(record.program):
             with contextlib.suppress(ReprieveError, OSError):  # Health goes on telling of it.
                 set_up(workspace, job, True)
 
@@ -96,38 +96,36 @@ def _set_hooks(workspace: Workspace, command: list[str] | None) -> list[str]:
     return done
 
 
-def installed(workspace: Workspace) -> dict[Job, dict[str, Any]]:
-    records = workspace.state.jobs.read()
+def installed(workspace: Workspace) -> dict[Job, JobRecord]:
     # The desktop's own settings can take the login entry out.
     jobs = [job for job in Job if job is not Job.AUTOSTART or autostart.is_installed()]
-    return {job: records[job] for job in jobs if records.get(job)}
+    return {job: record for job in jobs if (record := workspace.state.job(job).get()).program}
 
 
-def note(workspace: Workspace, job: Job, **news: object) -> None:
-    if record := installed(workspace).get(job):
-        workspace.state.jobs.update(**{job.value: record | news})
-
-
-def is_due(workspace: Workspace, job: Job) -> bool:
-    return bool(
-        abs(time.time() - installed(workspace).get(job, {}).get("ran", 0)) > _BETWEEN_NIGHTS
+def record_run(workspace: Workspace, job: Job, problem: str) -> None:
+    workspace.state.job(job).change(
+        lambda last: last._replace(ran=time.time(), problem=problem) if last.program else last
     )
 
 
+def is_due(workspace: Workspace, job: Job) -> bool:
+    return abs(time.time() - workspace.state.job(job).get().ran) > _BETWEEN_NIGHTS
+
+
 def is_check_due(workspace: Workspace) -> bool:
-    today = int(time.time() // words.DAY)
-    return workspace.archive.exists() and workspace.state.jobs.read().get("checked") != today
+    is_new_day = workspace.state.upkeep.get().checked != int(time.time() // words.DAY)
+    return workspace.archive.exists() and (is_new_day or workspace.needs_check())
 
 
 def troubles(workspace: Workspace, now: float) -> Iterator[tuple[str, str]]:
     """A headline and a detail for each."""
     for job, record in installed(workspace).items():
         again = f"Run “reprieve setup {job}” again."
-        if not os.path.exists(record["program"]):
+        if not os.path.exists(record.program):
             yield f"{job.called} cannot start", f"Reprieve has moved since it was set up. {again}"
-        elif record.get("problem"):
-            yield f"{job.called} failed", record["problem"]
-        elif job is Job.NIGHTLY and now - record.get("ran", record["since"]) > _OVERDUE:
+        elif record.problem:
+            yield f"{job.called} failed", record.problem
+        elif job is Job.NIGHTLY and now - (record.ran or record.since) > _OVERDUE:
             yield (
                 f"{job.called} has not run for days",
                 f"If the computer was on, it is broken. {again}",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reprieve import words
+from reprieve.archive import ledger
 from reprieve.archive.store import Archive
 from reprieve.capture.sources import find_sources
 from reprieve.errors import ArchiveUnusableError, ReprieveError
@@ -23,12 +24,16 @@ _Listing = dict[Path, tuple[int, int]]
 
 def move_archive(workspace: Workspace, given: str) -> str:
     """In place of a missing archive, it takes the one there or begins one. Says what was done."""
-    old, target = workspace.archive.root, _target(workspace, given)
+    old, chosen = workspace.archive.root, Path(os.path.abspath(os.path.expanduser(given)))
+    if chosen == old and workspace.settings.problems and workspace.archive.exists():
+        settings.change(workspace.folders.settings, "archive", str(old))
+        return f"The archive stays in {shown(old)}."
+    target = _target(workspace, chosen)
     try:
         has_old = workspace.has_archive()
     except ArchiveUnusableError:
         has_old = False
-    if has_old and Archive(target).exists():
+    if has_old and Archive(target).exists() and not _is_earlier_attempt(workspace.archive, target):
         raise ReprieveError(
             f"There is already an archive in {shown(target)}. Choose an empty folder, "
             "or take its sessions with “Import an old backup”."
@@ -39,21 +44,22 @@ def move_archive(workspace: Workspace, given: str) -> str:
         if not Archive(target).exists():
             Archive(target).create()
         settings.change(workspace.folders.settings, "archive", str(target))
+        workspace.location.remember(target, is_empty=Archive(target).is_empty())
     done = f"The archive is now in {shown(target)}."
-    done += f" The old copy in {shown(old)} is no longer used, and you may delete it." * has_old
+    if has_old:
+        done += f" The old copy in {shown(old)} is no longer used, and you may delete it."
     activity.note(workspace, done)
     return done
 
 
-def _target(workspace: Workspace, given: str) -> Path:
-    target = Path(os.path.abspath(os.path.expanduser(given)))
+def _target(workspace: Workspace, target: Path) -> Path:
     if not target.parent.is_dir() or target.is_file():
         raise ReprieveError(
             f"There can be no folder {shown(target)}. Check its drive and its name."
         )
     is_ours = any((target / name).exists() for name in ("FORMAT", _UNFINISHED))
     if target.exists() and any(target.iterdir()) and not is_ours:
-        return _target(workspace, str(target / _OWN_FOLDER))
+        return _target(workspace, target / _OWN_FOLDER)
     watched = [*workspace.settings.memory, *(source.root for source in find_sources(workspace))]
     mirrors = (mirror.target for mirror in workspace.settings.mirrors.values())
     for taken in (*workspace.own_folders, *map(str, watched), *mirrors):
@@ -64,7 +70,17 @@ def _target(workspace: Workspace, given: str) -> Path:
     return target
 
 
+def _is_earlier_attempt(archive: Archive, target: Path) -> bool:
+    """Whether a move that failed made this copy, and nothing has been added to it since."""
+    copy = Archive(target)
+    return (target / _UNFINISHED).exists() and all(
+        ledger.last_number(copy.ledger(machine)) <= ledger.last_number(archive.ledger(machine))
+        for machine in copy.machines()
+    )
+
+
 def _copy_and_switch(workspace: Workspace, target: Path) -> None:
+    workspace.provide_archive()
     old, first = workspace.archive.root, _listing(workspace.archive.root)
     disk.make_folder(target)
     target.chmod(0o700)
@@ -74,6 +90,7 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
             f"The archive needs {words.size(needed)}, and that drive has less free."
         )
     (target / _UNFINISHED).touch(0o600)
+    (target / "FORMAT").unlink(missing_ok=True)
     meter = Meter(workspace.progress, "Moving the archive", sum(size for size, _ in first.values()))
     for path, (size, _) in first.items():
         _copy(old / path, target / path)
@@ -87,6 +104,7 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
             disk.sync_folder(target / folder)
         disk.replace_file(target / "FORMAT", (old / "FORMAT").read_bytes())
         settings.change(workspace.folders.settings, "archive", str(target))
+        workspace.location.remember(target, is_copy=True)
     (target / _UNFINISHED).unlink()
 
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.sync.status import mirror_statuses
 from reprieve.archive import check, frames, ledger, prefix, reader
 from reprieve.archive import repair as mend
 from reprieve.archive.check import Damage
 from reprieve.archive.versions import Frame, Version
-from reprieve.capture.reconcile import reached, reconcile
+from reprieve.capture.reconcile import reconcile_all
 from reprieve.capture.sources import Scan
 from reprieve.errors import ArchiveUnusableError, DamageError
 from reprieve.sessions.session import Session
@@ -40,12 +41,16 @@ class Verified(NamedTuple):
     files: int = 0
     length: int = 0
     mirrors: Sequence[str] = ()
-    """What a repair found wrong with them."""
+    """What a repair found wrong with the mirrors."""
+    is_behind: bool = False
+    """Whether a mirror was sent entries that this archive has not been able to fetch."""
 
     @property
     def text(self) -> str:
         places = words.count(len(self.damaged), "place")
-        outcome = f"there is damage in {places}" if self.damaged else "all is sound"
+        outcome = "a mirror has more that is not fetched" if self.is_behind else "all is sound"
+        if self.damaged:
+            outcome = f"there is damage in {places}"
         return f"Checked {words.count(self.files, 'file')} ({words.size(self.length)}): {outcome}."
 
 
@@ -54,37 +59,50 @@ def verify(workspace: Workspace, *, repair: bool = False) -> Verified:
     if not workspace.has_archive():
         return Verified([], [])
     verified = verify_archive(workspace, repair=repair)
-    return verified._replace(mirrors=_sync(workspace, check=True)) if repair else verified
+    problems = _sync(workspace, check=True) if repair else []
+    return verified._replace(mirrors=problems, is_behind=_is_behind(workspace))
 
 
 def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
+    workspace.provide_archive()
+    known = workspace.state.archive.get().damage
     before = after = _check(workspace)
-    if before.damage or not before.is_complete:
+    if known or before.damage or not before.is_complete:
         with contextlib.suppress(ArchiveUnusableError):  # A read-only archive can be verified.
-            reconcile(workspace)
+            reconcile_all(workspace)
         # The catalog may remember entries that the ledger has lost, and so hide the loss.
         workspace.ledger_index.catch_up(afresh=True)
-    if not before.damage and not before.is_complete:
-        before = after = _check(workspace)
     if before.damage and repair:
         _repair(workspace, before.damage)
+    if repair if before.damage else not before.is_complete:
+        known = workspace.state.archive.get().damage
         after = _check(workspace)
     left = [damage.file for damage in after.damage]
-    workspace.state.damage.update(**{workspace.archive_name: left})
-    sessions = survey(workspace).sessions if before.damage else []
+    workspace.state.note_check(left, known)
+    sessions = survey(workspace).sessions if before.damage or left else []
 
     def finding(damage: Damage) -> Finding:
         return Finding(damage, [s for s in sessions if damage.file in s.stored_files])
 
     repaired = [finding(damage) for damage in before.damage if damage.file not in left]
-    verified = Verified(list(map(finding, after.damage)), repaired, after.files, after.length)
+    verified = Verified(
+        list(map(finding, after.damage)),
+        repaired,
+        after.files,
+        after.length,
+        is_behind=_is_behind(workspace),
+    )
     mended = f" Repaired {words.count(len(repaired), 'place')}." * bool(repaired)
     activity.note(workspace, verified.text + mended, failed=bool(left))
     return verified
 
 
+def _is_behind(workspace: Workspace) -> bool:
+    return any(status.is_ahead for status in mirror_statuses(workspace))
+
+
 def _check(workspace: Workspace) -> check.Findings:
-    return check.check(workspace.archive, reached(workspace), workspace.progress)
+    return check.check(workspace.archive, workspace.reached(), workspace.progress)
 
 
 def _sync(workspace: Workspace, *, check: bool) -> list[str]:
@@ -99,7 +117,7 @@ def _sync(workspace: Workspace, *, check: bool) -> list[str]:
 def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
     from reprieve.actions.sync.repair_source import MirrorDonors
 
-    reconcile(workspace)
+    reconcile_all(workspace)
     if any(damage.is_lost_entry for damage in found):
         _sync(workspace, check=False)
     damaged = {damage.file for damage in found}
@@ -108,7 +126,12 @@ def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
         for version in workspace.ledger_index.versions():
             if version.file in damaged:
                 _mend(workspace, version, donors)
-    if flaws := [damage.file for damage in found if damage.is_lost_entry]:
+    flaws = [damage.file for damage in found if damage.is_lost_entry]
+    if _is_behind(workspace):
+        # Another machine's entries may yet arrive, so their loss is not accepted.
+        local = workspace.archive.local_machines()
+        flaws = [f for f in flaws if not (gap := ledger.Gap.named(f)) or gap.machine in local]
+    if flaws:
         with workspace.writing() as writer:
             writer.record([{"kind": ledger.FLAW, "where": where} for where in flaws])
 

@@ -1,10 +1,9 @@
 """Reading the whole archive against its ledgers. It trusts no cache."""
 
-import itertools
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from reprieve import words
@@ -69,9 +68,11 @@ class _Listing:
         self._reached = Counter(reached)
         self._noted: set[str] = set()
         flaws = [flaw for machine in archive.machines() for flaw in self._read(archive, machine)]
-        flaws += [gap for m in sorted({*self._numbers, *self._reached}) for gap in self._gaps(m)]
-        self.was_ever_flawed = bool(flaws)
-        self.flaws = [flaw for flaw in flaws if flaw.file not in self._noted]
+        flaws += [
+            gap for m in {*self._numbers, *self._reached} for gap in self._gaps(m, self._noted)
+        ]
+        self.was_ever_flawed = bool(flaws or self._noted)
+        self.flaws = sorted(flaw for flaw in flaws if flaw.file not in self._noted)
 
     def of(self, version: Version) -> list[Frame]:
         return sorted(self.frames[version].values())
@@ -92,12 +93,9 @@ class _Listing:
             except OSError as error:
                 yield Damage(name, f"cannot be read: {explain(error)}")
 
-    def _gaps(self, machine: str) -> Iterator[Damage]:
-        numbers = [0, *sorted(self._numbers[machine]), self._reached[machine] + 1]
-        for before, after in itertools.pairwise(numbers):
-            if (lost := after - before - 1) > 0:
-                where = ledger.gap(machine, before + 1, after - 1)
-                yield Damage(where, f"has lost {words.count(lost, 'line')}")
+    def _gaps(self, machine: str, accepted: Collection[str]) -> Iterator[Damage]:
+        for gap in ledger.gaps(machine, self._numbers[machine], self._reached[machine], accepted):
+            yield Damage(gap.name, f"has lost {words.count(gap.last - gap.first + 1, 'line')}")
 
     def _take(self, entry: dict[str, Any], rank: int) -> None:
         if listed := read_frame_entry(entry):

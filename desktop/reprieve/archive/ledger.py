@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,6 +46,33 @@ class Flaw(NamedTuple):
     at: int
 
 
+class Gap(NamedTuple):
+    """Consecutive entries that a machine's ledger lacks."""
+
+    machine: str
+    first: int
+    last: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.machine}/ledger#{self.first}-{self.last}"
+
+    @classmethod
+    def named(cls, name: str) -> "Gap | None":
+        found = re.fullmatch(r"(\w+)/ledger#(\d{1,13})-(\d{1,13})", name)
+        return cls(found[1], int(found[2]), int(found[3])) if found else None
+
+
+def gaps(machine: str, numbers: Iterable[int], last: int, accepted: Iterable[str]) -> Iterator[Gap]:
+    """The numbers missing up to `last`, except in the gaps that a repair has accepted as lost."""
+    known = [(g.first, g.last) for g in map(Gap.named, accepted) if g and g.machine == machine]
+    expected = 1
+    for first, end in sorted([*((n, n) for n in numbers), *known, (last + 1, last + 1)]):
+        if first > expected:
+            yield Gap(machine, expected, first - 1)
+        expected = max(expected, end + 1)
+
+
 def months(ledger: Path) -> list[Path]:
     if not ledger.is_dir():
         return []
@@ -75,11 +102,6 @@ def last_number(ledger: Path) -> int:
 
 def withheld(number: int) -> bytes:
     return with_checksum({"n": number, "time": "1970-01-01T00:00:00+00:00", "kind": WITHHELD})
-
-
-def gap(machine: str, first: int, last: int) -> str:
-    """Names the place of missing entries."""
-    return f"{machine}/ledger#{first}-{last}"
 
 
 def _salvage(line: bytes, at: int) -> Iterator[Entry | Flaw]:

@@ -22,7 +22,7 @@ def contents(archive: Archive, version: Version, listed: Sequence[Frame]) -> Ite
     offset = 0
     for frame in listed:
         if frame.offset != offset:
-            raise _damage(version, offset, "the ledger has lost an entry")
+            raise _damage(archive, version, offset, "the ledger has lost an entry")
         yield read_frame(archive, version, frame)
         offset += frame.length
 
@@ -48,13 +48,15 @@ def read_frame(archive: Archive, version: Version, frame: Frame) -> bytes:
             content = frames.checked(frames.read_packed(stream, frame), frame)
     except OSError as error:
         archive.check()
-        raise _damage(version, frame.offset, explain(error).lower()) from error
+        raise _damage(archive, version, frame.offset, explain(error).lower()) from error
     if content is None:
-        raise _damage(version, frame.offset, "its stored bytes have changed")
+        raise _damage(archive, version, frame.offset, "its stored bytes have changed")
     return content
 
 
-def _damage(version: Version, offset: int, cause: str) -> DamageError:
+def _damage(archive: Archive, version: Version, offset: int, cause: str) -> DamageError:
+    """All damage that reading meets is recorded here, whatever the caller makes of the error."""
+    archive.note_damage(version.file)
     return DamageError(
         f"The archived copy of {version.path} cannot be read from byte {offset:,}: {cause}. "
         "Run “reprieve verify --repair”."
@@ -89,7 +91,9 @@ class _Content(Seekable):
         index = bisect.bisect_right(self._listed, self._position, key=lambda frame: frame.offset)
         frame = self._listed[index - 1]
         if not frame.offset <= self._position < frame.offset + frame.length:
-            raise _damage(self._version, self._position, "the ledger has lost an entry")
+            raise _damage(
+                self._archive, self._version, self._position, "the ledger has lost an entry"
+            )
         self._content = memoryview(read_frame(self._archive, self._version, frame))
         self._start = frame.offset
 

@@ -19,11 +19,17 @@ _MOST_RESERVE = 128 * 10**6
 
 
 class Archive:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, note_damage: Callable[[str], None] = lambda file: None) -> None:
         self.root = root
+        self.note_damage = note_damage
+        """Is given each stored file in which reading meets damage, in any thread or process."""
 
     def exists(self) -> bool:
         return os.path.exists(self.root / "FORMAT")
+
+    def is_empty(self) -> bool:
+        """Whether nothing was ever written to it."""
+        return not self.machines() and not self.turns()
 
     def create(self) -> None:
         from importlib.resources import files

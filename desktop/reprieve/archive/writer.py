@@ -102,6 +102,14 @@ class Writer:
             raise ReprieveError("That is too long to record. Use a shorter text.")
         self._add_lines(self.machine, lines, first)
 
+    def record_losses(self, known: Mapping[str, int]) -> list[str]:
+        """Record which ledgers end before the numbers that they had reached. Returns the gaps."""
+        ends = {machine: ledger.last_number(self.archive.ledger(machine)) for machine in known}
+        gaps = [ledger.Gap(m, end + 1, known[m]) for m, end in ends.items() if end < known[m]]
+        losses = [{"kind": ledger.LOSS, "machine": g.machine, "reached": g.last} for g in gaps]
+        self.record(losses, after=known.get(self.machine, 0))  # Lost numbers are not used again.
+        return [gap.name for gap in gaps]
+
     def copy_entries(self, machine: str, lines: Mapping[int, bytes]) -> None:
         """Sealed entries by number, as another archive has them."""
         last = ledger.last_number(self.archive.ledger(machine))

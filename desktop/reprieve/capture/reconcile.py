@@ -2,67 +2,94 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
-from reprieve.archive import ledger
+from reprieve.archive.names import stored_name
 from reprieve.archive.versions import Version
+from reprieve.capture.sources import Key
 from reprieve.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 
-def reconcile(workspace: Workspace) -> list[Version]:
-    """Adopt what a crash left unlisted. Returns the versions that are missing or incomplete."""
-    known = reached(workspace)
+class StoredFiles(NamedTuple):
+    """What the ledger lists and what is on the disk, both by stored file."""
+
+    versions: dict[str, Version]
+    sizes: dict[str, int]
+
+    def unlisted(self) -> list[str]:
+        """The stored files with bytes that the ledger does not account for."""
+        return [
+            file
+            for file, size in self.sizes.items()
+            if not (v := self.versions.get(file)) or size > v.end or v.listed < v.length
+        ]
+
+    def is_incomplete(self, version: Version) -> bool:
+        return self.sizes.get(version.file, 0) < version.end or version.listed < version.length
+
+
+def find_incomplete(workspace: Workspace) -> list[str]:
+    """The stored files that are missing or cut, and the ledgers' gaps. It writes only the cache."""
+    known = workspace.reached()  # First, or what another writer adds meanwhile would seem lost.
     workspace.ledger_index.catch_up()
-    if known - Counter(workspace.ledger_index.reached()):
-        _note_losses(workspace, known)
-    versions, sizes = _compare(workspace)
-    if _unsettled(versions, sizes):
-        adopt(workspace)
-        return incomplete(workspace)
-    return _incomplete(versions, sizes)
+    stored = _everything(workspace)
+    files = [file for file, v in stored.versions.items() if stored.is_incomplete(v)]
+    reached = known | Counter(workspace.ledger_index.reached())
+    return files + [gap.name for gap in workspace.entries.gaps(reached)]
 
 
-def reached(workspace: Workspace) -> Counter[str]:
-    """How far each ledger is known to have come. Only this tells a lost end from a crash."""
-    archive = workspace.archive
-    turns = dict(archive.turns())
-    gone = Counter({m: first for m, first in turns.items() if not ledger.months(archive.ledger(m))})
-    if not (last_pass := workspace.last_pass()):
-        return gone  # The catalog may then be another archive's.
-    known = Counter(last_pass.get("reached", {})) | Counter(workspace.ledger_index.reached())
-    # An archive that was begun anew has lost nothing.
-    return gone | Counter({m: known[m] for m in {*archive.machines(), *turns} & known.keys()})
+def incomplete(workspace: Workspace) -> list[Version]:  # OLD
+    stored = _everything(workspace)
+    return list(filter(stored.is_incomplete, stored.versions.values()))
 
 
-def _note_losses(workspace: Workspace, known: Counter[str]) -> None:
-    """Write a loss into the ledger, before new entries cover it up or take the lost numbers."""
-    with workspace.writing() as writer:
-        left = Counter({m: ledger.last_number(workspace.archive.ledger(m)) for m in known})
-        lost = {machine: known[machine] for machine in known - left}
-        writer.record(
-            [{"kind": ledger.LOSS, "machine": m, "reached": last} for m, last in lost.items()],
-            after=known[writer.machine],
-        )
-    gaps = {ledger.gap(machine, left[machine] + 1, last) for machine, last in lost.items()}
-    damage, name = workspace.state.damage, workspace.archive_name
-    damage.update(**{name: sorted(gaps.union(damage.read().get(name, [])))})
-    workspace.state.last_pass.update(reached=workspace.ledger_index.reached())
+def reconcile(workspace: Workspace) -> list[Version]:  # OLD
+    stored = reconcile_all(workspace)
+    return list(filter(stored.is_incomplete, stored.versions.values()))
 
 
-def incomplete(workspace: Workspace) -> list[Version]:
-    return _incomplete(*_compare(workspace))
+def reconcile_all(workspace: Workspace) -> StoredFiles:
+    """Adopt whatever a crash left unlisted, and record it if a ledger has lost its end."""
+    return _reconcile(workspace, lambda: _everything(workspace))
 
 
-def adopt(workspace: Workspace) -> None:
+def reconcile_files(workspace: Workspace, keys: Collection[Key]) -> None:
+    """Reconcile only the stored files that a capture of these source files would write to."""
+
+    def look() -> StoredFiles:
+        found = {key: workspace.ledger_index.newest(*key) for key in keys}
+        versions = {version.file: version for version in found.values() if version}
+        files = list(versions)
+        if machine := workspace.archive.own_machine():
+            numbers = {key: version.number + 1 if version else 1 for key, version in found.items()}
+            files += [stored_name(machine, *key, number) for key, number in numbers.items()]
+        sizes = {file: workspace.archive.stored_size(file) for file in files}
+        return StoredFiles(versions, {file: n for file, n in sizes.items() if n is not None})
+
+    _reconcile(workspace, look)
+
+
+def _reconcile(workspace: Workspace, look: Callable[[], StoredFiles]) -> StoredFiles:
+    known = workspace.reached()
+    workspace.ledger_index.catch_up()
+    stored = look()
+    if not stored.unlisted() and not known - Counter(workspace.ledger_index.reached()):
+        return stored
+    _adopt(workspace)
+    return look()
+
+
+def _adopt(workspace: Workspace) -> None:
     from reprieve.archive.recovery import recover
 
     with workspace.writing() as writer:
         # Looked at again, since another writer may have been in the middle of a batch.
-        versions, sizes = _compare(workspace)
-        entries = []
-        for file in sorted(_unsettled(versions, sizes), key=workspace.archive.stored_at):
-            version = versions.get(file)
+        stored, entries = _everything(workspace), []
+        for file in sorted(stored.unlisted(), key=workspace.archive.stored_at):
+            version = stored.versions.get(file)
             listed = workspace.ledger_index.frames(version) if version else []
             try:
                 entries += recover(writer, file, version, listed)
@@ -75,19 +102,7 @@ def adopt(workspace: Workspace) -> None:
         writer.record(entries)
 
 
-def _compare(workspace: Workspace) -> tuple[dict[str, Version], dict[str, int]]:
+def _everything(workspace: Workspace) -> StoredFiles:
     # The ledger first: a file that grows meanwhile must not seem cut.
     versions = {version.file: version for version in workspace.ledger_index.versions()}
-    return versions, workspace.archive.stored_sizes()
-
-
-def _unsettled(versions: dict[str, Version], sizes: dict[str, int]) -> list[str]:
-    return [
-        file
-        for file, size in sizes.items()
-        if not (known := versions.get(file)) or size > known.end or known.listed < known.length
-    ]
-
-
-def _incomplete(versions: dict[str, Version], sizes: dict[str, int]) -> list[Version]:
-    return [v for file, v in versions.items() if sizes.get(file, 0) < v.end or v.listed < v.length]
+    return StoredFiles(versions, workspace.archive.stored_sizes())

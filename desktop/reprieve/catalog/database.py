@@ -1,4 +1,4 @@
-"""SQLite files in the cache. Any of them can be thrown away."""
+"""Opening SQLite files. Any of those in the cache can be thrown away."""
 
 import contextlib
 import os
@@ -15,9 +15,7 @@ _PATIENCE = 120
 def connect(path: Path | None, schema: str) -> sqlite3.Connection:
     """Open a database, emptying it if another schema made it. With no path it lives in memory."""
     if path:
-        disk.make_folder(path.parent)
-        if not path.exists():  # SQLite would make it readable to all.
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        create_private(path)
     database = sqlite3.connect(path or ":memory:", timeout=_PATIENCE, isolation_level=None)
     try:
         _prepare(database, schema)
@@ -27,8 +25,15 @@ def connect(path: Path | None, schema: str) -> sqlite3.Connection:
     return database
 
 
+def create_private(path: Path) -> None:
+    """Make the file of a database, which SQLite itself would make readable to all."""
+    if not path.exists():
+        disk.make_folder(path.parent)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
 def discard(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    for suffix in ("", "-wal", "-shm", "-journal"):
         with contextlib.suppress(OSError):
             os.unlink(f"{path}{suffix}")
 

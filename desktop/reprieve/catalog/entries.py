@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reprieve.archive import ledger
 from reprieve.archive.store import Archive
@@ -41,6 +41,23 @@ class Entries:
         query = "SELECT count(*) FROM entries WHERE machine = ? AND number BETWEEN ? AND ?"
         (count,) = self._database.execute(query, (machine, first, last)).fetchone()
         return bool(count == last - first + 1)
+
+    def gaps(self, reached: Mapping[str, int]) -> Iterator[ledger.Gap]:
+        """The entries missing up to these numbers, unless a repair has accepted their loss."""
+        for machine, last in reached.items():
+            if not self.has_all(machine, 1, last):
+                query = "SELECT number FROM entries WHERE machine = ? AND number <= ?"
+                numbers = [number for (number,) in self._database.execute(query, (machine, last))]
+                accepted = [str(fields.get("where")) for _, fields in self.of_kind(ledger.FLAW)]
+                yield from ledger.gaps(machine, numbers, last, accepted)
+
+    def of_kind(self, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each such entry's machine and fields."""
+        query = "SELECT machine, number FROM entries WHERE kind = ?"
+        for machine, number in self._database.execute(query, (kind,)).fetchall():
+            for listed in self.between(machine, number, number):
+                if fields := ledger.entry_fields(self.line(machine, listed)):
+                    yield machine, fields
 
     def line(self, machine: str, listed: Listed) -> bytes:
         with (self._archive.ledger(machine) / listed.month).open("rb") as stream:

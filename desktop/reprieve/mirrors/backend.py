@@ -1,14 +1,18 @@
 """Where a mirror lies, and the three files that say what it is."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from importlib.resources import files
 from typing import Protocol
 
+from reprieve.archive.names import MACHINE
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.bundles import Bundle
 
 FORMAT = 1
+
+_END = re.compile(rf"({MACHINE.pattern})/(\d{{1,13}})\.end")
 
 
 class Backend(Protocol):
@@ -28,6 +32,18 @@ class Backend(Protocol):
 
 def bundles_in(names: Collection[str]) -> list[Bundle]:
     return sorted(filter(None, map(Bundle.named, names)))
+
+
+def sent_to(names: Collection[str]) -> Counter[str]:
+    """The number of the last entry of each machine that the mirror was sent."""
+    ends = [(found[1], int(found[2])) for found in map(_END.fullmatch, names) if found]
+    ends += [(bundle.machine, bundle.last) for bundle in bundles_in(names)]
+    return Counter(dict(sorted(ends)))
+
+
+def mark_end(place: Backend, machine: str, last: int) -> None:
+    """Without this empty file, nothing would tell that a machine's last bundle is missing."""
+    place.add(f"{machine}/{last:010}.end", b"")
 
 
 def fingerprint_at(place: Backend, names: Collection[str]) -> str | None:

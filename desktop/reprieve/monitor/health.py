@@ -38,9 +38,11 @@ class Kind(enum.StrEnum):
     LOSS = enum.auto()
     UNSAVED = enum.auto()
     EXPIRING = enum.auto()
+    BROKEN = enum.auto()
     PAUSED = enum.auto()
     WAITING = enum.auto()
     STALE = enum.auto()
+    UNCHECKED = enum.auto()
     MIRROR = enum.auto()
     JOB = enum.auto()
     UNAVAILABLE = enum.auto()
@@ -97,17 +99,17 @@ class Health(NamedTuple):
 
 
 def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) -> Health:
-    last_pass = workspace.last_pass()
+    last_pass = workspace.latest_pass()
     reasons = [
-        *_of_archive(workspace, survey, last_pass.get("failures", [])),
+        *_of_archive(workspace, survey, list(dict.fromkeys(last_pass.failures.values()))),
         *_of_sessions(workspace, survey),
-        *_of_capture(workspace, survey, last_pass.get("time"), tray_running),
+        *_of_capture(workspace, survey, last_pass.time, tray_running),
         *_of_upkeep(workspace, survey.time),
         *_of_set_up(workspace, survey),
     ]
     unarchived = sum(session.waiting for session in survey.sessions)
     counts = len(survey.sessions), unarchived, len(survey.expiring)
-    return Health(_in_order(reasons), *counts, last_pass.get("time"))
+    return Health(_in_order(reasons), *counts, last_pass.time)
 
 
 def _in_order(reasons: Sequence[Reason]) -> list[Reason]:
@@ -119,15 +121,21 @@ def _of_archive(workspace: Workspace, survey: Survey, failures: list[str]) -> It
         yield Reason(Kind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
     elif failures:
         yield Reason(Kind.FAILING, "Archiving is failing", _first_of(failures))
-    found = workspace.state.damage.read().get(workspace.archive_name, [])
-    if files := {version.file for version in survey.broken}.union(found):
+    broken = {getattr(place, "file", place) for place in survey.broken}  # OLD
+    if files := broken.union(workspace.state.archive.get().damage):
         affected = [session for session in survey.sessions if files & session.stored_files]
         touching = f", in {these(affected)}" if affected else ""
         detail = (
             f"There is damage in {words.count(len(files), 'place')}{touching}. "
-            "Repair mends what it can from other copies: run “reprieve verify --repair”."
+            "Repair restores what it can from other copies: run “reprieve verify --repair”."
         )
         yield Reason(Kind.DAMAGE, "The archive is damaged", detail, affected)
+    elif not survey.archive_is_missing and workspace.needs_check():
+        detail = (
+            "This computer has no record of whether it is sound. "
+            "Reprieve checks it by itself while it is running, or you can run “reprieve verify”."
+        )
+        yield Reason(Kind.UNCHECKED, "The archive needs a check", detail)
 
 
 def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
@@ -137,7 +145,8 @@ def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
         yield Reason(Kind.UNPROTECTED, headline, detail, exposed)
     if shortened := [session for session in survey.sessions if session.has_unseen_loss]:
         lost = words.count(sum(session.lost for session in shortened), "message")
-        detail = f"The archive still has what is missing: {lost}. Restore {these(shortened)}."
+        has = "had" if survey.archive_is_missing else "still has"
+        detail = f"The archive {has} what is missing: {lost}. Restore {these(shortened)}."
         yield Reason(Kind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
     if unsaved := [session for session in survey.sessions if session.is_unsaved]:
         detail = (
@@ -146,7 +155,8 @@ def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
         )
         yield Reason(Kind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
     asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
-    if asked and workspace.settings.ask_about_archived and not is_answered(workspace, survey.time):
+    is_wanted = workspace.settings.ask_about_archived and not survey.archive_is_missing
+    if asked and is_wanted and not is_answered(workspace, survey.time):
         it = "it" if len(asked) == 1 else "them"
         deleter = " or ".join(sorted({session.client.title for session in asked}))
         advice = max(session.deadline.advice for session in asked if session.deadline)
@@ -161,7 +171,7 @@ def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
 def _of_capture(
     workspace: Workspace, survey: Survey, checked: float | None, tray_running: bool
 ) -> Iterator[Reason]:
-    if tray_running and (detail := workspace.state.tray.read().get("fault")):
+    if tray_running and (detail := workspace.state.tray.get().fault):
         yield Reason(Kind.FAULT, FAULT, detail)
     advice = "" if tray_running else " Start Reprieve, or run “reprieve archive”."
     if tray_running and workspace.is_paused():
@@ -185,8 +195,11 @@ def _of_capture(
 
 def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
     for found in mirror_statuses(workspace):
-        if found.is_stale(now):
-            advice = found.problem or "Start Reprieve, or run “reprieve mirror sync”."
+        advice = found.problem or "Start Reprieve, or run “reprieve mirror sync”."
+        if found.is_ahead:
+            headline = f"Not all of the mirror “{found.mirror.name}” is fetched"
+            yield Reason(Kind.MIRROR, headline, f"Sessions may be missing or cut short. {advice}")
+        elif found.is_stale(now):
             headline = f"The mirror “{found.mirror.name}” is out of date"
             yield Reason(Kind.MIRROR, headline, f"{found.text(now)} {advice}")
     yield from (Reason(Kind.JOB, *trouble) for trouble in jobs.troubles(workspace, now))

@@ -10,6 +10,7 @@ from reprieve.monitor.health import Health, Kind, Level, Reason
 from reprieve.sessions import retirements
 from reprieve.sessions.survey import Survey
 from reprieve.workspace import Workspace, quiet_days
+from reprieve.workspace.state import NoticeRecord
 
 # A drive with a loose cable must not be announced each time it drops out.
 _SAME_TROUBLE = words.HOUR
@@ -34,35 +35,35 @@ def next_notice(workspace: Workspace, health: Health, found: Survey) -> Notice |
 def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
     now = found.time
     current = {topic: reason for reason in health.reasons for topic in _topics(reason)}
-    told = {
-        topic: moment
-        for topic, moment in workspace.state.notices.read().get("told", {}).items()
-        if _still_counts(current.get(topic), now - moment)
-    }
-    workspace.state.notices.update(told=told)
-    if news := [topic for topic in current if topic not in told]:
+
+    def forget_old(record: NoticeRecord) -> NoticeRecord:
+        told = record.told.items()
+        return record._replace(told={t: at for t, at in told if _counts(current.get(t), now - at)})
+
+    workspace.state.notices.change(forget_old)
+    given = workspace.state.notices.get()
+    if news := [topic for topic in current if topic not in given.told]:
         return Notice(current[news[0]], news)
     expiring = health.reason(Kind.EXPIRING)
     if expiring and health.level < Level.DANGER and not quiet_days.is_quiet(workspace, now):
         return Notice(expiring, [])
-    given = workspace.state.notices.read().get("once", [])
-    new = (notice for notice in _single(workspace, found) if notice.covers[0] not in given)
+    new = (notice for notice in _single(workspace, found) if notice.covers[0] not in given.once)
     return next(new, None) if health.level < Level.DANGER else None
 
 
 def _single(workspace: Workspace, found: Survey) -> Iterator[Notice]:
     """What is said once, and never again."""
-    for standing in mirror_statuses(workspace):
-        if standing.warning:
-            headline = f"The mirror “{standing.mirror.name}” is getting large"
-            yield Notice(Reason(Kind.CROWDED, headline, standing.warning), [standing.mirror.target])
-    due = defaultdict(list)
+    for status in mirror_statuses(workspace):
+        if status.warning:
+            headline = f"The mirror “{status.mirror.name}” is getting large"
+            yield Notice(Reason(Kind.CROWDED, headline, status.warning), [status.mirror.target])
+    by_model = defaultdict(list)
     for session in found.sessions:
-        if retiring := retirements.retirement(session, workspace.settings):
-            due[retiring].append(session)
-    for retiring, sessions in due.items():
-        topic = f"{retiring.model} {retiring.day}"
-        if 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
+        by_model[session.model].append(session)
+    for sessions in by_model.values():
+        retiring = retirements.retirement(sessions[0], workspace.settings)
+        if retiring and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
+            topic = f"{retiring.model} {retiring.day}"
             detail = (
                 f"It wrote {words.count(len(sessions), 'session')}. They stay in the archive, "
                 "but after that day, resuming one will use another model."
@@ -73,14 +74,13 @@ def _single(workspace: Workspace, found: Survey) -> Iterator[Notice]:
 
 def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
     """Only a notice that reached the screen counts as given."""
+    notices, told = workspace.state.notices, dict.fromkeys(notice.covers, now)
     if notice.reason.kind in (Kind.RETIRING, Kind.CROWDED):
-        given = workspace.state.notices.read().get("once", [])
-        workspace.state.notices.update(once=[*given, *notice.covers])
-        return
-    if notice.reason.kind is Kind.EXPIRING:
+        notices.change(lambda record: record._replace(once=[*record.once, *notice.covers]))
+    elif notice.reason.kind is Kind.EXPIRING:
         quiet_days.begin_quiet(workspace)
-    told = workspace.state.notices.read().get("told", {})
-    workspace.state.notices.update(told=told | dict.fromkeys(notice.covers, now))
+    else:
+        notices.change(lambda record: record._replace(told={**record.told, **told}))
 
 
 def _topics(reason: Reason) -> list[str]:
@@ -93,7 +93,7 @@ def _topics(reason: Reason) -> list[str]:
     return [reason.kind.value] if reason.level is Level.DANGER else []
 
 
-def _still_counts(reason: Reason | None, age: float) -> bool:
+def _counts(reason: Reason | None, age: float) -> bool:
     if reason is None:
         return abs(age) < _SAME_TROUBLE
     # Danger that lasts gets a reminder.

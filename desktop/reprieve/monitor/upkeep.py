@@ -13,7 +13,6 @@ from reprieve.actions.sync.status import due_mirrors
 from reprieve.actions.verify import verify_archive
 from reprieve.archive.check import check
 from reprieve.archive.versions import Version
-from reprieve.capture.reconcile import reached
 from reprieve.capture.run import capture
 from reprieve.capture.sources import Scan
 from reprieve.errors import ReprieveError
@@ -32,7 +31,7 @@ def upkeep(workspace: Workspace, *, all_mirrors: bool = False) -> list[str]:
     problems = _check_a_share(workspace) if is_daily else []
 
     def sample(bundles: Sequence[Bundle]) -> Sequence[Bundle]:
-        return random.sample(bundles, min(_SAMPLE * is_daily, len(bundles)))
+        return random.sample(bundles, min(_SAMPLE, len(bundles))) if is_daily else ()
 
     everyone = list(workspace.settings.mirrors.values())
     for mirror in everyone if is_daily or all_mirrors else due_mirrors(workspace):
@@ -54,27 +53,27 @@ def unattended(workspace: Workspace, job: jobs.Job) -> list[str]:
         problems = [str(error)]
         return problems
     finally:
-        jobs.note(workspace, job, ran=time.time(), problem=" ".join(problems[:1]))
+        jobs.record_run(workspace, job, next(iter(problems), ""))
         if problems or is_nightly:
             text = f"{job.called} failed. {problems[0]}" if problems else f"{job.called} ran."
             activity.note(workspace, text, failed=bool(problems))
 
 
 def _check_a_share(workspace: Workspace) -> list[str]:
-    """Today's share, and those of the days on which nothing ran. Damage is mended at once."""
+    """Today's share, and those of the days on which nothing ran. Damage is repaired at once."""
     workspace.has_archive()
-    today, last = int(time.time() // words.DAY), workspace.state.jobs.read().get("checked", 0)
+    today, last = int(time.time() // words.DAY), workspace.state.upkeep.get().checked
     missed = min(CYCLE, today - last) if 0 < last < today else 1
     shares = {(today - back) % CYCLE for back in range(missed)}
 
     def is_due(version: Version) -> bool:
         return zlib.crc32(version.file.encode()) % CYCLE in shares
 
-    damage = check(workspace.archive, reached(workspace), workspace.progress, is_due).damage
-    known = workspace.state.damage.read().get(workspace.archive_name, [])
-    is_news = any(found.file not in known for found in damage)
-    left = verify_archive(workspace, repair=True).damaged if is_news else []
-    workspace.state.jobs.update(checked=today)
-    if not damage:
-        activity.note(workspace, "Checked the day's share of the archive: all is sound.")
+    if not (has_news := workspace.needs_check()):
+        damage = check(workspace.archive, workspace.reached(), workspace.progress, is_due).damage
+        has_news = not {found.file for found in damage} <= set(workspace.state.archive.get().damage)
+        if not damage:
+            activity.note(workspace, "Checked the day's share of the archive: all is sound.")
+    left = verify_archive(workspace, repair=True).damaged if has_news else []
+    workspace.state.upkeep.update(checked=today)
     return [f"Damaged: {finding.text}" for finding in left]

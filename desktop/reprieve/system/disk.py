@@ -5,11 +5,13 @@ import errno
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from reprieve.system import sharing
+from reprieve.system.folders import find_folders
 
 TEMPORARY = ".reprieve-"
 """How the name of a half-written file begins. Scans leave such files alone."""
@@ -19,6 +21,14 @@ OF_THE_SYSTEM = frozenset(
 """Besides hidden names, what an empty drive or folder may hold."""
 
 _BINARY = getattr(os, "O_BINARY", 0)
+
+
+class _Writes(threading.local):
+    count = 0
+
+
+writes = _Writes()
+"""How many durable writes this thread has made. An action that has must not be run again."""
 
 
 @contextlib.contextmanager
@@ -41,6 +51,7 @@ def chunks(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def sync(descriptor: int) -> None:
+    writes.count += 1
     os.fsync(descriptor)
     if sys.platform == "darwin":
         import fcntl
@@ -114,15 +125,61 @@ def create_file(path: Path, content: Iterable[bytes]) -> None:
             os.rename(staged, path)
 
 
+def remove_leftovers() -> None:
+    """Remove the half-written files of processes that were killed, wherever they lie."""
+    for note in _notes().glob("*"):
+        with contextlib.suppress(OSError):
+            with note.open("rb") as stream:
+                _lock(stream, wait=False)
+                staged = Path(os.fsdecode(stream.read()))
+            if staged.name != note.name:
+                note.unlink()
+            elif staged.parent.is_dir():  # Or else its drive may come back.
+                note.unlink()  # Windows has no lock, but refuses this while the writer lives.
+                staged.unlink()
+
+
 @contextlib.contextmanager
 def _staged(target: Path, content: Iterable[bytes]) -> Iterator[Path]:
-    staged = target.with_name(f"{TEMPORARY}{os.urandom(6).hex()}.tmp")
-    try:
-        with opened(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
-            for chunk in content:
-                write(descriptor, chunk)
-            sync(descriptor)
-        yield staged
-    finally:
-        staged.unlink(missing_ok=True)
+    staged = target.absolute().with_name(f"{TEMPORARY}{os.urandom(6).hex()}.tmp")
+    with _noted(staged):
+        try:
+            with opened(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as descriptor:
+                for chunk in content:
+                    write(descriptor, chunk)
+                sync(descriptor)
+            yield staged
+        finally:
+            staged.unlink(missing_ok=True)
     sync_folder(target.parent)
+
+
+@contextlib.contextmanager
+def _noted(staged: Path) -> Iterator[None]:
+    """Keep a locked note of where a temporary file is, for `remove_leftovers`."""
+    note = _notes() / staged.name
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # A cache that cannot be written must stop no write.
+            make_folder(note.parent)
+            stack.callback(_remove_quietly, note)
+            stream = stack.enter_context(note.open("xb", buffering=0))
+            _lock(stream, wait=True)
+            stream.write(os.fsencode(staged))
+        yield
+
+
+def _notes() -> Path:
+    return find_folders().cache / "unfinished"
+
+
+def _remove_quietly(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def _lock(stream: BinaryIO, *, wait: bool) -> None:
+    # Not `locks.file_lock`, whose import would slow every command that writes one file.
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)

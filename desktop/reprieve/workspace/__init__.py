@@ -5,20 +5,23 @@ import logging
 import os
 import sqlite3
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from reprieve.archive import ledger
 from reprieve.archive.store import Archive
 from reprieve.catalog import database, ledger_index, summaries
 from reprieve.catalog.entries import Entries
-from reprieve.errors import ArchiveUnusableError, explain
-from reprieve.system import locks
+from reprieve.errors import ArchiveUnusableError, ReprieveError, explain
+from reprieve.system import disk, locks
 from reprieve.system.folders import Folders, find_folders
-from reprieve.system.paths import from_text, shown, to_text
+from reprieve.system.paths import shown
 from reprieve.system.progress import Progress, unwatched
 from reprieve.workspace import settings
-from reprieve.workspace.state import State
+from reprieve.workspace.location import Location
+from reprieve.workspace.state import PassRecord, State
 
 if TYPE_CHECKING:
     from reprieve.archive.writer import Writer
@@ -28,46 +31,75 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
+class CatalogRebuiltError(ReprieveError):
+    """The catalog failed an action that had already written something."""
+
+
 def perform(action: Callable[["Workspace"], Result], progress: Progress = unwatched) -> Result:
-    """Run an action. If the catalog fails it, run it on a new one, then on one in memory."""
-    folders = find_folders()
-    catalog = folders.cache / "catalog.sqlite"
+    """Run an action. If the catalog fails, it runs again on a new one, unless it has written."""
+    writes = disk.writes.count
+    with contextlib.closing(Workspace(find_folders(), progress)) as workspace:
 
-    def attempt(path: Path | None) -> Result:
-        try:
-            connection = database.connect(path, ledger_index.SCHEMA + summaries.SCHEMA)
-        except OSError as error:
-            raise sqlite3.OperationalError(explain(error)) from error
-        with contextlib.closing(connection):
-            return action(Workspace(folders, connection, progress))
+        def attempt() -> Result:
+            if disk.writes.count > writes:
+                raise CatalogRebuiltError(
+                    "Reprieve's cache was damaged, and has been made again. Nothing archived is "
+                    "lost, but this may be only partly done. Check, and try again if need be."
+                )
+            return action(workspace)
 
-    for _ in range(2):
-        try:
-            return attempt(catalog)
-        except sqlite3.DatabaseError as error:
-            log.warning("The catalog is unusable, and will be rebuilt: %s", error)
-            database.discard(catalog)
-    return attempt(None)
+        return workspace.retrying(attempt)
 
 
 class Workspace:
-    def __init__(self, folders: Folders, catalog: sqlite3.Connection, progress: Progress) -> None:
+    def __init__(self, folders: Folders, progress: Progress) -> None:
         self.folders = folders
         self.progress = progress
         self.may_spread = threading.current_thread() is threading.main_thread()
         """Only commands start processes: those leave a helper behind, which a tray would keep."""
         self.state = State(folders.state)
-        self.settings = settings.load(folders.settings, self.state.settings)
-        self.archive = Archive(self._archive_root())
-        self.archive_name = to_text(self.archive.root)
-        self.ledger_index = ledger_index.LedgerIndex(catalog, self.archive)
-        self.entries = Entries(catalog, self.archive)
-        self.summaries = summaries.Summaries(catalog)
+        self.location = Location(folders, self.state)
+        self.settings = self._load_settings()
+        self.archive = Archive(self.settings.archive or folders.archive, self.state.note_damage)
+        self.archive_name = self.location.name_of(self.archive.root)
+        self._catalog_file = folders.cache / "catalog.sqlite"
+        # The catalog as it is, then a new one, then one in memory.
+        self._catalogs: list[Path | None] = [self._catalog_file, self._catalog_file, None]
+        self._open_catalog()
 
-    def _archive_root(self) -> Path:
-        # Settings that cannot be read must not start a second archive in the usual place.
-        last = self.state.archives.read().get("last") if self.settings.problems else None
-        return self.settings.archive or (Path(from_text(last)) if last else self.folders.archive)
+    def close(self) -> None:
+        self._catalog.close()
+
+    def retrying(self, step: Callable[[], Result]) -> Result:
+        """Run a step that is safe to repeat, again on a new catalog if this one fails it."""
+        while True:
+            try:
+                return step()
+            except sqlite3.DatabaseError as error:
+                if not self._catalogs:
+                    raise
+                log.warning("The catalog is unusable, and will be rebuilt: %s", error)
+                self.close()
+                database.discard(self._catalog_file)
+                self._open_catalog()
+
+    def _open_catalog(self) -> None:
+        try:
+            schema = ledger_index.SCHEMA + summaries.SCHEMA
+            self._catalog = database.connect(self._catalogs.pop(0), schema)
+        except (sqlite3.DatabaseError, OSError) as error:
+            log.warning("The catalog cannot be opened, and will be rebuilt: %s", error)
+            database.discard(self._catalog_file)
+            self._open_catalog()
+            return
+        self.ledger_index = ledger_index.LedgerIndex(self._catalog, self.archive)
+        self.entries = Entries(self._catalog, self.archive)
+        self.summaries = summaries.Summaries(self._catalog)
+
+    def _load_settings(self) -> settings.Settings:
+        last = self.location.last_used()
+        moved_to = None if last == self.folders.archive else last
+        return settings.load(self.folders.settings, self.state.settings, moved_to)
 
     @property
     def own_folders(self) -> list[str]:
@@ -75,44 +107,74 @@ class Workspace:
         own = (self.archive.root, self.folders.cache, self.folders.state, self.folders.backups)
         return list(map(str, own))
 
-    def last_pass(self) -> dict[str, Any]:
+    def latest_pass(self) -> PassRecord:
         """What was recorded of the last pass, unless that went into another archive."""
-        recorded = self.state.last_pass.read()
-        return recorded if recorded.get("archive") == self.archive_name else {}
+        record = self.state.passes.get()
+        return record if record.location == self.archive_name else PassRecord()
+
+    def last_pass(self) -> dict[str, Any]:  # OLD
+        return {"failures": list(self.latest_pass().failures.values())}
 
     def is_tray_running(self) -> bool:
-        """Whether a tray is running."""
         return locks.is_held(self.state.tray_lock)
 
     def is_paused(self) -> bool:
-        return bool(self.state.tray.read().get("paused"))
+        return self.state.tray.get().paused
+
+    def needs_check(self) -> bool:
+        """Whether the archive may have damage that the state does not list."""
+        record = self.state.archive.get()
+        is_vouched_for = record.location == self.archive_name and not record.needs_check
+        return self.archive.exists() and (not is_vouched_for or self.state.has_unsaved_damage())
 
     def has_archive(self) -> bool:
         """False before the first pass. Raises if there is one, but it cannot be used."""
-        root, known = self.archive_name, self.state.archives.read().get("known", [])
-        if root not in known and not self.archive.exists():
+        if not self.archive.exists() and not self.location.has_had_archive(self.archive.root):
             return False
         self.archive.check()
-        self.state.archives.write({"known": sorted({root, *known}), "last": root})
         return True
 
     def provide_archive(self, *, start_new: bool = False) -> None:
-        if self.archive.exists() if start_new else self.has_archive():
-            return
+        """Make ready to write: begin an archive if there has been none, and remember it."""
+        if self.state.archive.get().location != self.archive_name:
+            self._refuse_if_moved()
+        if not (self.archive.exists() if start_new else self.has_archive()):
+            self._create_archive()
+        self.location.remember(self.archive.root, is_empty=self.archive.is_empty())
+        if not self.settings.problems:
+            self.state.settings.update(values=self.settings.as_written)
+
+    def _create_archive(self) -> None:
         place = self.archive.root.parent
+        if self.archive.root != self.folders.archive and not os.path.isdir(place):
+            raise ArchiveUnusableError(
+                f"{shown(place)}, where the archive is to be, is not there. "
+                "Connect its drive, or name another place in the settings."
+            )
         try:
-            if self.archive.root != self.folders.archive and not os.path.isdir(place):
-                raise ArchiveUnusableError(
-                    f"{shown(place)}, where the archive is to be, is not there. "
-                    "Connect its drive, or name another place in the settings."
-                )
             self.archive.create()
         except OSError as error:
             raise ArchiveUnusableError(
                 f"No archive could be made in {shown(self.archive.root)}: {explain(error)}. "
                 "Check its drive and permissions."
             ) from error
-        self.has_archive()
+
+    def _refuse_if_moved(self) -> None:
+        if (root := self._load_settings().archive or self.folders.archive) != self.archive.root:
+            raise ArchiveUnusableError(
+                f"The archive was moved to {shown(root)} before this was finished. "
+                "Do it again, and the rest will go there."
+            )
+
+    def reached(self) -> Counter[str]:
+        """How far each ledger is known to have come, whatever it holds now."""
+        archive, record = self.archive, self.state.archive.get()
+        turns = dict(archive.turns())
+        gone = {m: first for m, first in turns.items() if not ledger.months(archive.ledger(m))}
+        known = record.reached if record.location == self.archive_name else {}
+        # An archive that was begun anew has lost nothing.
+        here = {*archive.machines(), *turns}
+        return Counter(gone) | Counter({m: last for m, last in known.items() if m in here})
 
     @contextlib.contextmanager
     def writing(self) -> Iterator["Writer"]:
@@ -120,6 +182,22 @@ class Workspace:
         from reprieve.archive.writer import writing
 
         with writing(self.archive) as writer:
-            self.ledger_index.catch_up()
+            self._refuse_if_moved()  # A move switches while it holds this lock.
+            self._record_losses(writer)
             yield writer
+            self.state.archive.update(reached=self._catch_up())
+
+    def _catch_up(self) -> dict[str, int]:
+        def step() -> dict[str, int]:
             self.ledger_index.catch_up()
+            return self.ledger_index.reached()
+
+        return self.retrying(step)
+
+    def _record_losses(self, writer: "Writer") -> None:
+        """Write down that a ledger lost its end, before new entries cover it up."""
+        known = self.reached()
+        if known - Counter(self._catch_up()):
+            gaps = writer.record_losses(known)
+            self.state.archive.change(lambda r: r._replace(damage=sorted({*r.damage, *gaps})))
+            self.state.archive.update(reached=self._catch_up())

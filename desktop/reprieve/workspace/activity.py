@@ -13,6 +13,7 @@ from reprieve.errors import ArchiveUnusableError
 from reprieve.system import disk
 from reprieve.workspace import Workspace
 
+_FILE = "activity.jsonl"
 _LARGEST = 200_000
 _RECENT = 4000
 _LONGEST = 600
@@ -26,10 +27,8 @@ class Event(NamedTuple):
 
 def note(workspace: Workspace, text: str, *, failed: bool = False) -> None:
     """Routine work and lasting trouble are noted once a day."""
-    file, event = (
-        workspace.state.activity,
-        Event(time.time(), words.one_line(text, _LONGEST), failed),
-    )
+    file = workspace.folders.state / _FILE
+    event = Event(time.time(), words.one_line(text, _LONGEST), failed)
     with contextlib.suppress(OSError):  # A full disk shows in health.
         size = file.stat().st_size if file.exists() else 0
         recent = _read(file, max(0, size - _RECENT))
@@ -47,7 +46,7 @@ def events(workspace: Workspace) -> list[Event]:
     with contextlib.suppress(ArchiveUnusableError):
         if workspace.has_archive():
             workspace.ledger_index.catch_up()
-    file = workspace.state.activity
+    file = workspace.folders.state / _FILE
     found = _read(file.with_suffix(".old")) + _read(file)
     found += [
         Event(last, f"Archived {words.size(length)} from {words.count(files, 'file')}.")

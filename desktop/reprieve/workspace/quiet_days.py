@@ -14,12 +14,12 @@ def quiet_time(workspace: Workspace) -> float:
 
 def is_quiet(workspace: Workspace, now: float) -> bool:
     # A start in the future means that the clock was wrong, and must not silence us for ever.
-    since: float = workspace.state.notices.read().get("quiet_since", 0)
+    since = workspace.state.notices.get().quiet_since
     return -words.DAY < now - since < quiet_time(workspace)
 
 
 def is_answered(workspace: Workspace, now: float) -> bool:
-    return is_quiet(workspace, now) and bool(workspace.state.notices.read().get("answered"))
+    return is_quiet(workspace, now) and workspace.state.notices.get().answered
 
 
 def begin_quiet(workspace: Workspace) -> None:
@@ -34,10 +34,10 @@ def answer(workspace: Workspace) -> None:
 
 
 def snoozed_until(workspace: Workspace, now: float) -> float | None:
-    until: float = workspace.state.notices.read().get("snoozed_until", 0)
+    until = workspace.state.notices.get().snoozed_until
     return until if 0 < until - now <= SNOOZE + words.DAY else None
 
 
 def snooze(workspace: Workspace, wanted: bool) -> None:
     """Danger is announced all the same."""
-    workspace.state.notices.update(snoozed_until=(time.time() + SNOOZE) * wanted)
+    workspace.state.notices.update(snoozed_until=time.time() + SNOOZE if wanted else 0)

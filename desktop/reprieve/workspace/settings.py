@@ -11,10 +11,14 @@ from reprieve.clients import CLIENTS
 from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
 from reprieve.system.paths import shown
-from reprieve.workspace.state import Topic
+from reprieve.workspace.state import GoodSettings
+from reprieve.workspace.state_file import Slot
 
-_Rule = tuple[Callable[[object], object], str]
-"""What makes a value fit for use or gives None, and what it must be."""
+
+class _Rule(NamedTuple):
+    convert: Callable[[object], object]
+    """Makes a value fit for use, or gives None."""
+    must_be: str
 
 
 class Mirror(NamedTuple):
@@ -49,6 +53,8 @@ class Settings(NamedTuple):
     start_at_login: bool | None = None
     terminal: str = ""
     problems: Sequence[str] = ()
+    as_written: Mapping[str, Any] = {}
+    """What is to be captured and mirrored, as the file has it."""
 
 
 NOTIFICATIONS = ("all", "danger", "none")
@@ -56,8 +62,14 @@ NOTIFICATIONS = ("all", "danger", "none")
 _OUTLASTING = ("sources", "exclude", "memory")
 
 
-def load(file: Path, last_good: Topic) -> Settings:
+def load(file: Path, last_good: Slot[GoodSettings], moved_to: Path | None) -> Settings:
+    """The archive stays where it was `moved_to`, unless the file names another place."""
     text, given, problems = _parse(file)
+    if not text.strip() and not problems and os.path.exists(file) and last_good.get().values:
+        problems.append(
+            f"{shown(file)} is empty, so no mirror is synced. The same files as before are "
+            "archived. Put it back from a backup, or delete it to start afresh."
+        )
 
     def where(name: str) -> str:
         named = re.compile(rf"""[ \t\[]*(mirrors\.)?["']?{re.escape(name)}["' \t]*[=.\]]""")
@@ -68,17 +80,23 @@ def load(file: Path, last_good: Topic) -> Settings:
     for name, value in given.items():
         if name not in _RULES:
             problems.append(f"{where(name)}: “{name}” is no setting. Check its spelling.")
-        elif (converted := _RULES[name][0](value)) is None:
+        elif (converted := _RULES[name].convert(value)) is None:
             problems.append(
-                f"{where(name)}: “{name}” was passed over. It must be {_RULES[name][1]}."
+                f"{where(name)}: “{name}” was passed over. It must be {_RULES[name].must_be}."
             )
         else:
             values[name] = converted
     if problems:
-        kept = {name: _RULES[name][0](last_good.read().get(name)) for name in _OUTLASTING}
+        kept = {
+            name: _RULES[name].convert(last_good.get().values.get(name)) for name in _OUTLASTING
+        }
         values = {name: value for name, value in kept.items() if value} | values
-    else:
-        last_good.write({name: given[name] for name in _OUTLASTING if name in given})
+    if moved_to and "archive" not in values:
+        values["archive"] = moved_to
+        problems.append(
+            f"{shown(file)} no longer says where the archive is, so Reprieve stays with "
+            f"{shown(moved_to)}. To confirm that, choose the same folder with Move."
+        )
     mirrors = {}
     for name, fields in values.get("mirrors", {}).items():
         try:
@@ -86,7 +104,8 @@ def load(file: Path, last_good: Topic) -> Settings:
         except ValueError as error:
             problems.append(f"{where(name)}: the mirror “{name}” is not synced: {error}.")
     values["mirrors"] = mirrors
-    return Settings(**values, problems=problems)
+    as_written = {name: given[name] for name in (*_OUTLASTING, "mirrors") if given.get(name)}
+    return Settings(**values, problems=problems, as_written=as_written)
 
 
 def _parse(file: Path) -> tuple[str, dict[str, Any], list[str]]:
@@ -130,7 +149,9 @@ def change(file: Path, name: str, value: object, *, table: str = "") -> None:
         else:
             within[name] = value
         newline = "\r\n" if b"\r\n" in file.read_bytes() else "\n"
-        disk.replace_file(file, tomlkit.dumps(document).replace("\n", newline).encode())
+        text = tomlkit.dumps(document)
+        text = text if text.strip() else "# Reprieve's settings.\n"  # Or it would seem emptied.
+        disk.replace_file(file, text.replace("\n", newline).encode())
     except (OSError, ValueError) as error:
         raise ReprieveError(f"{shown(file)} could not be changed: {explain(error)}.") from error
 
@@ -180,22 +201,24 @@ def _mirror(name: str, fields: object) -> Mirror:
     return Mirror(name, **others, leave_out=list(map(str, leave_out)))
 
 
-_DAYS: _Rule = (
+_DAYS = _Rule(
     lambda value: value if type(value) is int and 1 <= value <= 3650 else None,
     "a whole number from 1 to 3650",
 )
-_SWITCH: _Rule = (lambda value: value if isinstance(value, bool) else None, "true or false")
-_RULES: dict[str, _Rule] = {
-    "archive": (_folder, "the full path of a folder"),
-    "sources": (_sources, 'a table of full paths by client, such as claude = ["~/work/.claude"]'),
-    "exclude": (_folders, 'a list of full paths, such as ["~/work"]'),
-    "memory": (_folders, 'a list of full paths, such as ["~/journal"]'),
-    "retirements": (_dates, 'a table of dates by model, such as "claude-opus-5" = 2028-01-31'),
-    "mirrors": (lambda value: value if isinstance(value, dict) else None, "a table"),
-    "moved": (_moved, "a table of full paths, such as 'C:\\code' = '~/code'"),
+_SWITCH = _Rule(lambda value: value if isinstance(value, bool) else None, "true or false")
+_RULES = {
+    "archive": _Rule(_folder, "the full path of a folder"),
+    "sources": _Rule(
+        _sources, 'a table of full paths by client, such as claude = ["~/work/.claude"]'
+    ),
+    "exclude": _Rule(_folders, 'a list of full paths, such as ["~/work"]'),
+    "memory": _Rule(_folders, 'a list of full paths, such as ["~/journal"]'),
+    "retirements": _Rule(_dates, 'a table of dates by model, such as "claude-opus-5" = 2028-01-31'),
+    "mirrors": _Rule(lambda value: value if isinstance(value, dict) else None, "a table"),
+    "moved": _Rule(_moved, "a table of full paths, such as 'C:\\code' = '~/code'"),
     "warning_days": _DAYS,
     "ask_about_archived": _SWITCH,
-    "notifications": (
+    "notifications": _Rule(
         lambda value: (
             value.lower() if isinstance(value, str) and value.lower() in NOTIFICATIONS else None
         ),
@@ -203,5 +226,5 @@ _RULES: dict[str, _Rule] = {
     ),
     "quiet_days": _DAYS,
     "start_at_login": _SWITCH,
-    "terminal": (lambda value: value if isinstance(value, str) else None, "a program's name"),
+    "terminal": _Rule(lambda value: value if isinstance(value, str) else None, "a program's name"),
 }

@@ -1,63 +1,213 @@
-"""What this machine remembers between runs, as one small JSON file for each topic."""
+"""What this computer remembers between runs. No default counts as proof that all is well."""
 
-import logging
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import orjson
-
-from reprieve.system import disk, sharing
-
-log = logging.getLogger(__name__)
-
-# A full disk is when there is most to remember.
-_unwritten: dict[Path, bytes] = {}
+from reprieve.workspace.state_file import Slot
 
 
-class Topic:
-    def __init__(self, file: Path) -> None:
-        self.file = file
+class ArchiveRecord(NamedTuple):
+    location: str = ""
+    """The archive in use, relative to the data folder if it is in the usual place."""
+    known: Sequence[str] = ()
+    """Where archives have been, so that a missing one is no first run. `*` is anywhere."""
+    damage: Sequence[str] = ()
+    """The stored files and places in ledgers that were found damaged."""
+    needs_check: bool = True
+    """Whether the archive may have damage that is not listed, until all of it is verified."""
+    reached: Mapping[str, int] = {}
+    """The number of each machine's last entry. Only this tells a lost end from a crash."""
 
-    def read(self) -> dict[str, Any]:
-        try:
-            value = orjson.loads(_unwritten.get(self.file) or sharing.read(self.file))
-        except (OSError, ValueError):
-            return {}
-        return value if isinstance(value, dict) else {}
 
-    def write(self, value: dict[str, Any]) -> None:
-        if value == self.read() and self.file not in _unwritten:
-            return
-        content = orjson.dumps(value)
-        try:
-            disk.make_folder(self.file.parent)
-            disk.replace_file(self.file, content)
-            _unwritten.pop(self.file, None)
-        except OSError as error:
-            log.warning("Cannot write %s: %s", self.file, error)
-            _unwritten[self.file] = content
+class PassRecord(NamedTuple):
+    location: str = ""
+    time: float | None = None
+    failures: Mapping[str, str] = {}
+    """Each message, by what it is about."""
 
-    def update(self, **changes: object) -> None:
-        self.write(self.read() | changes)
+
+class GoodSettings(NamedTuple):
+    values: Mapping[str, Any] = {}
+    """What was to be captured and mirrored when the settings last had no mistake."""
+
+
+class SourceRecord(NamedTuple):
+    by_client: Mapping[str, Sequence[str]] = {}
+    """Folders that a shell's variables named. A tray started at login cannot see those."""
+
+
+class ProjectRecord(NamedTuple):
+    by_folder: Mapping[str, str] = {}
+    """The project that each of a source's folders belongs to."""
+
+
+class NoticeRecord(NamedTuple):
+    told: Mapping[str, float] = {}
+    """When each trouble was announced."""
+    once: Sequence[str] = ()
+    """The notices that are never given again."""
+    quiet_since: float = 0
+    answered: bool = False
+    snoozed_until: float = 0
+
+
+class TrayRecord(NamedTuple):
+    paused: bool = False
+    welcomed: bool = False
+    fault: str | None = None
+
+
+class UpkeepRecord(NamedTuple):
+    checked: int = 0
+    """The day of the last daily check, counted from 1970."""
+    start_at_login: bool | None = None
+    """The setting as it was last followed."""
+
+
+class JobRecord(NamedTuple):
+    program: str = ""
+    """Empty if the job is not set up."""
+    since: float = 0
+    ran: float = 0
+    problem: str = ""
+
+
+class MirrorRecord(NamedTuple):
+    added: float = 0
+    tried: float = 0
+    succeeded: float | None = None
+    failures: int = 0
+    problem: str = ""
+    warning: str = ""
+    reached: Mapping[str, int] = {}
+    """How far each ledger had come when all of it was last sent."""
+    is_ahead: bool = False
+    """Whether the mirror was sent entries that this archive has not been able to fetch."""
+
+
+class BundleRecord(NamedTuple):
+    """The saved form of `sync.connection.KnownBundles`."""
+
+    seen: Sequence[str] = ()
+    damaged: Sequence[str] = ()
+    forks: Mapping[str, int] = {}
+    withheld: Mapping[str, Sequence[Sequence[int]]] = {}
 
 
 class State:
+    """It keeps nothing open, so any thread or process can use it."""
+
     def __init__(self, folder: Path) -> None:
-        self.archives = Topic(folder / "archives.json")
-        """Where archives have been, so that a missing one is not taken for a first run."""
-        self.sources = Topic(folder / "sources.json")
-        """Folders that a shell's variables named. A tray started at login cannot see those."""
-        self.settings = Topic(folder / "settings.json")
-        """What was to be captured when the settings last had no mistake."""
-        self.activity = folder / "activity.jsonl"
-        self.projects = Topic(folder / "projects.json")
-        self.last_pass = Topic(folder / "pass.json")
-        self.damage = Topic(folder / "damage.json")
-        self.notices = Topic(folder / "notices.json")
-        self.held = Topic(folder / "held.json")
-        self.mirrors = Topic(folder / "mirrors.json")
-        """How each mirror's last sync went."""
-        self.jobs = Topic(folder / "jobs.json")
-        """The same for the nightly job, the hooks and the daily check."""
-        self.tray = Topic(folder / "tray.json")
+        self._folder = folder
+        self.archive = Slot(folder, "archive", ArchiveRecord)
+        self.passes = Slot(folder, "pass", PassRecord)
+        self.settings = Slot(folder, "settings", GoodSettings)
+        self.source_folders = Slot(folder, "sources", SourceRecord)
+        self.notices = Slot(folder, "notices", NoticeRecord)
+        self.tray = Slot(folder, "tray", TrayRecord)
+        self.upkeep = Slot(folder, "upkeep", UpkeepRecord)
         self.tray_lock = folder / "tray.lock"
+        self._unsaved_damage = folder / "unsaved-damage"
+
+    def projects_of(self, source: str) -> Slot[ProjectRecord]:
+        return Slot(self._folder, f"projects {source}", ProjectRecord)
+
+    def job(self, name: str) -> Slot[JobRecord]:
+        return Slot(self._folder, f"job {name}", JobRecord)
+
+    def mirror(self, target: str) -> Slot[MirrorRecord]:
+        return Slot(self._folder, f"mirror {target}", MirrorRecord)
+
+    def bundles(self, tag: str) -> Slot[BundleRecord]:
+        return Slot(self._folder, f"bundles {tag}", BundleRecord)
+
+    def note_damage(self, file: str) -> None:
+        """Record that reading a stored file met damage. There may then be more."""
+
+        def add(record: ArchiveRecord) -> ArchiveRecord:
+            if file in record.damage:
+                return record
+            return record._replace(damage=[*record.damage, file], needs_check=True)
+
+        if not self.archive.change(add):
+            with contextlib.suppress(OSError):  # An empty file still fits on a full disk.
+                self._unsaved_damage.touch(0o600)
+
+    def note_check(self, found: Iterable[str], known_before: Iterable[str]) -> None:
+        """Record what a full check found. Damage that was met while it ran stays recorded."""
+        damage, outdated = set(found), set(known_before)
+
+        def replace(record: ArchiveRecord) -> ArchiveRecord:
+            met = set(record.damage) - outdated
+            return record._replace(damage=sorted(damage | met), needs_check=bool(met - damage))
+
+        if self.archive.change(replace):
+            self._unsaved_damage.unlink(missing_ok=True)
+        elif damage:
+            self.note_damage(min(damage))
+
+    def has_unsaved_damage(self) -> bool:
+        return self._unsaved_damage.exists()
+
+    def watched(self, mirrors: Iterable[str]) -> object:
+        """A value that changes when the tray should look again, given the mirrors' targets."""
+        archive = self.archive.get()._replace(reached={})
+        synced = [self.mirror(target).get() for target in mirrors]
+        return archive, self.source_folders.get(), synced, self.has_unsaved_damage()
+
+    # OLD-BEGIN
+    @property
+    def sources(self) -> Any:
+        return _Topic(self.source_folders, "by_client")
+
+    @property
+    def projects(self) -> Any:
+        return _Projects(self)
+
+    @property
+    def damage(self) -> Any:
+        return self.sources
+
+    @property
+    def mirrors(self) -> Any:
+        return self.sources
+
+    @property
+    def last_pass(self) -> Any:
+        return _LastPass(self)
+
+
+class _Topic:
+    file = Path("absent")
+
+    def __init__(self, slot: Any, field: str) -> None:
+        self._slot, self._field = slot, field
+
+    def read(self) -> Any:
+        return getattr(self._slot.get(), self._field)
+
+    def update(self, **changes: object) -> None:
+        self._slot.update(**{self._field: self.read() | changes})
+
+
+class _Projects(NamedTuple):
+    state: State
+
+    def read(self) -> Any:
+        return self
+
+    def get(self, source: str, default: object) -> Any:
+        return dict(self.state.projects_of(source).get().by_folder)
+
+    def update(self, **changes: object) -> None:
+        for source, found in changes.items():
+            self.state.projects_of(source).update(by_folder=found)
+
+
+class _LastPass(NamedTuple):
+    state: State
+
+    def update(self, failures: list[str]) -> None:
+        self.state.passes.update(failures={failure: failure for failure in failures})

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.sync import status
 from reprieve.actions.sync.link import reaching
 from reprieve.capture.sources import find_sources
 from reprieve.errors import DamageError, ReprieveError
@@ -22,6 +21,7 @@ from reprieve.system import disk, secrets
 from reprieve.system.paths import is_within, shown
 from reprieve.workspace import Workspace, settings
 from reprieve.workspace.settings import Mirror
+from reprieve.workspace.state import MirrorRecord
 
 KEY_ADVICE = (
     "Keep this recovery key somewhere other than this computer, such as a password manager. "
@@ -89,8 +89,8 @@ def add(workspace: Workspace, request: Request) -> Added:
         field: value for field, value in mirror._asdict().items() if value and field != "name"
     }
     settings.change(workspace.folders.settings, mirror.name, fields, table="mirrors")
-    workspace.state.mirrors.update(**{mirror.target: {}})
-    status.note(workspace, mirror, added=time.time())
+    record = MirrorRecord(added=time.time(), is_ahead=bool(backend.sent_to(names)))
+    workspace.state.mirror(mirror.target).change(lambda _: record)
     return Added(mirror, key if is_new else None, can_import)
 
 

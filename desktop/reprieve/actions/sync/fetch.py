@@ -22,13 +22,28 @@ class Fetch:
         self.problems: list[str] = []
 
     def run(self) -> None:
-        if not (wanted := list(filter(self._is_wanted, self._link.bundles))):
-            return
-        try:
-            _ = self._link.key
-        except ReprieveError as error:
-            self._do_without_key(wanted, error)
-            return
+        if wanted := list(filter(self._is_wanted, self._link.bundles)):
+            try:
+                _ = self._link.key
+            except ReprieveError as error:
+                self._do_without_key(wanted, error)
+                return
+            self._fetch(wanted)
+        gaps = self._awaited()
+        self._workspace.state.mirror(self._link.mirror.target).update(is_ahead=bool(gaps))
+        self.problems = self.problems or [
+            f"Entries {gap.first} to {gap.last} of machine {gap.machine} are in no bundle. If the "
+            "mirror is still being copied, wait. Otherwise sync it on a machine that has them."
+            for gap in gaps
+        ]
+
+    def _awaited(self) -> list[ledger.Gap]:
+        """The entries of other machines that the mirror was sent, and the archive still lacks."""
+        local, forks = self._workspace.archive.local_machines(), self._known.forks
+        sent = {m: min(last, forks.get(m, last + 1) - 1) for m, last in self._link.sent.items()}
+        return [gap for gap in self._workspace.entries.gaps(sent) if gap.machine not in local]
+
+    def _fetch(self, wanted: list[Bundle]) -> None:
         doing = f"Fetching from {self._link.mirror.name}"
         meter = Meter(self._workspace.progress, doing, len(wanted))
         failed = {}

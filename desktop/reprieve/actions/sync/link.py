@@ -16,9 +16,11 @@ from reprieve.mirrors.folder import Folder
 from reprieve.mirrors.git import Repository
 from reprieve.mirrors.keys import Key
 from reprieve.system import disk, locks
+from reprieve.system.paths import to_text
 from reprieve.workspace import Workspace
 from reprieve.workspace.settings import Mirror
-from reprieve.workspace.state import Topic
+from reprieve.workspace.state import BundleRecord
+from reprieve.workspace.state_file import Slot
 
 _PATIENCE = 10 * words.MINUTE
 
@@ -26,21 +28,21 @@ _PATIENCE = 10 * words.MINUTE
 class Knowledge:
     """Losing it costs one more download of each bundle, and nothing else."""
 
-    def __init__(self, topic: Topic) -> None:
-        self._topic, saved = topic, topic.read()
-        self.seen: set[str] = set(saved.get("seen", []))
+    def __init__(self, slot: Slot[BundleRecord]) -> None:
+        self._slot, saved = slot, slot.get()
+        self.seen = set(saved.seen)
         """The tags of bundles that were sent from here, or read."""
-        self.damaged: set[str] = set(saved.get("damaged", []))
-        self.forks: dict[str, int] = saved.get("forks", {})
+        self.damaged = set(saved.damaged)
+        self.forks = dict(saved.forks)
         """For a machine whose name two writers used, where the mirror's entries and ours part."""
         self.withheld: dict[str, set[int]] = defaultdict(set)
-        for machine, spans in saved.get("withheld", {}).items():
+        for machine, spans in saved.withheld.items():
             self.withheld[machine] = {n for first, last in spans for n in range(first, last + 1)}
 
     def save(self) -> None:
-        withheld = {machine: list(runs(numbers)) for machine, numbers in self.withheld.items()}
-        tags = {"seen": sorted(self.seen), "damaged": sorted(self.damaged)}
-        self._topic.write({**tags, "forks": self.forks, "withheld": withheld})
+        withheld = {m: list(map(list, runs(numbers))) for m, numbers in self.withheld.items()}
+        record = BundleRecord(sorted(self.seen), sorted(self.damaged), dict(self.forks), withheld)
+        self._slot.change(lambda _: record)
 
 
 class Link:
@@ -48,8 +50,9 @@ class Link:
         self.mirror, self.place = mirror, there
         names = there.names()
         self.bundles = backend.bundles_in(names)
-        tag = _tag(f"{workspace.archive_name} {mirror.target}")
-        self.known = Knowledge(Topic(workspace.folders.state / "mirrors" / f"{tag}.json"))
+        self.sent = backend.sent_to(names)
+        tag = _tag(f"{to_text(workspace.archive.root)} {mirror.target}")
+        self.known = Knowledge(workspace.state.bundles(tag))
         fingerprint = backend.fingerprint_at(there, names)
         if fingerprint is None and any(bundle.tag in self.known.seen for bundle in self.bundles):
             backend.begin(there, names, keys.fingerprint(mirror.public_key))

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.sync import status
 from reprieve.actions.sync.fetch import Fetch
 from reprieve.actions.sync.link import Link, reaching
 from reprieve.actions.sync.send import Send
-from reprieve.capture.reconcile import reconcile
+from reprieve.capture.reconcile import reconcile_all
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.mirrors.bundles import Bundle
 from reprieve.mirrors.git import CROWDED
@@ -42,7 +41,7 @@ class Synced(NamedTuple):
 def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: ()) -> Synced:
     try:
         workspace.provide_archive()
-        reconcile(workspace)
+        reconcile_all(workspace)
         with reaching(workspace, mirror) as place:
             link = Link(workspace, mirror, place)
             try:
@@ -51,14 +50,17 @@ def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: 
                 link.known.save()
     except ReprieveError as error:
         synced = Synced(mirror, problems=[str(error)])
-    last = workspace.state.mirrors.read().get(mirror.target, {})
-    failures = last.get("failures", 0) + 1 if synced.problems else 0
-    news = {"tried": time.time(), "failures": failures, "problem": " ".join(synced.problems[:2])}
-    status.note(workspace, mirror, **news, **({} if failures else {"succeeded": time.time()}))
+    slot, now = workspace.state.mirror(mirror.target), time.time()
+    last = slot.get()
+    failures = last.failures + 1 if synced.problems else 0
+    succeeded = last.succeeded if failures else now
+    slot.update(
+        tried=now, succeeded=succeeded, failures=failures, problem=" ".join(synced.problems[:2])
+    )
     if failures == 1:
         text = f"The mirror “{mirror.name}” was not synced. {synced.problems[0]}"
         activity.note(workspace, text, failed=True)
-    elif not failures and (synced.sent or synced.fetched or last.get("failures")):
+    elif not failures and (synced.sent or synced.fetched or last.failures):
         activity.note(workspace, f"Synced the mirror “{mirror.name}”.")
     return synced._replace(problems=[f"Mirror “{mirror.name}”: {p}" for p in synced.problems])
 
@@ -71,7 +73,7 @@ def _exchange(workspace: Workspace, link: Link, sample: Sample) -> Synced:
     sending.run()
     warning = _crowding(workspace) if link.mirror.git else ""
     if not sending.problems:
-        status.note(workspace, link.mirror, reached=reached, warning=warning)
+        workspace.state.mirror(link.mirror.target).update(reached=reached, warning=warning)
     problems = [*(fetching.problems or _lost_key(link)), *sending.problems]
     return Synced(link.mirror, sending.length, fetching.length, damaged, problems, warning)
 

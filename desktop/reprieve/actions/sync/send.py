@@ -11,7 +11,7 @@ from reprieve.archive.marks import MARK
 from reprieve.archive.versions import Frame, Version, read_frame_entry
 from reprieve.catalog.entries import Listed
 from reprieve.errors import DamageError
-from reprieve.mirrors import keys
+from reprieve.mirrors import backend, keys
 from reprieve.mirrors.bundles import Bundle, Packer
 from reprieve.sessions.session import MarkName
 from reprieve.sessions.survey import survey
@@ -32,6 +32,7 @@ class Send:
         self._numbers: list[int] = []
         self._frames: tuple[str, dict[tuple[int, int], Frame]] = "", {}
         self._given: list[tuple[str, int]] = []
+        self._ends: dict[str, int] = {}
         self.length = 0
         self.problems: set[str] = set()
 
@@ -50,6 +51,8 @@ class Send:
                 if listed.number not in self._numbers[-1:]:
                     self._pack(machine, listed)
             self._close(machine)
+            if self._ends.get(machine, 0) > self._link.sent[machine]:
+                backend.mark_end(self._link.place, machine, self._ends[machine])
         self._link.place.flush()
         for machine, number in self._given:
             self._link.known.withheld[machine].discard(number)
@@ -94,6 +97,7 @@ class Send:
                 self._packer.add(line, list(self._frame_of(line)))
             except (DamageError, OSError):
                 self._workspace.archive.check()
+                self._workspace.archive.note_damage(_damaged_place(machine, listed, line))
                 self.problems.add(_DAMAGED)
                 return
             self._given += [(machine, listed.number)] * (listed.number in withheld)
@@ -128,8 +132,14 @@ class Send:
         link.known.damaged.discard(bundle.tag)
         link.known.save()
         link.place.add(bundle.name, content)
+        self._ends[machine] = bundle.last
         self.length += len(content)
         self._meter.advance(len(content))
+
+
+def _damaged_place(machine: str, listed: Listed, line: bytes) -> str:
+    in_ledger = f"{machine}/ledger/{listed.month}@{listed.start}"
+    return str((ledger.entry_fields(line) or {}).get("file", in_ledger))
 
 
 def _is_local(entry: Mapping[str, object]) -> bool:

@@ -25,14 +25,15 @@ class MirrorStatus(NamedTuple):
     warning: str
     waiting: int
     waiting_bytes: int
+    is_ahead: bool
 
     def is_stale(self, now: float) -> bool:
-        return now - self.since > STALE and bool(self.waiting or self.problem)
+        return now - self.since > STALE and bool(self.waiting or self.problem or not self.succeeded)
 
     def is_due(self, now: float, last_change: float) -> bool:
         if self.failures:
             pause = min(words.MINUTE * 2 ** min(self.failures, 10), _LONGEST_BACKOFF)
-            return bool(abs(now - self.tried) >= pause)
+            return abs(now - self.tried) >= pause
         age = abs(now - (self.succeeded or 0))
         is_quiet = abs(now - last_change) >= _QUIET
         return age > _FETCH_EVERY or bool(self.waiting and (is_quiet or age > _LONGEST_WAIT))
@@ -44,21 +45,24 @@ class MirrorStatus(NamedTuple):
 
 
 def mirror_statuses(workspace: Workspace) -> list[MirrorStatus]:
-    outcomes, found = workspace.state.mirrors.read(), []
+    found = []
     for mirror in workspace.settings.mirrors.values():
-        last = outcomes.get(mirror.target, {})
+        last = workspace.state.mirror(mirror.target).get()
+        waiting, waiting_bytes = workspace.entries.beyond(
+            last.reached, workspace.ledger_index.reached()
+        )
         found.append(
             MirrorStatus(
                 mirror,
-                last.get("succeeded"),
-                last.get("succeeded") or last.get("added", 0),
-                last.get("tried", 0),
-                last.get("failures", 0),
-                last.get("problem", ""),
-                last.get("warning", ""),
-                *workspace.entries.beyond(
-                    last.get("reached", {}), workspace.ledger_index.reached()
-                ),
+                succeeded=last.succeeded,
+                since=last.succeeded or last.added,
+                tried=last.tried,
+                failures=last.failures,
+                problem=last.problem,
+                warning=last.warning,
+                waiting=waiting,
+                waiting_bytes=waiting_bytes,
+                is_ahead=last.is_ahead,
             )
         )
     return found
@@ -70,8 +74,3 @@ def due_mirrors(workspace: Workspace) -> list[Mirror]:
     workspace.ledger_index.catch_up()
     now, last_change = time.time(), workspace.ledger_index.last_capture()
     return [found.mirror for found in mirror_statuses(workspace) if found.is_due(now, last_change)]
-
-
-def note(workspace: Workspace, mirror: Mirror, **news: object) -> None:
-    topic = workspace.state.mirrors
-    topic.update(**{mirror.target: topic.read().get(mirror.target, {}) | news})
