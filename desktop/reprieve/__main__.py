@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from reprieve.cli import Screens, run
+from reprieve.cli import Screens, start
 from reprieve.errors import ReprieveError
 from reprieve.system import frozen
 
@@ -15,7 +15,7 @@ def main() -> None:
 
         frozen.keep_libraries_private()
         multiprocessing.freeze_support()
-    run(Screens(_tray, _viewer))
+    start(Screens(_tray, _viewer))
 
 
 def _tray(background: bool) -> int:

@@ -57,8 +57,14 @@ def iso(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
 
 
+def printable(text: str, stand_in: str = "\ufffd") -> str:
+    """Someone's text with a stand-in for each control code, so that it cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\u200d" else stand_in for c in text)
+
+
 def one_line(text: str, limit: int = 200) -> str:
     """Someone's text made fit for a label or a terminal: no breaks and no control codes."""
-    visible = (c if c.isprintable() or c == "\u200d" else " " for c in text.lstrip()[: limit * 4])
-    line = " ".join("".join(visible).split())
+    line = " ".join(printable(text.lstrip()[: limit * 4], " ").split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.actions import memory
+from reprieve.actions import own_memory
 from tests.archive.handling import one_pass
 from tests.support.needs import need_links
 from tests.support.resuming import spoken
@@ -69,7 +69,7 @@ def test_a_folder_of_ones_own_is_followed_into_a_vault(reprieve, home, archived)
 def test_what_cannot_be_added(reprieve, home, monkeypatch):
     for path in (home, home / "absent", write(home / ".ssh/config"), write(home / ".claude.json")):
         reprieve("memory", "add", path, status=1)
-    monkeypatch.setattr(memory, "HUGE", 3)
+    monkeypatch.setattr(own_memory, "HUGE", 3)
     assert "--yes" in reprieve("memory", "add", write(home / "big/a").parent, status=1).stderr
     assert reprieve.json("memory", "add", home / "big", "--yes")["files"] == 1
 

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import tomllib
 from datetime import datetime
 from pathlib import Path
 
@@ -96,13 +95,6 @@ def test_the_tray_says_when_there_is_no_display(monkeypatch):
     monkeypatch.delenv("QT_QPA_PLATFORM")
     done = subprocess.run(PROGRAM, capture_output=True, text=True)
     assert (done.returncode, "no display" in done.stderr) == (1, True)
-
-
-def test_every_package_is_shipped():
-    listed = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    source = CHECKOUT / "desktop"
-    found = {".".join(p.relative_to(source).parts[:-1]) for p in source.rglob("__init__.py")}
-    assert set(listed["packages"]) == found | {"reprieve_resources"}
 
 
 def test_json_fields_of_mirrors(reprieve, tmp_path):

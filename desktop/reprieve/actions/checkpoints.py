@@ -12,13 +12,12 @@ from reprieve.actions.copies.trim import Options
 from reprieve.actions.memory import MemoryFile
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
-from reprieve.capture.sources import Scan, is_imported
 from reprieve.errors import ReprieveError
-from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey, survey
+from reprieve.sessions import lookup
+from reprieve.sessions.session import Session, SessionKey
 from reprieve.workspace import Workspace
 
-LONGEST_NAME = 60
+LONGEST_CHECKPOINT_NAME = 60
 _MARK = "checkpoint "
 
 
@@ -33,21 +32,31 @@ class Checkpoint(NamedTuple):
     """Tags of the files that had been deleted by then."""
 
 
-class Change(NamedTuple):
+class Reversal(NamedTuple):
+    """A file, and the version that it would go back to."""
+
     file: MemoryFile
     number: int
 
 
 class Preview(NamedTuple):
     checkpoint: Checkpoint
-    changes: Sequence[Change]
+    changes: Sequence[Reversal]
     newer: Sequence[MemoryFile]
-    """Made since. They are left as they are."""
+    """The files that were made since, which are left as they are."""
     plan: lean.Plan
 
 
-def every(sessions: Sequence[Session]) -> list[Checkpoint]:
-    """The latest first."""
+def checkpoints(workspace: Workspace) -> list[Checkpoint]:
+    """Every checkpoint, the latest first."""
+    if workspace.has_archive():
+        workspace.ledger_index.catch_up()
+    marked = workspace.ledger_index.marks().items()
+    keys = [SessionKey(*key) for key, names in marked if any(n.startswith(_MARK) for n in names)]
+    return checkpoints_of(lookup.load(workspace, keys))
+
+
+def checkpoints_of(sessions: Sequence[Session]) -> list[Checkpoint]:
     found = (checkpoint for session in sessions for checkpoint in _of(session))
     return sorted(found, key=lambda checkpoint: -checkpoint.time)
 
@@ -61,13 +70,12 @@ def _of(session: Session) -> Iterator[Checkpoint]:
                 "reached": dict(reached),
                 "absent": list(absent),
             } if name.startswith(_MARK):
-                yield Checkpoint(
-                    name.removeprefix(_MARK), session, message, moment, reached, absent
-                )
+                given = name.removeprefix(_MARK)
+                yield Checkpoint(given, session, message, moment, reached, absent)
 
 
-def find(found: Survey, name: str) -> Checkpoint:
-    for checkpoint in every(found.sessions):
+def find_checkpoint(workspace: Workspace, name: str) -> Checkpoint:
+    for checkpoint in checkpoints(workspace):
         if checkpoint.name.casefold() == name.strip().casefold():
             return checkpoint
     raise ReprieveError(
@@ -75,29 +83,26 @@ def find(found: Survey, name: str) -> Checkpoint:
     )
 
 
-def make(workspace: Workspace, session: Session, given: str) -> Checkpoint:
+def make_checkpoint(workspace: Workspace, session: Session, given: str) -> Checkpoint:
     name = words.one_line(given)
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise ReprieveError(f"Give the checkpoint a name of 1 to {LONGEST_NAME} characters.")
-    if any(other.name.casefold() == name.casefold() for other in every(survey(workspace).sessions)):
+    if not 0 < len(name) <= LONGEST_CHECKPOINT_NAME:
+        raise ReprieveError(f"Give it a name of 1 to {LONGEST_CHECKPOINT_NAME} characters.")
+    if any(other.name.casefold() == name.casefold() for other in checkpoints(workspace)):
         raise ReprieveError(f"There is already a checkpoint “{name}”. Choose another name.")
     message = lean.lay_out(workspace, session).thread.pieces[-1].message
-    live = [file for file in Scan(workspace).files if memory.is_memory(*file.key)]
-    memory.capture_or_fail(workspace, [*live, *session.files])
-    absent = [_tag(file) for file in memory.files(workspace) if not file.live]
+    memory.capture_or_fail(workspace, [*memory.live_memory(workspace), *session.files])
+    absent = [_tag(file) for file in memory.memory_files(workspace) if not file.live]
     moment, reached = time.time(), workspace.ledger_index.reached()
     value = {"message": message, "time": moment, "reached": reached, "absent": absent}
     marks.record(workspace, [Mark(session.client.name, session.id, _MARK + name, value)])
     return Checkpoint(name, session, message, moment, reached, absent)
 
 
-def preview(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
+def preview_checkpoint(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
     """Memory is archived first, so that the preview is of what is there now."""
-    memory.capture_or_fail(
-        workspace, [f for f in Scan(workspace).files if memory.is_memory(*f.key)]
-    )
+    memory.capture_or_fail(workspace, memory.live_memory(workspace))
     changes, newer, absent = [], [], set(map(str, checkpoint.absent))
-    for file in memory.files(workspace):
+    for file in memory.memory_files(workspace):
         then = [
             number
             for number, stage in enumerate(file.stages, 1)
@@ -105,20 +110,20 @@ def preview(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
         ]
         if not then or _tag(file) in absent:
             newer += [file] if file.live else []
-        elif file.is_dropped or is_imported(file.key[0]):
+        elif file.is_dropped or file.is_imported:
             continue
         elif not file.live or not _is_as_now(workspace, file, then[-1]):
-            changes.append(Change(file, then[-1]))
+            changes.append(Reversal(file, then[-1]))
     layout = lean.lay_out(workspace, checkpoint.session, until=checkpoint.message)
     return Preview(checkpoint, changes, newer, lean.plan(layout, Options()))
 
 
-def restore(workspace: Workspace, previewed: Preview) -> Restored:
+def restore_checkpoint(workspace: Workspace, previewed: Preview) -> Restored:
     """One file that cannot be put back does not stop the others."""
     problems = []
     for file, number in previewed.changes:
         try:
-            memory.restore(workspace, file, number)
+            memory.restore_memory(workspace, file, number)
         except ReprieveError as error:
             problems.append(str(error))
     copy = lean.make(workspace, previewed.plan)

@@ -14,7 +14,7 @@ from reprieve.workspace import Workspace, activity
 def rewrite(
     workspace: Workspace, source: ClientFolder, file: Path, edit: Callable[[Path, bytes], bytes]
 ) -> bool:
-    """Says whether anything changed."""
+    """Edit the file, keeping a backup, and say whether anything changed."""
     try:
         old = file.read_bytes() if file.exists() else b""
         if (new := edit(file, old)) == old:

@@ -1,12 +1,23 @@
-"""Changing the settings from the window."""
+"""Changing Reprieve's own settings."""
 
 import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from reprieve.clients import CLIENTS
 from reprieve.errors import ReprieveError
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, settings
+
+
+def archive_folder(workspace: Workspace) -> Path:
+    return workspace.archive.root
+
+
+def settings_file(workspace: Workspace) -> Path:
+    """Where the settings are. The file is made if there is none."""
+    settings.provide(workspace.folders.settings)
+    return workspace.folders.settings
 
 
 def set_value(workspace: Workspace, name: str, value: object) -> None:
@@ -22,18 +33,28 @@ def set_source(workspace: Workspace, client: str, given: str, wanted: bool) -> N
             f"{shown(folder)} holds nothing of {known.title}'s. Choose a folder that is like "
             f"its {known.layout.folder_name}. For a backup, use “Import an old backup”."
         )
-    folders = _with(workspace, list(workspace.settings.sources.get(client, ())), folder, wanted)
+    folders = changed_list(workspace, workspace.settings.sources.get(client, ()), folder, wanted)
     settings.change(workspace.folders.settings, client, folders or None, table="sources")
 
 
 def set_excluded(workspace: Workspace, given: str, wanted: bool) -> None:
     folder = Path(os.path.abspath(given))
     set_value(
-        workspace, "exclude", _with(workspace, list(workspace.settings.exclude), folder, wanted)
+        workspace, "exclude", changed_list(workspace, workspace.settings.exclude, folder, wanted)
     )
 
 
-def _with(workspace: Workspace, folders: list[Path], folder: Path, wanted: bool) -> list[str]:
+def set_moved(workspace: Workspace, folders: Mapping[str, str]) -> None:
+    """Say where project folders of another machine are on this one."""
+    for old, new in folders.items():
+        settings.change(workspace.folders.settings, old, os.path.abspath(new), table="moved")
+
+
+def changed_list(
+    workspace: Workspace, paths: Iterable[Path], path: Path, wanted: bool
+) -> list[str]:
+    """A list from the settings, with a path added or taken out."""
     if workspace.settings.problems:  # A list that was passed over must not be overwritten.
         raise ReprieveError(workspace.settings.problems[0])
-    return [str(other) for other in folders if other != folder] + [str(folder)] * wanted
+    others = [str(other) for other in paths if other != path]
+    return [*others, str(path)] if wanted else others

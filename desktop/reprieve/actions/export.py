@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.choose import find_several
 from reprieve.conversation.export import Format, export
+from reprieve.conversation.loose import SUFFIXES
 from reprieve.conversation.reading import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError, explain
+from reprieve.sessions import lookup
 from reprieve.sessions.open import open_file, reader_of, source_of
 from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.system.paths import shown
 from reprieve.system.progress import Meter
@@ -38,13 +42,49 @@ class Subject(NamedTuple):
     size: int = 0
 
 
+class ExportOptions(NamedTuple):
+    format: Format
+    redact: bool = False
+    """Whether to mask keys and tokens."""
+
+
 class Exported(NamedTuple):
     files: Sequence[Path]
     problems: Sequence[str]
 
 
-def of_session(workspace: Workspace, session: Session, version: int | None = None) -> Subject:
-    """That version, or the one that the viewer opens."""
+def subjects_of(
+    workspace: Workspace, sessions: Sequence[Session], version: int | None = None
+) -> list[Subject]:
+    """That version of each session, or the one that the viewer opens."""
+    return [_of_session(workspace, session, version) for session in sessions]
+
+
+def subjects_named(
+    workspace: Workspace, names: Sequence[str], version: int | None
+) -> tuple[list[Subject], list[str]]:
+    """The files and sessions with these names, or else every session, and the problems."""
+    if not names:
+        found = survey(workspace)
+        missing = [found.archive_problem] if found.archive_is_missing else []
+        return subjects_of(workspace, found.sessions), missing
+    subjects, problems = [], []
+    for name in filter(is_file_name, dict.fromkeys(names)):
+        try:
+            subjects.append(_of_file(Path(name)))
+        except ReprieveError as error:
+            problems.append(str(error))
+    ids = itertools.filterfalse(is_file_name, names)
+    sessions, unknown = find_several(workspace, ids, lookup.find_readable)
+    return subjects + subjects_of(workspace, sessions, version), problems + unknown
+
+
+def is_file_name(name: str) -> bool:
+    """Whether a name is meant as a file, and not as a session's id."""
+    return name.lower().endswith(SUFFIXES) or os.path.isfile(name) or bool(os.path.dirname(name))
+
+
+def _of_session(workspace: Workspace, session: Session, version: int | None) -> Subject:
     moment = session.summary.last_activity
     day = f"{datetime.fromtimestamp(moment, UTC).astimezone():%Y-%m-%d}" if moment else ""
     tag = session.id[:8] + (f" v{version}" if version else "")
@@ -52,24 +92,24 @@ def of_session(workspace: Workspace, session: Session, version: int | None = Non
     return Subject(source, reader_of(session), session.title, day, tag, session.size)
 
 
-def of_file(path: Path) -> Subject:
+def _of_file(path: Path) -> Subject:
     source, reader = open_file(path)
     title = Path(path.name.removesuffix(".zst")).stem
     return Subject(source, reader, title, size=source.size())
 
 
-def file_name(subject: Subject, format: Format, *, redact: bool = False) -> str:
-    """Valid on every system. A title is often the first prompt, so it is masked like the rest."""
-    title = words.storable(redact_text(subject.title) if redact else subject.title)
+def export_name(subject: Subject, options: ExportOptions) -> str:
+    """A file name for any system. A title is often the first prompt, so it is masked too."""
+    title = words.storable(redact_text(subject.title) if options.redact else subject.title)
     title = words.one_line(title).encode()[:_LONGEST_TITLE].decode(errors="ignore")
     stem = _UNSAFE.sub(" ", f"{subject.day} {title} {words.one_line(subject.tag)}").strip(" .-")
     is_device = re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", stem)
-    return f"{'_' * bool(is_device)}{stem or 'Session'}.{format}"
+    return f"{'_' if is_device else ''}{stem or 'Session'}.{options.format}"
 
 
-def content(subject: Subject, format: Format, *, redact: bool = False) -> Iterator[bytes]:
+def export_bytes(subject: Subject, options: ExportOptions) -> Iterator[bytes]:
     gathered = bytearray()
-    for text in export(subject.source, subject.reader, format, redact):
+    for text in export(subject.source, subject.reader, options.format, options.redact):
         gathered += text.encode(errors="replace")
         if len(gathered) >= _CHUNK:
             yield bytes(gathered)
@@ -77,45 +117,35 @@ def content(subject: Subject, format: Format, *, redact: bool = False) -> Iterat
     yield bytes(gathered)
 
 
-def to_file(
-    workspace: Workspace,
-    subject: Subject,
-    path: Path,
-    format: Format,
-    *,
-    redact: bool = False,
-    overwrite: bool = False,
-) -> None:
-    """All or nothing, and readable by this user alone."""
+def export_to_file(
+    workspace: Workspace, subject: Subject, path: Path, options: ExportOptions, *, overwrite: bool
+) -> Exported:
+    """The file is written whole or not at all, and is readable by this user alone."""
     _refuse_own_places(workspace, path)
     if os.path.lexists(path):
         if not overwrite:
-            raise ReprieveError(f"{shown(path)} already exists. Choose another name.")
+            raise ReprieveError(f"{shown(path)} already exists. Choose another name, or --force.")
         if not path.is_file() or path.name.lower().endswith((".jsonl", ".zst")):
             raise ReprieveError(f"{shown(path)} is not an earlier export. Choose another name.")
     elif not path.parent.is_dir():
         raise ReprieveError(f"There is no folder {shown(path.parent)}. Choose another place.")
     write = disk.replace_file if overwrite else disk.create_file
-    write(path, content(subject, format, redact=redact))
+    write(path, export_bytes(subject, options))
+    return Exported([path], [])
 
 
-def to_folder(
-    workspace: Workspace,
-    subjects: Sequence[Subject],
-    folder: Path,
-    format: Format,
-    *,
-    redact: bool = False,
+def export_to_folder(
+    workspace: Workspace, subjects: Sequence[Subject], folder: Path, options: ExportOptions
 ) -> Exported:
-    """A file for each. A name that is taken gets a number, and one failure stops no other."""
+    """Write a file for each. A name that is taken gets a number. One failure stops no other."""
     _refuse_own_places(workspace, folder)
     disk.make_folder(folder)
     meter = Meter(workspace.progress, "Exporting", sum(subject.size for subject in subjects))
     files, problems = [], []
     for subject in subjects:
-        path = _unused(folder / file_name(subject, format, redact=redact))
+        path = _unused(folder / export_name(subject, options))
         try:
-            disk.create_file(path, content(subject, format, redact=redact))
+            disk.create_file(path, export_bytes(subject, options))
             files.append(path)
         except (OSError, ReprieveError) as error:
             problems.append(f"“{path.stem}” was not exported: {explain(error)}")

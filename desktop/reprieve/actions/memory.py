@@ -21,24 +21,20 @@ from reprieve.capture.sources import (
     Source,
     client_of,
     is_imported,
-    walk_memory,
 )
 from reprieve.catalog.ledger_index import Stage
 from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
-from reprieve.system.paths import from_text, inside, is_within, shown
-from reprieve.system.walk import is_credential
-from reprieve.workspace import Workspace, activity, settings
+from reprieve.system.paths import from_text, inside, shown
+from reprieve.workspace import Workspace, activity
 
-HUGE = 200 * 10**6
-MANY = 5000
 LARGEST_SHOWN = 2 * 10**6
 _MOST_COMPARED = 20_000
 
 
 class MemoryFile(NamedTuple):
     path: str
-    """In full, as on the machine that has it."""
+    """Its full path on the machine that has it."""
     stages: Sequence[Stage]
     """Oldest first. The user knows them as versions, counted from 1."""
     live: LiveFile | None
@@ -50,8 +46,13 @@ class MemoryFile(NamedTuple):
         return self.stages[-1].version.source, self.stages[-1].version.path
 
     @property
+    def is_imported(self) -> bool:
+        return is_imported(self.stages[-1].version.source)
+
+    @property
     def absence(self) -> str:
-        if is_imported(self.key[0]):
+        """Why it has no live file, if it has none."""
+        if self.is_imported:
             return "imported"
         return "" if self.live else "no longer archived" if self.is_dropped else "deleted"
 
@@ -61,22 +62,12 @@ class MemoryFile(NamedTuple):
             raise ReprieveError(f"{shown(self.path)} has {have}, and no version {number}.")
         return self.stages[number - 1]
 
-    def number_at(self, moment: float) -> int | None:
-        """None if nothing archived of it is that old."""
+    def number_at(self, moment: float | None) -> int | None:
+        """The version that it had then, or has now. None if nothing archived is that old."""
+        if moment is None:
+            return len(self.stages)
         numbers = (n for n, stage in enumerate(self.stages, 1) if stage.written <= moment)
         return max(numbers, default=None)
-
-
-class Extent(NamedTuple):
-    files: int
-    length: int
-
-    @property
-    def is_huge(self) -> bool:
-        return self.length > HUGE or self.files > MANY
-
-    def __str__(self) -> str:
-        return f"{words.count(self.files, 'file')} ({words.size(self.length)})"
 
 
 def is_memory(source: str, path: str) -> bool:
@@ -84,8 +75,8 @@ def is_memory(source: str, path: str) -> bool:
     return client.memory.holds(path) if client else source.startswith(f"{MEMORY}-")
 
 
-def files(workspace: Workspace) -> list[MemoryFile]:
-    """Those that are archived, by path."""
+def memory_files(workspace: Workspace) -> list[MemoryFile]:
+    """The memory files that are archived, in the order of their paths."""
     stages: dict[Key, list[Stage]] = defaultdict(list)
     for version in _versions(workspace):
         stages[version.source, version.path] += workspace.ledger_index.stages(version)
@@ -98,9 +89,9 @@ def files(workspace: Workspace) -> list[MemoryFile]:
     return sorted(found, key=lambda file: os.path.split(file.path.casefold()))
 
 
-def find(workspace: Workspace, given: str) -> MemoryFile:
-    """By its path, or by enough of the end of that to tell it from the others."""
-    known, path = files(workspace), os.path.abspath(os.path.expanduser(given))
+def find_memory(workspace: Workspace, given: str) -> MemoryFile:
+    """The memory file with this path, or with enough of its end to tell it from the others."""
+    known, path = memory_files(workspace), os.path.abspath(os.path.expanduser(given))
     exact = [f for f in known if f.path == path or (f.live and f.live.found.location == path)]
     match exact[:1] or [file for file in known if file.path.endswith(os.sep + given)]:
         case [file]:
@@ -114,7 +105,7 @@ def find(workspace: Workspace, given: str) -> MemoryFile:
 
 def recogniser(workspace: Workspace, project: str) -> Callable[[str], bool]:
     """Tells whether a path that a session read is that of a memory file, now or in the past."""
-    live = [file for file in Scan(workspace).files if is_memory(*file.key)]
+    live = live_memory(workspace)
     paths = {_path(version) for version in _versions(workspace)}
     paths |= {os.path.join(file.source.root, from_text(file.found.path)) for file in live}
     paths = {os.path.normpath(path) for path in paths} | {file.found.location for file in live}
@@ -134,52 +125,12 @@ def _path(version: Version) -> str:
     return os.path.normpath(os.path.join(from_text(version.root), from_text(version.path)))
 
 
-def measure(workspace: Workspace, given: str) -> Extent:
-    """What adding it would archive. Raises if it cannot be added."""
-    path = os.path.abspath(os.path.expanduser(given))
-    real = os.path.realpath(path)
-    if not os.path.exists(path):
-        raise ReprieveError(f"There is no {shown(path)}. Choose a file or folder that exists.")
-    if is_within(os.path.realpath(Path.home()), real):
-        raise ReprieveError(f"{shown(path)} holds all your files and keys. Choose a folder in it.")
-    if any(is_within(real, os.path.realpath(own)) for own in workspace.own_folders):
-        raise ReprieveError(f"{shown(path)} is among Reprieve's own files. Choose another.")
-    if any(is_within(os.path.realpath(s.root), real) for s in Scan(workspace).trees):
-        raise ReprieveError(f"{shown(path)} holds a client's own folder. Choose a part of it.")
-    trees = walk_memory([path], workspace.own_folders).values()
-    sizes = [file.stamp.size for tree in trees for file in tree.files]
-    if is_credential(path) or is_credential(real) or (os.path.isfile(path) and not sizes):
-        raise ReprieveError(f"{shown(path)} may hold keys or tokens, which are never archived.")
-    return Extent(len(sizes), sum(sizes))
-
-
-def add(workspace: Workspace, given: str) -> None:
-    """The next pass archives it."""
-    path = Path(os.path.abspath(os.path.expanduser(given)))
-    _set_own(workspace, [*(own for own in workspace.settings.memory if own != path), path])
-
-
-def remove(workspace: Workspace, given: str) -> None:
-    """What is archived of it stays."""
-    path = Path(os.path.abspath(os.path.expanduser(given)))
-    if path not in workspace.settings.memory:
-        raise ReprieveError(f"{shown(path)} is not among the paths that you added.")
-    _set_own(workspace, [own for own in workspace.settings.memory if own != path])
-
-
-def _set_own(workspace: Workspace, paths: list[Path]) -> None:
-    if workspace.settings.problems:  # A list that was passed over must not be overwritten.
-        raise ReprieveError(workspace.settings.problems[0])
-    settings.change(workspace.folders.settings, "memory", list(map(str, paths)))
-    workspace.settings = workspace.settings._replace(memory=paths)
-
-
 def content(workspace: Workspace, stage: Stage) -> Iterator[bytes]:
     listed = workspace.ledger_index.frames(stage.version)
     return reader.contents(workspace.archive, stage.version, listed)
 
 
-def text(workspace: Workspace, stage: Stage) -> str:
+def memory_text(workspace: Workspace, stage: Stage) -> str:
     if stage.version.length > LARGEST_SHOWN:
         raise ReprieveError("Files over 2 MB are not shown or compared. They can be restored.")
     if b"\0" in (whole := b"".join(content(workspace, stage))):
@@ -187,13 +138,38 @@ def text(workspace: Workspace, stage: Stage) -> str:
     return whole.decode("utf-8-sig", "replace")
 
 
-def diff(workspace: Workspace, file: MemoryFile, old: int, new: int) -> list[str]:
-    before, after = (text(workspace, file.stage(number)).splitlines() for number in (old, new))
+def diff_memory(workspace: Workspace, file: MemoryFile, old: int, new: int) -> list[str]:
+    before, after = (
+        memory_text(workspace, file.stage(number)).splitlines() for number in (old, new)
+    )
     if max(len(before), len(after)) > _MOST_COMPARED:
         raise ReprieveError(f"Files of over {_MOST_COMPARED:,} lines are not compared.")
     return list(
         difflib.unified_diff(before, after, f"version {old}", f"version {new}", lineterm="")
     )
+
+
+def diff_memory_now(
+    workspace: Workspace, given: str, old: int | None, new: int | None
+) -> list[str]:
+    """Compare two versions, by default the last two, of which the last is what it holds now."""
+    if live := find_memory(workspace, given).live:
+        capture_now(workspace, [live])
+    file = find_memory(workspace, given)
+    if (last := len(file.stages)) == 1:
+        raise ReprieveError(f"{shown(file.path)} has only one version so far.")
+    return diff_memory(workspace, file, old or last - 1, new or last)
+
+
+def copy_memory(workspace: Workspace, file: MemoryFile, number: int, to: str) -> None:
+    """Write a version to a new file."""
+    if os.path.lexists(to):
+        raise ReprieveError(f"{shown(to)} already exists. Choose another name.")
+    disk.create_file(Path(to).absolute(), content(workspace, file.stage(number)))
+
+
+def live_memory(workspace: Workspace) -> list[LiveFile]:
+    return [file for file in Scan(workspace).files if is_memory(*file.key)]
 
 
 def capture_or_fail(workspace: Workspace, live: Sequence[LiveFile]) -> None:
@@ -203,8 +179,8 @@ def capture_or_fail(workspace: Workspace, live: Sequence[LiveFile]) -> None:
         raise ReprieveError(f"Nothing was changed, since archiving failed. {problem}")
 
 
-def restore(workspace: Workspace, file: MemoryFile, number: int) -> Path:
-    """What the file holds now is archived first, and so is the result. Returns where it is."""
+def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
+    """Put a version back, and return where. What it replaces is archived first."""
     version = (stage := file.stage(number)).version
     source = Source(Path(from_text(version.root)), version.source)
     is_own = version.machine == workspace.archive.own_machine() and not is_imported(version.source)

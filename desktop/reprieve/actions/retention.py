@@ -8,12 +8,12 @@ from reprieve import words
 from reprieve.actions.client_settings import rewrite
 from reprieve.clients.types import Period, Retention
 from reprieve.errors import ReprieveError
-from reprieve.sessions.survey import Survey
+from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace
 
-LONGEST = 365_000
-SUGGESTED = 3650
+LONGEST_PERIOD = 365_000
+SUGGESTED_PERIOD = 3650
 
 _SCOPES = {
     "default": "the system's defaults",
@@ -31,7 +31,7 @@ class Raised(NamedTuple):
     problems: list[str]
 
 
-def describe(period: Period) -> str:
+def describe_period(period: Period) -> str:
     days = words.count(period.days, "day")
     days += f" or beyond {period.most:,} in a project (maxCount)" if period.most else ""
     if not period.file:
@@ -39,20 +39,20 @@ def describe(period: Period) -> str:
     return f"{days}, from {_SCOPES[period.scope]} ({shown(period.file)})"
 
 
-def shortest(found: Survey) -> str:
+def describe_shortest_period(found: Survey) -> str:
     """One sentence on the shortest period of all, or nothing if no client deletes."""
-    firsts = [(s.client, p) for s, retention in found.retention.items() for p in retention.periods]
-    if not firsts:
+    clients = {p: s.client for s, retention in found.retention.items() for p in retention.periods}
+    if not (period := min(clients, key=lambda period: period.days, default=None)):
         return ""
-    client, period = min(firsts, key=lambda first: first[1].days)
     origin = f"from {_SCOPES[period.scope]}" if period.file else "by default"
-    return f"{client.title} deletes after {words.count(period.days, 'day')}, {origin}."
+    return f"{clients[period].title} deletes after {words.count(period.days, 'day')}, {origin}."
 
 
-def raise_period(workspace: Workspace, found: Survey, days: int, *, projects: bool) -> Raised:
-    """It never shortens a period, since the client would then delete sessions."""
-    if not 1 <= days <= LONGEST:
-        raise ReprieveError(f"Give a period of 1 to {LONGEST:,} days.")
+def raise_period(workspace: Workspace, days: int, *, projects: bool) -> Raised:
+    """Have every client keep sessions this long. It never shortens a period."""
+    if not 1 <= days <= LONGEST_PERIOD:
+        raise ReprieveError(f"Give a period of 1 to {LONGEST_PERIOD:,} days.")
+    found = survey(workspace)
     sources = {source: r for source, r in found.retention.items() if r.periods}
     if not sources:
         causes = [problem for each in found.retention.values() for problem in each.problems]
@@ -66,10 +66,7 @@ def raise_period(workspace: Workspace, found: Survey, days: int, *, projects: bo
         for file in _files_to_raise(own_file, retention, days, projects):
             try:
                 rewrite(
-                    workspace,
-                    source,
-                    file,
-                    lambda f, old: expiry.with_period(f, old, days),
+                    workspace, source, file, lambda path, old: expiry.with_period(path, old, days)
                 )
                 raised.files.append(file)
             except ReprieveError as error:
@@ -77,9 +74,9 @@ def raise_period(workspace: Workspace, found: Survey, days: int, *, projects: bo
         raised.limits.extend(_limits(retention.periods, days, projects))
     own = (retention.own for retention in sources.values() if retention.own)
     shortest = min(own, key=lambda period: period.days, default=None)
-    if not any(raised) and shortest and shortest.days > days:
+    if raised == Raised([], [], []) and shortest and shortest.days > days:
         raise ReprieveError(
-            f"The period is already {describe(shortest)}. Reprieve only raises it, "
+            f"The period is already {describe_period(shortest)}. Reprieve only raises it, "
             "since a shorter one would have the client delete sessions."
         )
     return raised

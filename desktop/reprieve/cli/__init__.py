@@ -1,16 +1,20 @@
-"""The command line. It needs no display, and never imports Qt."""
+"""The command line. It needs no display, and never imports Qt.
+
+Each command is the `command` of the module with its name, which is loaded only when it runs.
+"""
 
 import importlib
 import io
 import logging
 import os
+import pkgutil
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import click
 
-from reprieve import __version__
+from reprieve import __version__, words
 from reprieve.errors import ReprieveError, explain
 from reprieve.system.folders import find_folders
 from reprieve.system.logs import start_logging
@@ -18,48 +22,21 @@ from reprieve.system.paths import shown
 
 log = logging.getLogger(__name__)
 
-# Each command's module is loaded only when it runs, which keeps a pass with no change quick.
-_MODULES = {
-    "archive": "capturing",
-    "status": "reporting",
-    "list": "reporting",
-    "cat": "reading",
-    "rescue": "saving",
-    "keep": "saving",
-    "restore": "saving",
-    "retention": "periods",
-    "title": "naming",
-    "label": "naming",
-    "dismiss": "naming",
-    "verify": "checking",
-    "open": "reading",
-    "index": "searching",
-    "search": "searching",
-    "export": "exporting",
-    "lean": "copying",
-    "repair": "copying",
-    "memory": "remembering",
-    "mirror": "mirroring",
-    "import": "recovering",
-    "lost": "recovering",
-    "setup": "unattended",
-    "move": "housekeeping",
-    "activity": "housekeeping",
-    "diagnostics": "housekeeping",
-    "run": "unattended",
-}
+# Modules with these names would clash with Python's own, so they end in an underscore.
+_RESERVED = ("import", "list", "open")
 
 
-class _Commands(click.Group):
+class _Modules(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        return [name.removesuffix("_") for name in modules if not name.startswith("_")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in self.list_commands(ctx):
             return None
-        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
-        commands = (found for found in vars(module).values() if isinstance(found, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        name = f"{cmd_name}_" if cmd_name in _RESERVED else cmd_name
+        command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         start_logging(find_folders().log)
@@ -68,12 +45,14 @@ class _Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except ReprieveError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(words.printable(str(error))) from error
         except OSError as error:
             log.exception("A command failed")
             place = f" ({shown(error.filename)})" if isinstance(error.filename, str) else ""
             advice = "Check the drive, its free space and its permissions."
-            raise click.ClickException(f"{explain(error)}{place}. {advice}") from error
+            raise click.ClickException(
+                words.printable(f"{explain(error)}{place}. {advice}")
+            ) from error
         except Exception as error:
             log.exception("A command failed")
             raise click.ClickException(
@@ -89,7 +68,7 @@ def _set_home(context: click.Context, option: click.Parameter, home: str | None)
 
 
 @click.group(
-    cls=_Commands,
+    cls=_Modules,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -103,7 +82,7 @@ def commands(context: click.Context, background: bool) -> None:
     """Keeps every AI session, and puts any of them back.
 
     With no command, starts the tray or shows the window of the one that runs. ID is a session's
-    id, or enough of its start to tell it from the others.
+    id, or enough of its start to tell it from the others. If two clients use it, write CLIENT:ID.
     """
     if context.invoked_subcommand is None:
         context.exit(context.obj.tray(background))
@@ -116,7 +95,7 @@ class Screens(NamedTuple):
     viewer: Callable[[str, int | None], int]
 
 
-def run(screens: Screens) -> None:
+def start(screens: Screens) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A title may not fit the terminal's encoding.
             # Windows would write to a pipe or a file in a code page of 256 characters.

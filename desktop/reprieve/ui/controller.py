@@ -17,7 +17,7 @@ from reprieve.monitor.health import Health, Reason
 from reprieve.monitor.loop import Monitor, Report, fault
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey, survey
+from reprieve.sessions.survey import Survey
 from reprieve.system.command import Command
 from reprieve.system.paths import shown
 from reprieve.ui.jobs import Jobs
@@ -213,14 +213,13 @@ class Controller(QObject):
     def raise_period(self, days: int) -> None:
         def conclude(raised: retention.Raised) -> None:
             limits = [
-                f"Sessions may still go after {retention.describe(p)}." for p in raised.limits
+                f"Sessions may still go after {retention.describe_period(p)}."
+                for p in raised.limits
             ]
             self.conclude(f"Sessions are now kept for {days:,} days.", raised.problems + limits)
 
         self.run(
-            lambda workspace: retention.raise_period(
-                workspace, survey(workspace), days, projects=True
-            ),
+            lambda workspace: retention.raise_period(workspace, days, projects=True),
             conclude,
         )
 

@@ -4,21 +4,23 @@ Sessions rank by where they match: the title or a label, the conversation, then 
 Within each, the very words typed come first, then many matches before few, then the latest.
 """
 
-import functools
 import itertools
 import logging
-from collections.abc import Collection, Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve.actions.listing import local_day, was_active
 from reprieve.actions.search.update import Searchable, name_of, searchable
 from reprieve.catalog.search import index
 from reprieve.catalog.search.finding import Finder, Scope
 from reprieve.catalog.search.query import Query, parse
 from reprieve.catalog.search.snippets import Highlighter, Range
 from reprieve.conversation.model import Passage, Voice
+from reprieve.sessions import lookup
 from reprieve.sessions.open import shows_live
-from reprieve.sessions.session import Session, fullest_first
+from reprieve.sessions.session import Session, SessionKey, fullest_first
 from reprieve.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,8 @@ log = logging.getLogger(__name__)
 _MOST_TERMS = 32
 # Among this many matches, the closest are no better than the rest, and slow to pick out.
 _TOO_COMMON = 50_000
+# Every system can give the moments of these days, and no session lies outside them.
+_FIRST_DAY, _LAST_DAY = date(1971, 1, 1).toordinal(), date(2999, 1, 1).toordinal()
 
 
 class Filters(NamedTuple):
@@ -35,9 +39,8 @@ class Filters(NamedTuple):
     """Each as in `Session.project`."""
     clients: Collection[str] = ()
     speakers: Collection[Voice] = ()
-    since: float | None = None
-    until: float | None = None
-    """The first moment that is left out. Both go by the message's own time."""
+    days: range | None = None
+    """Days on the user's calendar, as ordinals. They go by the message's own time."""
 
 
 class Hit(NamedTuple):
@@ -74,27 +77,38 @@ class Results(NamedTuple):
 
 def search(
     workspace: Workspace,
-    sessions: Sequence[Session],
+    among: Sequence[Session] | None,
     query: str,
     filters: Filters = Filters(),  # noqa: B008 (It is immutable.)
     limit: int = 30,
     per_session: int = 3,
 ) -> Results:
-    """The best `limit` of these sessions, which come latest first, with the best hits of each."""
+    """The best `limit` sessions, with the best hits of each. It searches only what is indexed.
+
+    With None it is among all sessions, of which only those that match are loaded.
+    """
     parsed = parse(query)
     if not parsed.terms:
         return Results()
-    chosen = [
-        session
-        for session in sessions
-        if (not filters.projects or session.project in filters.projects)
-        and (not filters.clients or session.client.name in filters.clients)
-    ]
-    scope = Scope(filters.speakers, filters.since, filters.until)
+    if among is None:
+        names = [(heading.key, heading.text) for heading in lookup.headings(workspace)]
+    else:
+        names = [(session.key, _names(session)) for session in among]
+
+    def load(keys: Collection[SessionKey]) -> list[Session]:
+        found = lookup.load(workspace, keys) if among is None else among
+        return [
+            session
+            for session in found
+            if (not filters.projects or session.project in filters.projects)
+            and (not filters.clients or session.client.name in filters.clients)
+            and session.key in keys
+        ]
+
     try:
         with index.opened(workspace.folders.cache) as connection:
-            groups = _Search(Finder(connection), chosen, parsed, scope).groups(limit, per_session)
-            found = list(itertools.islice(groups, limit + 1))
+            groups = _Search(Finder(connection), names, load, parsed, filters)
+            found = list(itertools.islice(groups.best_first(limit, per_session), limit + 1))
     except index.IndexDamagedError as error:
         log.warning("The search index will be rebuilt: %s", error.__cause__)
         return Results(is_rebuilding=True)
@@ -108,78 +122,93 @@ def _terms(query: Query, groups: Sequence[Group]) -> list[str]:
     return list({term.lower(): term for term in (*typed, *found)}.values())[:_MOST_TERMS]
 
 
-class _Search:
-    def __init__(
-        self, finder: Finder, sessions: Sequence[Session], query: Query, scope: Scope
-    ) -> None:
-        self._finder, self._sessions, self._query, self._scope = finder, sessions, query, scope
-        self._highlighter = Highlighter(query)
-        self._numbers = [finder.numbers.get(name, 0) for name in map(name_of, sessions)]
+def _midnight(day: int) -> float:
+    return time.mktime(date.fromordinal(min(max(day, _FIRST_DAY), _LAST_DAY)).timetuple())
 
-    def groups(self, limit: int, per_session: int) -> Iterator[Group]:
-        """Best first. Thinking and tools are only asked if the conversation leaves room."""
-        is_named = functools.cache(lambda at: self._is_named(self._sessions[at]))
+
+class _Search:
+    """`names` has the titles and labels of the sessions to search, and `load` gives them whole."""
+
+    def __init__(
+        self,
+        finder: Finder,
+        names: Sequence[tuple[SessionKey, str]],
+        load: Callable[[Collection[SessionKey]], list[Session]],
+        query: Query,
+        filters: Filters,
+    ) -> None:
+        self._finder, self._names, self._load, self._query = finder, names, load, query
+        self._days = days = filters.days
+        since, until = (_midnight(days.start), _midnight(days.stop)) if days else (None, None)
+        self._scope = Scope(filters.speakers, since, until)
+        self._highlighter = Highlighter(query)
+        self._keys = {finder.numbers.get(name_of(key), 0): key for key, _ in names}
+        self._passages: dict[SessionKey, list[Sequence[int]]] = {}
+
+    def best_first(self, limit: int, per_session: int) -> Iterator[Group]:
+        """Thinking and tools are only asked if the conversation leaves room."""
+        named = self._named()
         shelves = iter(self._scope.shelves)
-        ids: dict[int, list[Sequence[int]]] = {}
-        done: set[int] = set()
+        done: set[SessionKey] = set()
         for shelf in shelves:
-            ranked = self._ranked(shelf, ids)
+            ranked = self._ranked(shelf)
             if len(ranked) <= limit:
-                ranked += [at for later in shelves for at in self._ranked(later, ids)]
-            first = filter(is_named, itertools.chain(ranked, range(len(self._sessions))))
-            for at in itertools.chain(first, ranked):
-                if at in done:
+                ranked += [session for later in shelves for session in self._ranked(later)]
+            for session in [*(s for s in ranked if s.key in named), *named.values(), *ranked]:
+                if session.key in done:
                     continue
-                done.add(at)
-                session = self._sessions[at]
-                hits = [self._name_hit(session)] if is_named(at) else []
-                found = self._hits(at, itertools.chain.from_iterable(ids.get(at, ())))
+                done.add(session.key)
+                hits = [self._name_hit(session)] if session.key in named else []
+                found = self._hits(session)
                 for file, passage in itertools.islice(found, per_session - len(hits)):
                     about = passage.message, passage.voice, passage.time
-                    snippet = self._highlighter.snippet(passage.text)
-                    hits.append(Hit(session, file.number, file.side_name, *about, *snippet))
+                    text, ranges = self._highlighter.snippet(passage.text)
+                    hits.append(Hit(session, file.number, file.side_name, *about, text, ranges))
                 if hits:
                     yield Group(session, hits, any(found))
 
-    def _ranked(self, shelf: index.Shelf, ids: dict[int, list[Sequence[int]]]) -> list[int]:
-        """The places in the list of the sessions that match. Their passages are added to `ids`."""
+    def _ranked(self, shelf: index.Shelf) -> list[Session]:
+        """The sessions that match on this shelf, best first. Their passages are noted."""
         query = self._query.without_short_prefixes if shelf is index.Shelf.WORK else self._query
         expression, closest = query.expression, query.closest.expression
-        every = self._finder.matches(shelf, expression, set(self._numbers), self._scope)
+        every = self._finder.matches(shelf, expression, self._keys.keys(), self._scope)
         best = every
         if closest != expression and sum(map(len, every.values())) < _TOO_COMMON:
             best = self._finder.matches(shelf, closest, every.keys(), self._scope)
-        ranks = []
-        for at, number in enumerate(self._numbers):
-            if number in every:
-                close = best.get(number, ())
-                ids.setdefault(at, []).extend([close, every[number]])
-                # Counts are compared roughly, so that of two alike the later session wins.
-                ranks.append((not close, -len(close or every[number]).bit_length(), at))
-        return [at for *_, at in sorted(ranks)]
+        ranks = {}
+        for number, passages in every.items():
+            close, key = best.get(number, ()), self._keys[number]
+            self._passages.setdefault(key, []).extend([close, passages])
+            # Counts are compared roughly, so that of two alike the later session wins.
+            ranks[key] = not close, -len(close or passages).bit_length()
+        return sorted(self._load(ranks.keys()), key=lambda s: ranks[s.key]) if ranks else []
 
-    def _is_named(self, session: Session) -> bool:
-        if self._scope.voices or not self._highlighter.has_every_term(_names(session)):
-            return False
-        hours = (hour * words.HOUR for hour, _ in session.summary.activity)
-        return any(map(self._scope.admits, itertools.chain([session.summary.last_activity], hours)))
+    def _named(self) -> dict[SessionKey, Session]:
+        """The sessions whose title or labels match, the latest first."""
+        matches = self._highlighter.has_every_term
+        keys = set() if self._scope.voices else {key for key, text in self._names if matches(text)}
+        return {
+            session.key: session
+            for session in (self._load(keys) if keys else ())
+            if matches(_names(session)) and (not self._days or _was_used(session, self._days))
+        }
 
     def _name_hit(self, session: Session) -> Hit:
         text, ranges = self._highlighter.snippet(_names(session))
         return Hit(session, None, "", "", None, session.summary.last_activity, text, ranges)
 
-    def _hits(self, at: int, ids: Iterator[int]) -> Iterator[tuple[Searchable, Passage]]:
+    def _hits(self, session: Session) -> Iterator[tuple[Searchable, Passage]]:
         """One for each message, however many pieces and versions it has."""
-        session = self._sessions[at]
-        files = {index.file_key(name_of(session), f.version): f for f in _best_first(session)}
+        name = name_of(session.key)
+        files = {index.file_key(name, file.version): file for file in _best_first(session)}
         tried, seen = set(), set()
-        for id in ids:
+        for id in itertools.chain.from_iterable(self._passages.get(session.key, ())):
             if id in tried:
                 continue
             tried.add(id)
             passage, file = self._locate(id, files)
             if file and file.is_output:
-                passage, file = self._behind(passage, file, self._numbers[at], files)
+                passage, file = self._behind(passage, file, self._finder.numbers[name], files)
             if not file or not self._scope.admits(passage.time):
                 continue
             if (place := (file.side_name, passage.message or id)) not in seen:
@@ -194,11 +223,16 @@ class _Search:
         self, output: Passage, file: Searchable, session: int, files: dict[int, Searchable]
     ) -> tuple[Passage, Searchable | None]:
         """The viewer shows an output file at the message that names it, and nowhere else."""
-        for id in self._finder.naming(session, file.side_name.rpartition("/")[2]):
+        for id in self._finder.naming(session, file.side_name.split("/")[-1]):
             preview, holder = self._locate(id, files)
             if holder and not holder.is_output:
                 return preview._replace(text=output.text), holder
         return output, None
+
+
+def _was_used(session: Session, days: range) -> bool:
+    last = session.summary.last_activity
+    return (last is not None and local_day(last) in days) or was_active(session, days)
 
 
 def _names(session: Session) -> str:

@@ -15,7 +15,7 @@ from reprieve.clients.types import Prompt, Role
 from reprieve.conversation import lost_transcript
 from reprieve.sessions import lost
 from reprieve.sessions.classify import Classifier
-from reprieve.sessions.session import Session
+from reprieve.sessions.session import Session, SessionKey
 from reprieve.system import disk, locks
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -61,8 +61,9 @@ class _Due(NamedTuple):
         return max(1, self.file.version.length - self.start)
 
 
-def name_of(session: Session) -> str:
-    return f"{session.client.name}/{session.id}"
+def name_of(key: SessionKey) -> str:
+    """What the index calls a session."""
+    return f"{key.client}/{key.id}"
 
 
 def searchable(session: Session) -> Iterator[Searchable]:
@@ -78,12 +79,12 @@ def searchable(session: Session) -> Iterator[Searchable]:
 
 def pending(workspace: Workspace) -> int:
     """The archived bytes that are not indexed yet. It never waits for whoever is indexing."""
-    return sum(due.length for due in _due(workspace) if due.is_new)
+    return 0 if _is_complete(workspace) else sum(d.length for d in _due(workspace) if d.is_new)
 
 
 def update_index(workspace: Workspace) -> Indexed:
     """Index what is new, the latest first. What is done stays done if this is stopped."""
-    if not _due(workspace):
+    if _is_complete(workspace):
         return Indexed()
     with _turn(workspace):
         try:
@@ -93,11 +94,22 @@ def update_index(workspace: Workspace) -> Indexed:
             return _update(workspace)
 
 
+def _is_complete(workspace: Workspace) -> bool:
+    """Whether nothing was archived since all was last indexed. It costs the same at any size."""
+    if not workspace.has_archive():
+        return True
+    with contextlib.suppress(IndexDamagedError), index.opened(workspace.folders.cache) as opened:
+        return index.complete_at(opened) == _stamp(workspace)
+    return False
+
+
+def _stamp(workspace: Workspace) -> str:
+    workspace.ledger_index.catch_up()
+    return f"{workspace.archive_name} {sorted(workspace.ledger_index.reached().items())}"
+
+
 def _stored(workspace: Workspace) -> Iterator[tuple[Client, str, Searchable, Session | None]]:
     """Nearly all from the ledger alone, so that indexing need not wait for the list of sessions."""
-    if not workspace.has_archive():
-        return
-    workspace.ledger_index.catch_up()
     sorting = Classifier(workspace, workspace.ledger_index.versions())
     filed = sorted(sorting.versions, key=lambda pair: -pair[0].arrival)
     known = {(f.client.name, f.place.session) for _, f in filed if f.place.role is Role.TRANSCRIPT}
@@ -112,7 +124,7 @@ def _stored(workspace: Workspace) -> Iterator[tuple[Client, str, Searchable, Ses
             )
     for name, id in set(sorting.registers.with_evidence()) - known:
         session = lost.lost_session(sorting.registers.of(name, id)[0].client, id, sorting.registers)
-        yield from ((session.client, name_of(session), f, session) for f in searchable(session))
+        yield from ((session.client, name_of(session.key), f, session) for f in searchable(session))
 
 
 def _due(workspace: Workspace) -> list[_Due]:
@@ -150,6 +162,7 @@ def _turn(workspace: Workspace) -> Iterator[None]:
 
 
 def _update(workspace: Workspace) -> Indexed:
+    stamp = _stamp(workspace)  # First, or what comes meanwhile would count as indexed.
     due, problems = _due(workspace), []
     typed = lost.prompts(workspace, [file.lost for file in due if file.lost])
     jobs = [_job(workspace, file, typed) for file in due]
@@ -161,22 +174,18 @@ def _update(workspace: Workspace) -> Indexed:
             writer.add(batch)
             problems += batch.problems
             meter.advance(batch.read)
+        if not problems:  # A damaged file is tried again, since it may have been mended.
+            index.note_complete(connection, stamp)
     new = [file.length for file in due if file.is_new]
     return Indexed(len(new), sum(new), problems)
 
 
 def _job(workspace: Workspace, due: _Due, typed: Mapping[str, Sequence[Prompt]]) -> Job:
-    client, session, file, key, start, *_ = due
+    client, session, file, key = due.client, due.session, due.file, due.key
     if due.lost:
         content = lost_transcript.written("", ((p.time, p.text) for p in typed[due.lost.id]))
         reader = lost_transcript.LostReader(client.transcripts.reader)
         return Job(session, key, file.version, (), 0, reader, content)
     frames = workspace.ledger_index.frames(file.version)
-    return Job(
-        session,
-        key,
-        file.version,
-        frames,
-        start,
-        None if file.is_output else client.transcripts.reader,
-    )
+    chosen = None if file.is_output else client.transcripts.reader
+    return Job(session, key, file.version, frames, due.start, chosen)

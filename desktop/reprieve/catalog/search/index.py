@@ -39,6 +39,7 @@ _SCHEMA = f"""
 -- Revision 1, with {", ".join(VOICES)}
 CREATE TABLE sessions (number INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE files (key INTEGER PRIMARY KEY, position, length, is_damaged);
+CREATE TABLE complete (id INTEGER PRIMARY KEY, stamp);
 CREATE TABLE passages (id INTEGER PRIMARY KEY, voice, time);
 CREATE TABLE blocks (first INTEGER PRIMARY KEY, packed);
 CREATE TABLE places (digest, file, PRIMARY KEY (digest, file)) WITHOUT ROWID;
@@ -92,6 +93,15 @@ def opened(cache: Path) -> Iterator[sqlite3.Connection]:
 
 def bookmarks(index: sqlite3.Connection) -> dict[int, Bookmark]:
     return {row[0]: Bookmark._make(row[1:]) for row in index.execute("SELECT * FROM files")}
+
+
+def complete_at(index: sqlite3.Connection) -> str:
+    """The stamp that the archive had when the index last held all of it."""
+    return next((str(stamp) for (stamp,) in index.execute("SELECT stamp FROM complete")), "")
+
+
+def note_complete(index: sqlite3.Connection, stamp: str) -> None:
+    index.execute("REPLACE INTO complete VALUES (1, ?)", (stamp,))
 
 
 def file_key(session: str, version: Version) -> int:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from reprieve import words
 from reprieve.actions import checkpoints
-from reprieve.actions.checkpoints import LONGEST_NAME, Checkpoint, Preview
+from reprieve.actions.checkpoints import LONGEST_CHECKPOINT_NAME, Checkpoint, Preview
 from reprieve.conversation.labels import when
 from reprieve.sessions.session import Session
 from reprieve.system.paths import shown
@@ -18,7 +18,9 @@ class CheckpointDialog(Dialog):
         super().__init__("Make a checkpoint", parent)
         self._controller, self._session = controller, session
         self.say(f"It marks {session.quoted_title} and every memory file as they are now.")
-        self.name = QLineEdit(maxLength=LONGEST_NAME, placeholderText="A name to know it by")
+        self.name = QLineEdit(
+            maxLength=LONGEST_CHECKPOINT_NAME, placeholderText="A name to know it by"
+        )
         self.name.setAccessibleName("Name")
         self.body.addWidget(self.name)
         make = self.add_choice("Make the checkpoint", self._make)
@@ -31,7 +33,7 @@ class CheckpointDialog(Dialog):
         name, tell = self.name.text(), self._controller.told.emit
         self._controller.run_on(
             [self._session],
-            lambda workspace, fresh: checkpoints.make(workspace, fresh[0], name),
+            lambda workspace, fresh: checkpoints.make_checkpoint(workspace, fresh[0], name),
             lambda made: tell(f"Made the checkpoint “{made.name}”. It is on the Memory page."),
         )
 
@@ -67,13 +69,13 @@ class GoBackDialog(Dialog):
         chosen = self._preview._replace(changes=[c for c, t in pairs if t is Qt.CheckState.Checked])
         tell = self._controller.restored.emit
         self._controller.run(
-            lambda workspace: checkpoints.restore(workspace, chosen),
+            lambda workspace: checkpoints.restore_checkpoint(workspace, chosen),
             lambda copy: tell(chosen.checkpoint.session, copy, "Checkpoint restored"),
         )
 
 
 def offer_going_back(controller: Controller, checkpoint: Checkpoint, parent: QWidget) -> None:
     controller.run(
-        lambda workspace: checkpoints.preview(workspace, checkpoint),
+        lambda workspace: checkpoints.preview_checkpoint(workspace, checkpoint),
         lambda preview: GoBackDialog(controller, preview, parent).present(),
     )

@@ -49,20 +49,17 @@ class ExportDialog(Dialog):
         controller, window = self._controller, self._window
         sessions, version, redact = self._sessions, self._version, self.redact.isChecked()
         format = next(format for format, button in self.formats.items() if button.isChecked())
+        options = export.ExportOptions(format, redact)
 
         def subjects(workspace: Workspace) -> list[export.Subject]:
-            return [export.of_session(workspace, session, version) for session in sessions]
+            return export.subjects_of(workspace, sessions, version)
 
         def one(workspace: Workspace, path: Path) -> Sequence[str]:
-            export.to_file(
-                workspace, subjects(workspace)[0], path, format, redact=redact, overwrite=True
-            )
+            export.export_to_file(workspace, subjects(workspace)[0], path, options, overwrite=True)
             return []
 
         def many(workspace: Workspace, path: Path) -> Sequence[str]:
-            return export.to_folder(
-                workspace, subjects(workspace), path, format, redact=redact
-            ).problems
+            return export.export_to_folder(workspace, subjects(workspace), path, options).problems
 
         def run(write: Callable[[Workspace, Path], Sequence[str]], place: str) -> None:
             controller.run(
@@ -75,6 +72,6 @@ class ExportDialog(Dialog):
             choose_folder(window, "Export to this folder", lambda place: run(many, place))
             return
         controller.run(
-            lambda workspace: export.file_name(subjects(workspace)[0], format, redact=redact),
+            lambda workspace: export.export_name(subjects(workspace)[0], options),
             lambda name: choose_new_file(window, "Export", name, lambda place: run(one, place)),
         )

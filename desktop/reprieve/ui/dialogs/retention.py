@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
 
-from reprieve.actions.retention import LONGEST, SUGGESTED, describe
+from reprieve.actions.retention import LONGEST_PERIOD, SUGGESTED_PERIOD, describe_period
 from reprieve.sessions.survey import Survey
 from reprieve.system.paths import shown
 from reprieve.ui import look
@@ -16,13 +16,15 @@ class RetentionDialog(Dialog):
         limited = {source: found for source, found in survey.retention.items() if found.periods}
         for source, retention in limited.items():
             place = f" in {shown(source.root)}" if len(limited) > 1 else ""
-            first, *others = map(describe, retention.periods)
+            first, *others = map(describe_period, retention.periods)
             self.say(f"{source.client.title}{place} deletes sessions after {first}.")
             for note in [*(f"Elsewhere: {other}." for other in others[:4]), *retention.problems]:
                 self.say(note, quietly=True)
         shortest = min((found.periods[0].days for found in limited.values()), default=1)
-        self.days = QSpinBox(minimum=min(shortest, LONGEST), maximum=LONGEST, suffix=" days")
-        self.days.setValue(SUGGESTED)
+        self.days = QSpinBox(
+            minimum=min(shortest, LONGEST_PERIOD), maximum=LONGEST_PERIOD, suffix=" days"
+        )
+        self.days.setValue(SUGGESTED_PERIOD)
         self.days.setAccessibleName("Days to keep sessions")
         row = QHBoxLayout()
         row.addWidget(look.label("Keep them for", wrap=False))

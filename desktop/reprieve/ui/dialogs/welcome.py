@@ -105,7 +105,7 @@ class WelcomeDialog(Dialog):
             switch.setCheckable(True)
             switch.setChecked(is_on)
             switch.setText("✓ On" if is_on else "Turn on")
-        period = retention.shortest(survey) if survey else ""
+        period = retention.describe_shortest_period(survey) if survey else ""
         self._period.setText(period or "Clients delete them after 30 days, unless told otherwise.")
         self._longer.setEnabled(bool(period))
         mirrors = ", ".join(report.settings.mirrors) if report else ""

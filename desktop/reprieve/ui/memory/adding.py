@@ -2,18 +2,20 @@
 
 from PySide6.QtWidgets import QWidget
 
-from reprieve.actions import memory
+from reprieve.actions import own_memory
 from reprieve.system.paths import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
 
 def add_path(controller: Controller, parent: QWidget, path: str) -> None:
-    def add(extent: memory.Extent) -> None:
+    def add(extent: own_memory.Extent) -> None:
         done = f"Added {shown(path)}: {extent}."
-        controller.run(lambda w: memory.add(w, path), lambda _: controller.told.emit(done))
+        controller.run(
+            lambda w: own_memory.add_memory(w, path), lambda _: controller.told.emit(done)
+        )
 
-    def consider(extent: memory.Extent) -> None:
+    def consider(extent: own_memory.Extent) -> None:
         if not extent.is_huge:
             add(extent)
             return
@@ -23,4 +25,6 @@ def add_path(controller: Controller, parent: QWidget, path: str) -> None:
         dialog.add_way_out()
         dialog.present()
 
-    controller.run(lambda workspace: memory.measure(workspace, path), consider, long=True)
+    controller.run(
+        lambda workspace: own_memory.measure_memory(workspace, path), consider, long=True
+    )

@@ -104,8 +104,8 @@ class History(QWidget):
 
         def read(workspace: Workspace) -> list[str]:
             if not against:
-                return memory.text(workspace, file.stage(number)).splitlines()
-            lines = memory.diff(workspace, file, against, number)[2:]
+                return memory.memory_text(workspace, file.stage(number)).splitlines()
+            lines = memory.diff_memory(workspace, file, against, number)[2:]
             return ["…" if line.startswith("@@") else line for line in lines[1:]] or ["No change."]
 
         self._jobs.cancel()
@@ -120,7 +120,7 @@ class History(QWidget):
         if file := self._file:
             number, tell = self.version.currentData(), self._controller.told.emit
             self._controller.run(
-                lambda workspace: memory.restore(workspace, file, number),
+                lambda workspace: memory.restore_memory(workspace, file, number),
                 lambda path: tell(f"{shown(path)} is back at version {number}."),
             )
 

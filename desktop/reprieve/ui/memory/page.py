@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from reprieve import words
-from reprieve.actions import checkpoints, memory
+from reprieve.actions import checkpoints, memory, own_memory
 from reprieve.actions.memory import MemoryFile
 from reprieve.conversation.labels import when
 from reprieve.sessions.session import Session
@@ -88,7 +88,7 @@ class MemoryPage(QWidget):
     def _refresh(self) -> None:
         if self.isVisible():
             self._jobs.cancel()
-            self._jobs.run(memory.files, self._take)
+            self._jobs.run(memory.memory_files, self._take)
 
     def _take(self, files: list[MemoryFile]) -> None:
         if files != self._files or not files:
@@ -139,12 +139,12 @@ class MemoryPage(QWidget):
         menu.addAction("A file…", lambda: choose_file(window, "Archive this file", "", add))
         menu.addSeparator()
         for path in map(str, controller.report.settings.memory if controller.report else ()):
-            stop = partial(controller.run, partial(memory.remove, given=path))
+            stop = partial(controller.run, partial(own_memory.remove_memory, given=path))
             menu.addAction(f"Stop archiving {shown(path)}".replace("&", "&&"), stop)
 
     def _offer_checkpoints(self, menu: QMenu) -> None:
         survey = self._controller.survey
-        for checkpoint in checkpoints.every(survey.sessions if survey else ()):
+        for checkpoint in checkpoints.checkpoints_of(survey.sessions if survey else ()):
             text = f"{checkpoint.name}  ·  {when(checkpoint.time)}".replace("&", "&&")
             go_back = partial(offer_going_back, self._controller, checkpoint, self.window())
             menu.addAction(text, go_back)

@@ -143,7 +143,7 @@ class Window(QMainWindow):
 
     def _show_period(self) -> None:
         survey = self._controller.survey
-        text = retention.shortest(survey) if survey else ""
+        text = retention.describe_shortest_period(survey) if survey else ""
         self.period.setText(f"{text}  Change…")
         self.period.setVisible(bool(text))
 

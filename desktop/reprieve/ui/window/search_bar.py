@@ -1,8 +1,6 @@
 """The search field, and the searching that follows each keystroke."""
 
-import time
 from collections.abc import Sequence
-from datetime import date
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -67,9 +65,8 @@ class SearchBar(QWidget):
         if not query:
             self.found.emit(Results())
             return
-        filters = Filters(speakers=[Voice(self.speaker.value)] if self.speaker.value else ())
-        if days:
-            filters = filters._replace(since=_midnight(days.start), until=_midnight(days.stop))
+        speakers = [Voice(self.speaker.value)] if self.speaker.value else []
+        filters = Filters(speakers=speakers, days=days)
         self.jobs.run(lambda w: search(w, sessions, query, filters, limit), self.found.emit)
 
     def _start_over(self) -> None:
@@ -84,7 +81,3 @@ class SearchBar(QWidget):
             self.left_downwards.emit()
         else:
             super().keyPressEvent(event)
-
-
-def _midnight(ordinal: int) -> float:
-    return time.mktime(date.fromordinal(ordinal).timetuple())

@@ -1,38 +1,26 @@
-"""`mirror` and its commands."""
+"""`reprieve mirror`."""
 
-import contextlib
 import os
 import sys
 import time
-from collections.abc import Sequence
 
 import click
 
-from reprieve import words
-from reprieve.actions.sync import add as adding
-from reprieve.actions.sync import run
-from reprieve.actions.sync.link import key_of
-from reprieve.actions.sync.run import Synced
-from reprieve.actions.sync.status import MirrorStatus, mirror_statuses
-from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan
-from reprieve.cli.console import fail_on, json_option, report, tell, work
-from reprieve.errors import ArchiveUnusableError, ReprieveError
-from reprieve.mirrors.keys import Key
+from reprieve import api, words
+from reprieve.cli._console import fail_on, json_option, report, tell, work
 from reprieve.system import heap
 from reprieve.system.command import Command
 from reprieve.system.paths import shown
-from reprieve.workspace import Workspace, settings
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
 
 
-@click.group()
-def mirror() -> None:
+@click.group("mirror")
+def command() -> None:
     """Copies of the archive in a git repository or another folder."""
 
 
-@mirror.command()
+@command.command()
 @click.argument("name")
 @click.argument("target")
 @click.option("--git", is_flag=True, help="TARGET is a git repository's address.")
@@ -58,34 +46,27 @@ def add(
     """Begin a mirror, or join one that another machine began."""
     if no_encrypt and (key_file or ask_key):
         raise click.UsageError("--no-encrypt goes with no key.")
-    secrets = _ask("Recovery key") if ask_key else "", _ask("Access token") if ask_token else ""
-    request = adding.Request(name, target, git, not no_encrypt, key_file, *secrets, leave_out)
-
-    def action(workspace: Workspace) -> adding.Added:
-        added = adding.add(workspace, request)
-        for old, new in moved:
-            settings.change(workspace.folders.settings, old, os.path.abspath(new), table="moved")
-        return added
-
-    made, key, can_import = work(action)
+    secret = _ask("Recovery key") if ask_key else ""
+    token = _ask("Access token") if ask_token else ""
+    request = api.MirrorRequest(
+        name, target, git, not no_encrypt, key_file, secret, token, leave_out
+    )
+    added = work(lambda workspace: api.add_mirror(workspace, request))
+    work(lambda workspace: api.set_moved(workspace, dict(moved)))
+    made, key = added.mirror, added.new_key
     lines = [f"Added the mirror “{made.name}”. The tray syncs it, or “reprieve mirror sync” does."]
     if key:
         place = f"The key is in {shown(made.key_file)}" if key_file else key.secret
-        lines += ["", adding.KEY_ADVICE, f"  {place}"]
+        lines += ["", api.KEY_ADVICE, f"  {place}"]
     value = {"name": made.name, "encrypted": not no_encrypt, "key_is_new": bool(key)}
     report(as_json, value, *lines)
-    offer = Command(("reprieve", "import", made.name)).text()
-    tell(
-        [f"The repository has other branches. For any sessions in them, run: {offer}"] * can_import
-    )
-    absent = (path for path in made.leave_out if not os.path.isdir(path))
-    tell(
-        [
-            f"{shown(path)} is left out, but is no folder here. Check its spelling."
-            for path in absent
-        ]
-    )
-    tell([f"{adding.KEY_ADVICE} “reprieve mirror key” shows it."] if key and as_json else [])
+    if added.can_import:
+        offer = Command(("reprieve", "import", made.name)).text()
+        tell([f"The repository has other branches. For any sessions in them, run: {offer}"])
+    absent = (shown(path) for path in made.leave_out if not os.path.isdir(path))
+    tell(f"{path} is left out, but is no folder here. Check its spelling." for path in absent)
+    if key and as_json:
+        tell([f"{api.KEY_ADVICE} “reprieve mirror key” shows it."])
 
 
 def _ask(what: str) -> str:
@@ -97,48 +78,28 @@ def _ask(what: str) -> str:
     return given
 
 
-@mirror.command()
+@command.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Read every bundle back, and replace damaged ones.")
 @json_option
 def sync(names: tuple[str, ...], check: bool, as_json: bool) -> None:
     """Archive what is new, fetch what other machines sent, and send the rest."""
-
-    def action(workspace: Workspace) -> tuple[list[Synced], list[str]]:
-        chosen = [adding.find(workspace, name) for name in names]
-        if workspace.settings.mirrors and not (
-            workspace.is_tray_running() and workspace.is_paused()
-        ):
-            with contextlib.suppress(ArchiveUnusableError):  # Each sync says so.
-                capture(workspace, Scan(workspace))
-            heap.give_back()
-        return [
-            run.sync(workspace, each, lambda bundles: bundles if check else ())
-            for each in chosen or workspace.settings.mirrors.values()
-        ], list(workspace.settings.problems)
-
     heap.use_one_heap()  # So that what a large capture took can go back before git runs.
-    outcomes, mistakes = work(action)
+    outcomes, mistakes = work(lambda workspace: api.sync_now(workspace, names, check=check))
     value = [
         {"name": s.mirror.name, "sent": s.sent, "fetched": s.fetched, "problems": s.problems}
         for s in outcomes
     ]
     report(as_json, value, *(s.text for s in outcomes if s.sent or s.fetched or not s.problems))
-    tell([s.warning for s in outcomes if s.warning] if outcomes or mistakes else [_NONE])
+    tell([s.warning for s in outcomes] if outcomes or mistakes else [_NONE])
     fail_on([*(problem for s in outcomes for problem in s.problems), *mistakes])
 
 
-@mirror.command("list")
+@command.command("list")
 @json_option
 def list_mirrors(as_json: bool) -> None:
     """Say when each mirror last synced, and what is waiting."""
-
-    def action(workspace: Workspace) -> tuple[list[MirrorStatus], Sequence[str]]:
-        if workspace.has_archive():
-            workspace.ledger_index.catch_up()
-        return mirror_statuses(workspace), workspace.settings.problems
-
-    (found, mistakes), now, lines = work(action), time.time(), []
+    (found, mistakes), now, lines = work(api.list_mirrors), time.time(), []
     for each in found:
         plain = "" if each.mirror.public_key else ", not encrypted"
         lines.append(f"{each.mirror.name}: {shown(each.mirror.target)}{plain}")
@@ -148,7 +109,7 @@ def list_mirrors(as_json: bool) -> None:
     tell(mistakes if found or mistakes else [_NONE])
 
 
-def _fields(found: MirrorStatus, now: float) -> dict[str, object]:
+def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
     return {
         "name": found.mirror.name,
         "target": found.mirror.target,
@@ -162,27 +123,20 @@ def _fields(found: MirrorStatus, now: float) -> dict[str, object]:
     }
 
 
-@mirror.command()
+@command.command()
 @click.argument("name")
 @json_option
 def remove(name: str, as_json: bool) -> None:
     """Forget a mirror's address. The mirror and its key stay as they are."""
-    gone = work(lambda workspace: adding.remove(workspace, name))
-    report(
-        as_json, {"name": gone.name}, f"Forgot “{gone.name}”. {shown(gone.target)} is unchanged."
-    )
+    gone = work(lambda workspace: api.remove_mirror(workspace, name))
+    done = f"Forgot “{gone.name}”. {shown(gone.target)} is unchanged."
+    report(as_json, {"name": gone.name}, done)
 
 
-@mirror.command()
+@command.command()
 @click.argument("name")
 @json_option
 def key(name: str, as_json: bool) -> None:
     """Print a mirror's recovery key."""
-
-    def action(workspace: Workspace) -> Key:
-        if not (found := adding.find(workspace, name)).public_key:
-            raise ReprieveError(f"“{found.name}” is not encrypted, so it has no key.")
-        return key_of(found)
-
-    found = work(action)
+    found = work(lambda workspace: api.recovery_key(workspace, name))
     report(as_json, {"key": found.secret, "public_key": found.public}, found.secret)

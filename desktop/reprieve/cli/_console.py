@@ -1,41 +1,58 @@
 """What every command shares: results on standard output, the rest on standard error."""
 
+import codecs
 import contextlib
+import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import click
 import orjson
 
+from reprieve import api, words
 from reprieve.system.progress import Progress
-from reprieve.workspace import Workspace, perform
 
 Result = TypeVar("Result")
 
 _WORTH_SHOWING = 0.5
 _BETWEEN_LINES = 5.0
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+version_option = click.option(
+    "--version", type=click.IntRange(min=1), metavar="N", help="That version, counted from 1."
+)
 
 
-def work(action: Callable[[Workspace], Result]) -> Result:
+def work(action: Callable[["api.Workspace"], Result]) -> Result:
     with _bar() if sys.stderr.isatty() else contextlib.nullcontext(_lines()) as progress:
-        return perform(action, progress)
+        return api.perform(action, progress)
 
 
 def report(as_json: bool, value: object, *lines: str) -> None:
+    """Names come from transcripts and file systems, and must not drive the terminal."""
     if as_json:
-        click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2))
+        write([orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
+    elif lines:
+        click.echo("\n".join(map(words.printable, lines)))
+
+
+def write(chunks: Iterable[bytes]) -> None:
+    """A pipe or a file gets the exact bytes. A terminal gets control codes as JSON spells them."""
+    if sys.stdout.isatty():
+        for text in codecs.iterdecode(chunks, "utf-8", "replace"):
+            sys.stdout.write(re.sub(_CONTROLS, lambda code: f"\\u{ord(code.group()):04x}", text))
     else:
-        for line in lines:
-            click.echo(_harmless(line))
+        sys.stdout.buffer.writelines(chunks)
+    sys.stdout.flush()
 
 
-def tell(notes: Sequence[str]) -> None:
-    for note in notes:
-        click.echo(_harmless(note), err=True)
+def tell(notes: Iterable[str]) -> None:
+    """Print the notes that are not empty."""
+    for note in filter(None, notes):
+        click.echo(words.printable(note), err=True)
 
 
 def fail_on(problems: Sequence[str]) -> None:
@@ -44,13 +61,8 @@ def fail_on(problems: Sequence[str]) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _harmless(line: str) -> str:
-    """Names come from transcripts and file systems, and must not drive the terminal."""
-    return "".join(c if c.isprintable() or c == "\u200d" else "\ufffd" for c in line)
-
-
 def _lines() -> Progress:
-    """For a log file: an occasional line, and none at all for short work."""
+    """Progress for a log file: an occasional line, and none at all for short work."""
     last = time.monotonic()
 
     def progress(doing: str, done: int, total: int) -> None:
@@ -67,14 +79,18 @@ def _bar() -> Iterator[Progress]:
     from rich import progress as rich
     from rich.console import Console
 
-    columns = rich.TextColumn("{task.description}"), rich.BarColumn(), rich.TaskProgressColumn()
+    columns = (
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+    )
     bar = rich.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     )
     task, began = bar.add_task(""), time.monotonic()
 
     def progress(doing: str, done: int, total: int) -> None:
-        bar.update(task, description=doing, completed=done, total=total or None)
+        bar.update(task, description=words.printable(doing), completed=done, total=total or None)
         if time.monotonic() - began > _WORTH_SHOWING:
             bar.start()
 

@@ -1,10 +1,9 @@
-"""`verify`."""
+"""`reprieve verify`."""
 
 import click
 
-from reprieve.actions import verify as verifying
-from reprieve.actions.verify import Finding
-from reprieve.cli.console import fail_on, json_option, report, tell, work
+from reprieve import api
+from reprieve.cli._console import fail_on, json_option, report, tell, work
 
 _LOST_LINES = (
     "The stored files that the lost ledger lines described are listed again, where they are still "
@@ -12,14 +11,14 @@ _LOST_LINES = (
 )
 
 
-@click.command()
+@click.command("verify")
 @click.option(
     "--repair", is_flag=True, help="Mend damage from live files, other versions and mirrors."
 )
 @json_option
-def verify(repair: bool, as_json: bool) -> None:
+def command(repair: bool, as_json: bool) -> None:
     """Read and check the whole archive. Exits with 1 while damage remains."""
-    verified = work(lambda workspace: verifying.verify(workspace, repair=repair))
+    verified = work(lambda workspace: api.verify(workspace, repair=repair))
     value = {
         "damaged": list(map(_fields, verified.damaged)),
         "repaired": list(map(_fields, verified.repaired)),
@@ -40,11 +39,11 @@ def verify(repair: bool, as_json: bool) -> None:
     fail_on(verified.mirrors)
 
 
-def _fields(finding: Finding) -> dict[str, object]:
-    file, problem, version = finding.damage
+def _fields(finding: "api.Finding") -> dict[str, object]:
+    damage = finding.damage
     return {
-        "file": file,
-        "problem": problem,
-        "path": version and version.path,
+        "file": damage.file,
+        "problem": damage.problem,
+        "path": damage.version and damage.version.path,
         "sessions": [session.id for session in finding.sessions],
     }

@@ -1,0 +1,86 @@
+"""Lists of sessions, and the filters that narrow them, for the window and the commands alike."""
+
+import enum
+import functools
+import heapq
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.clients.types import Prompt
+from reprieve.sessions import lost
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey, survey
+from reprieve.workspace import Workspace
+from reprieve.workspace.settings import Settings
+
+_NEAR = 90 * words.DAY
+
+
+class Category(enum.Enum):
+    ALL = "All"
+    EXPIRING = "Expiring"
+    GONE = "Only in archive"
+    KEPT = "Kept"
+    LOST = "Lost"
+
+    def holds(self, session: Session, found: Survey) -> bool:
+        """A lost session is in no category but its own."""
+        if self is Category.LOST or session.is_lost:
+            return self is Category.LOST and session.is_lost
+        if self is Category.EXPIRING:
+            return found.is_expiring(session)
+        return self is Category.ALL or (session.kept if self is Category.KEPT else not session.live)
+
+
+class SessionFilter(NamedTuple):
+    """A field that is left out lets everything through. Letter case does not count."""
+
+    categories: Collection[Category] = ()
+    """A session must be in all of them."""
+    label: str | None = None
+    project: str | None = None
+    client: str | None = None
+
+    def apply(self, found: Survey) -> list[Session]:
+        passing = found.with_lost
+        for category in self.categories:
+            passing = [session for session in passing if category.holds(session, found)]
+        if self.label is not None:
+            passing = [s for s in passing if self.label.casefold() in map(str.casefold, s.labels)]
+        if self.project is not None:
+            passing = [s for s in passing if s.project.casefold() == self.project.casefold()]
+        return [s for s in passing if self.client in (None, s.client.key)]
+
+
+def list_sessions(workspace: Workspace) -> tuple[Survey, Settings]:
+    return survey(workspace, tray_running=workspace.is_tray_running()), workspace.settings
+
+
+def lost_sessions(workspace: Workspace) -> tuple[Survey, dict[str, list[Prompt]]]:
+    """The survey, and the prompts that survive of each of its lost sessions, by id."""
+    found = survey(workspace)
+    return found, lost.prompts(workspace, found.lost)
+
+
+def nearest_cutoff(found: Survey, most: int) -> list[Session]:
+    """The sessions that their clients will delete first, unless the user has settled that."""
+    near = (s for s in found.sessions if s.expires_by(found.time + _NEAR))
+    unsettled = (session for session in near if not session.kept and not session.archive_only)
+    return heapq.nsmallest(most, unsettled, key=lambda session: session.deadline or ())
+
+
+def known_labels(sessions: Iterable[Session]) -> list[str]:
+    labels = {label.casefold(): label for session in sessions for label in session.labels}
+    return [labels[key] for key in sorted(labels)]
+
+
+@functools.lru_cache(maxsize=2**15)
+def local_day(moment: float) -> int:
+    """The day on the user's calendar, as an ordinal."""
+    return datetime.fromtimestamp(moment, UTC).astimezone().toordinal()
+
+
+def was_active(session: Session, days: range) -> bool:
+    return any(local_day(hour * words.HOUR) in days for hour, _ in session.summary.activity)

@@ -1,0 +1,101 @@
+"""The one way in: everything that a front end can ask or do, by job.
+
+Nearly every function takes a `Workspace` first, which `perform` opens for one action on one thread:
+
+    perform(lambda workspace: restore(workspace, find_session(workspace, "3f1c")))
+
+A failure that the user can act on is a `ReprieveError`, whose message is fit to show. Each name
+is loaded when it is first used, so that a command pays only for what it calls.
+"""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401, I001
+
+from reprieve.lazy import deferred_imports
+
+with deferred_imports(globals()):
+    # Running an action
+    from reprieve.workspace import Workspace, perform
+
+    # Archiving, and whether all is well
+    from reprieve.actions.archive import archive_now
+    from reprieve.actions.move import move_archive
+    from reprieve.actions.verify import Finding, Verified, verify
+    from reprieve.monitor.diagnostics import diagnostics
+    from reprieve.monitor.health import Health, Kind as ReasonKind, Level, Reason
+    from reprieve.monitor.status import status
+    from reprieve.workspace.activity import Event, events, note as note_activity
+
+    # Finding and describing sessions
+    from reprieve.actions.choose import find_archived, find_several
+    from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
+    from reprieve.actions.listing import lost_sessions, list_sessions, nearest_cutoff, was_active
+    from reprieve.clients import CLIENTS
+    from reprieve.sessions import describe
+    from reprieve.sessions.lookup import find as find_session, find_readable, load as load_sessions
+    from reprieve.sessions.retirements import authorship, retirement
+    from reprieve.sessions.session import Session, SessionKey
+    from reprieve.sessions.survey import Survey, survey
+
+    # Reading, searching and exporting
+    from reprieve.actions.cat import archived_bytes
+    from reprieve.actions.export import Exported, ExportOptions, export_bytes, export_name
+    from reprieve.actions.export import export_to_file, export_to_folder, is_file_name
+    from reprieve.actions.export import subjects_named, subjects_of
+    from reprieve.actions.search.find import Filters, Group, Hit, Results, search
+    from reprieve.actions.search.fresh import search_afresh
+    from reprieve.actions.search.update import pending as unindexed_bytes, update_index
+    from reprieve.sessions.open import find_readable as find_session_or_file, open_file
+    from reprieve.sessions.open import reader_of, shows_live, source_of
+
+    # Keeping sessions in their clients, and putting them back
+    from reprieve.actions.keep import keep, release as stop_keeping
+    from reprieve.actions.rescue import Rescued, rescue
+    from reprieve.actions.restore.run import Restored, restore, restore_all
+    from reprieve.actions.resume import check_pin, open_in_terminal
+    from reprieve.actions.retention import LONGEST_PERIOD, SUGGESTED_PERIOD, Raised, raise_period
+    from reprieve.actions.retention import describe_period, describe_shortest_period
+    from reprieve.capture.sources import ClientFolder
+    from reprieve.clients.types import Retention
+    from reprieve.sessions.resume import Resume, resume_live
+
+    # Lean and mended copies
+    from reprieve.actions.copies.lean import Layout as LeanLayout, Plan as LeanPlan
+    from reprieve.actions.copies.lean import lay_out as lay_out_lean, make as make_lean
+    from reprieve.actions.copies.lean import plan as plan_lean
+    from reprieve.actions.copies.repair import repair
+    from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options as LeanOptions
+
+    # Titles, labels, stars, and answers to warnings
+    from reprieve.actions.marks import LONGEST_LABEL, LONGEST_TITLE, relabel, retitle, star
+    from reprieve.actions.marks import ask_about_archived, dismiss, leave_to_archive
+    from reprieve.workspace.quiet_days import snooze
+
+    # Memory files and checkpoints
+    from reprieve.actions.checkpoints import LONGEST_CHECKPOINT_NAME, Checkpoint, Preview
+    from reprieve.actions.checkpoints import checkpoints, find_checkpoint, make_checkpoint
+    from reprieve.actions.checkpoints import checkpoints_of, preview_checkpoint, restore_checkpoint
+    from reprieve.actions.memory import MemoryFile, find_memory, memory_files, restore_memory
+    from reprieve.actions.memory import copy_memory, diff_memory, diff_memory_now, memory_text
+    from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
+
+    # Mirrors and old backups
+    from reprieve.actions.importing.plan import Plan as ImportPlan, plan as plan_import
+    from reprieve.actions.importing.run import Imported, take as take_import
+    from reprieve.actions.sync.add import KEY_ADVICE, Added, Request as MirrorRequest
+    from reprieve.actions.sync.add import add as add_mirror, remove as remove_mirror
+    from reprieve.actions.sync.now import list_mirrors, recovery_key, sync_now
+    from reprieve.actions.sync.status import MirrorStatus
+    from reprieve.mirrors.keys import Key as MirrorKey
+
+    # Settings, and what runs by itself
+    from reprieve.actions.configure import set_excluded, set_moved, set_source, set_value
+    from reprieve.actions.configure import archive_folder, settings_file
+    from reprieve.actions.jobs import Job, is_due, set_up
+    from reprieve.monitor.upkeep import unattended, upkeep
+    from reprieve.workspace.settings import NOTIFICATIONS, Mirror, Settings
+
+    # The tray's background work
+    from reprieve.monitor.loop import Interrupted, Monitor, Report, fault
+    from reprieve.monitor.notifications import Notice, delivered as note_delivery
+    from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock_file

@@ -1,0 +1,18 @@
+"""`reprieve activity`."""
+
+import click
+
+from reprieve import api, words
+from reprieve.cli._console import json_option, report, work
+from reprieve.conversation.labels import when
+
+
+@click.command("activity")
+@click.option("--limit", type=click.IntRange(1), default=50, metavar="N", help="How many (50).")
+@json_option
+def command(limit: int, as_json: bool) -> None:
+    """Tell what Reprieve did and what failed, the latest first."""
+    found = work(api.events)[:limit]
+    value = [event._asdict() | {"time": words.iso(event.time)} for event in found]
+    lines = [f"{when(e.time):>18}  {'Failed: ' if e.failed else ''}{e.text}" for e in found]
+    report(as_json, value, *lines or ["Nothing has happened yet."])

@@ -1,0 +1,79 @@
+"""`reprieve export`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from reprieve import api, words
+from reprieve.cli._console import fail_on, json_option, report, version_option, work, write
+from reprieve.conversation.export import Format
+from reprieve.system.paths import shown
+
+_FORMATS = [format.value for format in Format]
+
+
+@click.command("export")
+@click.argument("given", metavar="[ID|FILE]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every session.")
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="By default the ending of the output's name, or else md.",
+)
+@click.option("-o", "--output", metavar="FILE|FOLDER", help="Several sessions need a folder.")
+@click.option("--redact", is_flag=True, help="Mask keys and tokens in the copy.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@version_option
+@json_option
+def command(
+    given: tuple[str, ...],
+    everything: bool,
+    chosen: str | None,
+    output: str | None,
+    redact: bool,
+    force: bool,
+    version: int | None,
+    as_json: bool,
+) -> None:
+    """Make readable copies of sessions, or of .jsonl and .jsonl.zst files.
+
+    One goes to standard output unless -o names a place.
+    """
+    output = None if output == "-" else output
+    is_many = everything or len(given) > 1
+    if everything == bool(given):
+        raise click.UsageError("Name what to export, or give --all, but not both.")
+    if is_many and (not output or os.path.isfile(output)):
+        raise click.UsageError("Several sessions need a folder. Name one with -o.")
+    if is_many and version:
+        raise click.UsageError("--version goes with one session.")
+    if as_json and not output and chosen not in (None, Format.JSON):
+        raise click.UsageError("--json lists the files written, so it needs -o.")
+    if version and any(map(api.is_file_name, given)):
+        raise click.UsageError("--version goes with a session's id, not with a file.")
+    ending = Path(output).suffix.lstrip(".").lower() if output else "json" if as_json else ""
+    format = Format(chosen or (ending if ending in _FORMATS else Format.MARKDOWN))
+    options = api.ExportOptions(format, redact)
+    subjects, problems = work(lambda workspace: api.subjects_named(workspace, given, version))
+    if not output:
+        fail_on(problems)
+        write(api.export_bytes(subjects[0], options))
+        return
+
+    path = Path(output).absolute()
+    if not subjects:
+        done = api.Exported([], [])
+    elif is_many or path.is_dir() or output.endswith(("/", os.sep)):
+        done = work(lambda workspace: api.export_to_folder(workspace, subjects, path, options))
+    else:
+        done = work(lambda w: api.export_to_file(w, subjects[0], path, options, overwrite=force))
+    files = [words.storable(str(file)) for file in done.files]
+    problems += done.problems
+    place = shown(files[0] if len(files) == 1 else path)
+    text = f"Exported {words.count(len(files), 'session')} to {place}"
+    report(
+        as_json, {"files": files, "problems": problems}, text if files else "Nothing was exported."
+    )
+    fail_on(problems)

@@ -1,0 +1,14 @@
+"""`reprieve open`."""
+
+import click
+
+from reprieve.cli._console import version_option
+
+
+@click.command("open")
+@click.argument("wanted", metavar="ID|FILE")
+@version_option
+@click.pass_context
+def command(context: click.Context, wanted: str, version: int | None) -> None:
+    """Read a session, or any .jsonl or .jsonl.zst file, in the viewer."""
+    context.exit(context.obj.viewer(wanted, version))

@@ -1,0 +1,45 @@
+"""`reprieve status`."""
+
+import click
+
+from reprieve import api, words
+from reprieve.cli._console import json_option, report, work
+from reprieve.system.paths import shown
+
+
+@click.command("status")
+@json_option
+def command(as_json: bool) -> None:
+    """Say whether all is well, without archiving anything."""
+    status = work(api.status)
+    health, found = status.health, status.survey
+    value = {
+        "state": str(health.level),
+        "reasons": [reason.text for reason in health.reasons],
+        "sessions": health.sessions,
+        "unarchived": health.unarchived,
+        "expiring": health.expiring,
+        "lost": len(found.lost),
+        "checked_at": health.checked and words.iso(health.checked),
+        "archive": words.storable(str(status.archive)),
+        "passed_over": [{"path": each.shown, "reason": each.reason} for each in found.passed_over],
+    }
+    lines = [f"{str(health.level).capitalize()}: {health.headline(found.time)}"]
+    lines += [f"  {reason.detail}" for reason in health.reasons[:1]]
+    lines += [f"Also: {reason.text}" for reason in health.reasons[1:]]
+    unarchived = f"{health.unarchived:,} not archived"
+    if found.archive_is_missing:
+        unarchived = "none known to be archived"
+    lines += [
+        "",
+        f"Sessions  {health.sessions:,}, of which {unarchived} "
+        f"and {health.expiring:,} near the cutoff",
+        f"Archive   {shown(status.archive)}",
+    ]
+    if lost := len(found.lost):
+        lines.append(f"Lost      {lost:,} before they were archived: see “reprieve lost”")
+    for source in status.sources:
+        absence = "" if source in found.retention else " (not there)"
+        lines.append(f"Source    {shown(source.root)}{absence}")
+    lines += [f"Left out  {each.shown}: {each.reason}" for each in found.passed_over]
+    report(as_json, value, *lines)

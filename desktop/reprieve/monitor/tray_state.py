@@ -1,0 +1,30 @@
+"""What the tray sets up as it starts, and remembers between its runs."""
+
+import contextlib
+from pathlib import Path
+
+from reprieve.actions import jobs
+from reprieve.system.folders import find_folders
+from reprieve.workspace import Workspace, settings
+from reprieve.workspace.state import State
+
+
+def tray_lock_file() -> Path:
+    return State(find_folders().state).tray_lock
+
+
+def prepare_tray(workspace: Workspace) -> bool:
+    """Point the installed jobs at this program, and say whether this is the first run."""
+    jobs.follow_program(workspace)
+    with contextlib.suppress(OSError):  # It is only there to be read.
+        settings.provide(workspace.folders.settings)
+    return not workspace.state.tray.read().get("welcomed")
+
+
+def note_welcomed(workspace: Workspace) -> None:
+    workspace.state.tray.update(welcomed=True)
+
+
+def note_fault(workspace: Workspace, detail: str | None) -> None:
+    """Health shows a fault until None takes its place."""
+    workspace.state.tray.update(fault=detail)
