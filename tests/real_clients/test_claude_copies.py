@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from reprieve.clients.copying import NO_IMAGE
+from tests.support.cases import claude_case
 from tests.support.claude import NEXT_PROMPT
 from tests.support.damage import DAMAGE, HARMLESS, spoil
 from tests.support.resuming import assert_in_order, assert_paired, spoken
@@ -53,3 +55,22 @@ def test_a_mended_copy_of_a_compacted_session_sends_the_same(claude, samples, re
     copy = Path(reprieve.json("repair", FULL)["path"])
     after = claude.resume(copy.stem, cwd=PROJECT).text
     assert [text in after for text in spoken(copy)] == [text in before for text in spoken(copy)]
+
+
+@pytest.mark.parametrize("name", ["queued-prompt", "refused-tool", "answered-question", "teammate"])
+def test_words_from_outside_prompts_reach_the_model(name, claude, home, reprieve):
+    session = claude_case(home, name, claude.project).append(b"junk\n")
+    words = "walnut invoices" if name == "teammate" else "leave the marmalade module alone"
+    assert words in claude.resume(reprieve.json("lean", session.id)["id"]).text
+    sent = claude.resume(reprieve.json("repair", session.id)["id"]).messages
+    assert words in str(sent)
+    assert_paired(sent)
+
+
+def test_a_refused_image_is_sent_from_the_original_but_not_from_its_copy(claude, home, reprieve):
+    session = claude_case(home, "refused-image", claude.project)
+    assert "'type': 'image'" in str(claude.resume(session.id).messages)
+    sent = claude.resume(reprieve.json("repair", session.id)["id"]).messages
+    assert "'type': 'image'" not in str(sent)
+    assert NO_IMAGE in str(sent)
+    assert_paired(sent)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from tests.support.sessions import FakeSession
+
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
 
@@ -26,3 +28,12 @@ def place_case(home, name):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(source.read_bytes())
     return id, path
+
+
+def claude_case(home, name, project="/srv/demo"):
+    """Put a case among Claude Code's sessions, and return it as a `FakeSession` to add to."""
+    content = (CASES / f"{name}.jsonl").read_bytes()
+    last = json.loads(content.splitlines()[-1])
+    session = FakeSession(home / ".claude", project, id=last["sessionId"])
+    session.leaf = last["uuid"]
+    return session.append(content)

@@ -13,8 +13,8 @@ def spoken(path):
     entries = read_transcript(LooseFile(path), ClaudeReader()).entries
     said = (entry for entry in entries if entry.kind in SPEECH and not entry.branch)
     styles = Style.TEXT, Style.MARKDOWN
-    texts = (part.text.strip() for entry in said for part in entry.parts if part.style in styles)
-    return [text for text in texts if text != NO_IMAGE]
+    texts = (part.text for entry in said for part in entry.parts if part.style in styles)
+    return list(filter(None, (text.replace(NO_IMAGE, "").strip() for text in texts)))
 
 
 def assert_in_order(texts, whole):

@@ -83,4 +83,4 @@ def local_day(moment: float) -> int:
 
 
 def was_active(session: Session, days: range) -> bool:
-    return any(local_day(hour * words.HOUR) in days for hour, _ in session.summary.activity)
+    return any(local_day(slot) in days for slot, _ in session.summary.activity)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import orjson
 
-from reprieve.clients.types import Mention, Summary
+from reprieve.clients.types import READING_VERSION, Mention, Summary
 
 # The fields are named here so that a change to them empties the cache.
 SCHEMA = f"""
--- {", ".join(Summary._fields)}
+-- From reading {READING_VERSION}: {", ".join(Summary._fields)}
 CREATE TABLE summaries (subject TEXT PRIMARY KEY, state, fields, digests);
 """
 

@@ -7,12 +7,12 @@ import enum
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from reprieve.conversation.messages import GAP as GAP
+from reprieve.conversation.messages import Attachment, Step, ToolCall
 from reprieve.conversation.source import Source
 
 STUB = "[Left out of this copy]"
 """Stands for the output of a tool call that is kept as a stub."""
-GAP = "[Reprieve: "
-"""Opens a prompt that stands for messages that were left out."""
 LEFT_OUT = "Left out"
 """The title of the marker that a reader makes of it."""
 NO_IMAGE = "[An image was left out of this copy]"
@@ -80,6 +80,21 @@ class Kept(NamedTuple):
     """A tool call with `STUB` for its output, and about `STUB_INPUT` characters of its input."""
     with_images: bool = False
     """If not, `NO_IMAGE` stands for each, and does not count in the fingerprint."""
+
+
+class Line(NamedTuple):
+    """One thing for a copy to say."""
+
+    sort: Sort
+    step: Step
+    """With its time and model filled in. For the mark of a gap, a neighbour without its id."""
+    text: str
+    """For a tool call, its output."""
+    attachments: Sequence[Attachment] = ()
+    call: ToolCall | None = None
+    answer: Step | None = None
+    """The step that holds the call's output."""
+    failed: bool = False
 
 
 class Label(NamedTuple):

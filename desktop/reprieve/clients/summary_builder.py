@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from reprieve import words
-from reprieve.clients.types import Mention, Prompt, Summary, digest
+from reprieve.clients.types import SLOT, Mention, Prompt, Summary, digest
 from reprieve.conversation.lines import Cause, Damage, Record
 from reprieve.conversation.records import Json
 
@@ -48,7 +48,7 @@ class SummaryBuilder:
         if (mark := digest(identity)) not in self._seen:
             self._seen.add(mark)
             self._digests += mark
-            self._activity.update([] if time is None else [int(time // words.HOUR)])
+            self._activity.update([] if time is None else [int(time - time % SLOT)])
 
     def model(self, name: str) -> None:
         if name:

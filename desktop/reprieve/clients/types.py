@@ -12,6 +12,12 @@ from reprieve.system.walk import Found
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 DIGEST = 8
 """The bytes that stand for one message in `Summary.digests`."""
+SLOT = 15 * 60
+"""Activity is counted by quarter hours, since in every time zone a day begins with one."""
+READING_VERSION = 2
+"""Raise it when transcripts are read differently, so that summaries and the index are rebuilt."""
+LONGEST_LINE = 16 * 10**6
+"""Summaries pass over longer lines, which hold images or echoes and take much memory to parse."""
 
 
 class Role(enum.Enum):
@@ -60,8 +66,8 @@ class Summary(NamedTuple):
     folders: Sequence[str] = ()
     """Everywhere the client has worked, since settings there can shorten its retention."""
     last_activity: float | None = None
-    activity: Sequence[Sequence[int]] = ()
-    """Pairs of an hour since the epoch and the messages in it."""
+    activity: Sequence[tuple[int, int]] = ()
+    """Pairs of the start of a `SLOT`, in seconds since the epoch, and the messages in it."""
     models: Sequence[str] = ()
     """The one used last comes last."""
     needs: Sequence[str] = ()
@@ -70,9 +76,11 @@ class Summary(NamedTuple):
     """Which of the client's front ends wrote its start."""
     ended_in: str = ""
     stranded: int = 0
-    """Messages that a resume should send, but that lie before a break in the chain."""
+    """Messages that a resume should send, but that lie before a break, or all if it fails."""
     reached: int = 0
     """If there are any such, the messages after the break."""
+    refusal: str = ""
+    """What the API refuses in the conversation, so that every resume fails."""
     tail: str = ""
     """The record that the next is expected to follow."""
     parent: str = ""

@@ -68,6 +68,8 @@ def read_records(
             line, length = _finish_line(stream, line, limit)
         if length > limit:
             yield Damage(offset, length, Cause.TOO_LONG)
+        elif line.isspace():
+            pass
         elif (data := parse(line)) is not None:
             yield Record(offset, length, data)
         else:

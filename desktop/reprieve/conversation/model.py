@@ -12,12 +12,12 @@ class Kind(enum.StrEnum):
     THINKING = "thinking"
     TOOL = "tool"
     COMMAND = "command"  # The user's order to the client, such as /compact.
-    NOTICE = "notice"  # The client's word to the user, such as an interruption.
+    NOTICE = "notice"  # The client's word, such as an interruption, and whatever is unknown.
     MODEL = "model"
     COMPACTION = "compaction"
     BRANCH = "branch"
     DAMAGE = "damage"
-    BOOKKEEPING = "bookkeeping"  # Injected text, the client's state, and whatever is unknown.
+    BOOKKEEPING = "bookkeeping"  # Injected text, and the client's state.
 
 
 SPEECH = frozenset({Kind.USER, Kind.ASSISTANT})
@@ -68,9 +68,9 @@ class Part(NamedTuple):
         return self._replace(held=text.encode(), compressed=False)
 
 
-def parts_of(style: Style, text: str) -> tuple[Part, ...]:
-    """None for a blank text."""
-    return (Part.of(style, text),) if text and not text.isspace() else ()
+def parts_of(style: Style, text: str, language: str = "") -> tuple[Part, ...]:
+    """One part, or none for a blank text."""
+    return (Part.of(style, text, language),) if text and not text.isspace() else ()
 
 
 class Origin(NamedTuple):

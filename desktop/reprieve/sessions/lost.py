@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
-from reprieve import words
 from reprieve.archive import prefix, reader
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import client_of
@@ -39,7 +38,7 @@ def lost_session(
         title=next((m.title for m in mentions if m.title), "Untitled session"),
         project=next(filter(None, projects), ""),
         last_activity=last,
-        activity=[(int(last // words.HOUR), prompts or 1)] if last else [],
+        activity=[(int(last), prompts or 1)] if last else [],
     )
     live = [file for file in side_files if not isinstance(file, Version)]
     stored = [file for file in side_files if isinstance(file, Version)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from reprieve.actions import marks
 from reprieve.actions.copies.trim import Options, trim
-from reprieve.clients.claude.copier import content
+from reprieve.clients.claude import copier
 from reprieve.clients.copying import GAP, NO_IMAGE, STUB, Piece, Sort
 from reprieve.sessions.survey import survey
 from reprieve.workspace import perform
@@ -34,7 +34,8 @@ def test_a_real_session_keeps_its_words_and_sheds_the_rest(samples, reprieve):
     before = original.read_bytes()
     made = reprieve.json("lean", FULL)
     copy = Path(made["path"])
-    assert spoken(copy) == spoken(original)
+    *before_the_command, last_prompt, last_reply = spoken(original)
+    assert spoken(copy) == [*before_the_command, "/rename Greeting fix", last_prompt, last_reply]
     assert made["bytes_after"] == copy.stat().st_size < made["bytes_before"] / 10
     assert not any(word in copy.read_text() for word in ('"usage"', '"tool_use"', '"thinking"'))
     assert original.read_bytes() == before
@@ -122,7 +123,7 @@ def test_over_budget_the_ends_the_stars_and_the_summary_stay(new_session, reprie
 def test_a_dry_run_and_a_failed_check_write_nothing(new_session, reprieve, monkeypatch):
     session = new_session().say("Hello")
     assert reprieve.json("lean", session.id, "--dry-run")["path"] is None
-    monkeypatch.setattr(content, "speech", lambda *_, **__: [text("Other words")])
+    monkeypatch.setattr(copier, "_text", lambda _: text("Other words"))
     assert "failed its check" in reprieve("lean", session.id, status=1).stderr
     assert list(session.path.parent.iterdir()) == [session.path]
 

@@ -12,6 +12,7 @@ import zstandard
 
 from reprieve.archive.versions import Version
 from reprieve.catalog import database
+from reprieve.clients.types import READING_VERSION
 from reprieve.conversation.model import Voice
 from reprieve.errors import ReprieveError, explain
 from reprieve.system.paths import shown
@@ -34,9 +35,9 @@ class Shelf(enum.StrEnum):
 
 
 _FTS = "words, content='', columnsize=0, tokenize=ascii"
-# Raise the revision when tokens or passages change, and every index is built again.
+# Raise the revision when tokens change, and every index is built again.
 _SCHEMA = f"""
--- Revision 1, with {", ".join(VOICES)}
+-- Revision 1 of reading {READING_VERSION}, with {", ".join(VOICES)}
 CREATE TABLE sessions (number INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE files (key INTEGER PRIMARY KEY, position, length, is_damaged);
 CREATE TABLE complete (id INTEGER PRIMARY KEY, stamp);

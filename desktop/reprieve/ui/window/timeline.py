@@ -21,13 +21,13 @@ _Align = Qt.AlignmentFlag
 
 
 @functools.lru_cache(maxsize=2**15)
-def day_of(hour: int) -> int:
+def day_of(moment: int) -> int:
     """The local day, as an ordinal."""
-    return datetime.fromtimestamp(hour * words.HOUR, UTC).astimezone().toordinal()
+    return datetime.fromtimestamp(moment, UTC).astimezone().toordinal()
 
 
 def was_active(session: Session, days: range) -> bool:
-    return any(day_of(hour) in days for hour, _ in session.summary.activity)
+    return any(day_of(slot) in days for slot, _ in session.summary.activity)
 
 
 class Timeline(QWidget):
@@ -50,8 +50,8 @@ class Timeline(QWidget):
     def show_sessions(self, sessions: Sequence[Session]) -> None:
         self._messages = Counter()
         for session in sessions:
-            for hour, messages in session.summary.activity:
-                self._messages[day_of(hour)] += messages
+            for slot, messages in session.summary.activity:
+                self._messages[day_of(slot)] += messages
         self.setVisible(bool(self._messages or self.days))
         self.update()
 

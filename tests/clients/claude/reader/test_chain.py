@@ -1,18 +1,37 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reprieve.clients.claude.reader.chain import Chain
+from reprieve.clients.claude.chain import Chain
+from reprieve.clients.claude.reader import ClaudeReader
 from tests.clients.claude.reader.script import Script
 
 
 def history(script):
-    chain = Chain()
+    """What the chain says, with uuids in place of numbers."""
+    reader, chain = ClaudeReader(), Chain()
     for line in script.content.splitlines():
-        chain.add(json.loads(line))
-    return chain.history()
+        (step,) = reader.steps(json.loads(line))
+        chain.add(step, reader.items(step))
+    uuids, found = {number: uuid for uuid, number in chain.numbers.items()}, chain.history()
+
+    def starts(title):
+        return {
+            uuids[n]: uuids[b.start]
+            for n, b in found.branches.items()
+            if b.title == title and n in uuids
+        }
+
+    return SimpleNamespace(
+        live=[uuids[number] for number in found.live if number in uuids],
+        rewound=starts("Rewound"),
+        sidechains=starts("Subagent"),
+        forgotten={uuids[number] for number in found.forgotten},
+        gaps={uuids[number] for number in found.gaps},
+    )
 
 
 @pytest.fixture
@@ -85,14 +104,16 @@ def test_a_missing_parent_is_a_gap_and_loses_nothing(parent):
     script = Script()
     script.user("Before", uuid="a")
     script.user("After", uuid="b", parent=parent)
-    assert (history(script).live, history(script).gaps) == (["a", "b"], {"b"})
+    assert history(script).live == ["a", "b"]
+    assert history(script).gaps == {"b"}
 
 
 def test_a_loop_is_cut_at_its_earliest_record():
     script = Script()
     for uuid, parent in ("ac", "ba", "cb"):
         script.user("Hello", uuid=uuid, parent=parent)
-    assert (history(script).live, history(script).gaps) == (["a", "b", "c"], {"a"})
+    assert history(script).live == ["a", "b", "c"]
+    assert history(script).gaps == {"a"}
 
 
 def test_a_subagent_written_in_between_is_set_aside():
@@ -100,7 +121,8 @@ def test_a_subagent_written_in_between_is_set_aside():
     script.user("Main", uuid="a")
     script.user("Task", uuid="s", parent=None, isSidechain=True)
     script.assistant("Done", uuid="s2", isSidechain=True)
-    assert (history(script).live, history(script).sidechains) == (["a"], {"s": "s", "s2": "s"})
+    assert history(script).live == ["a"]
+    assert history(script).sidechains == {"s": "s", "s2": "s"}
 
 
 @given(st.lists(st.none() | st.sampled_from("0123456789"), max_size=9))
@@ -111,3 +133,16 @@ def test_any_tangle_of_parents_still_shows_every_prompt_in_order(parents):
     said = [entry.parts[0].text for entry in script.entries() if entry.parts]
     assert said == [str(number) for number in range(len(parents))]
     assert not set(history(script).live) & set(history(script).rewound)
+
+
+@pytest.mark.parametrize(("head", "rewound"), [("c", {}), ("a", {"c": "c"})])
+def test_records_written_again_are_a_rewind_only_if_the_compaction_preserves_them(head, rewound):
+    script = Script()
+    script.user("One", uuid="a")
+    script.assistant("Two", uuid="b")
+    old = bytes(script.content)
+    script.user("Three", uuid="c")
+    script.content += old
+    script.last = "b"
+    script.compact("Summary", preservedSegment={"headUuid": head, "tailUuid": "b"})
+    assert history(script).rewound == rewound

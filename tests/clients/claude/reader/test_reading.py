@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reprieve.clients.claude import transcripts
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.clients.claude.records import typed_text
+from reprieve.clients.copying import Kept, Label
+from reprieve.clients.types import Summary
 from reprieve.conversation.export import Format, export
 from reprieve.conversation.loose import LooseFile
 from reprieve.conversation.model import Kind, Style, Voice
@@ -26,7 +28,7 @@ def full(samples):
 
 def test_a_real_session_shows_what_was_typed_and_what_became_of_it(full):
     prompts = [e for e in shown(full) if e.kind is Kind.USER]
-    assert [(texts(e)[0], e.forgotten, bool(e.branch)) for e in prompts] == [
+    assert [(texts(e)[-1], e.forgotten, bool(e.branch)) for e in prompts] == [
         ("Fix the greeting [[edit]]", True, False),
         ("Show a long listing [[big]]", True, False),
         ("What colour is the logo? [[image]]", True, False),
@@ -105,11 +107,9 @@ def test_a_command_is_joined_to_its_output(script):
     script.user("<command-name>/model</command-name>\n<command-args>opus</command-args>")
     script.user("<local-command-stdout>\x1b[1mSet\x1b[22m</local-command-stdout>")
     [command] = script.entries()
-    assert (command.kind, command.title, texts(command)) == (
-        Kind.COMMAND,
-        "/model",
-        ["opus", "Set"],
-    )
+    assert command.kind is Kind.COMMAND
+    assert command.title == "/model"
+    assert texts(command) == ["opus", "Set"]
 
 
 def test_a_change_of_model_is_marked_but_the_clients_own_reply_is_none(script):
@@ -139,7 +139,8 @@ def test_a_run_of_damage_is_one_marker_that_says_where(script):
     script.content += b"junk\n\0\0\0more\n"
     script.user("After")
     _, damage, after = script.entries()
-    assert (damage.title, damage.detail) == ("13 B skipped", f"at byte {at}: not a whole record")
+    assert damage.title == "13 B skipped"
+    assert damage.detail == f"at byte {at}: not a whole record"
     assert texts(after) == ["After"]
 
 
@@ -171,6 +172,11 @@ def _one_of_everything():
     script.add("attachment", attachment={"type": "queued_command", "prompt": "Also"})
     script.compact("Summary", preTokens=1, trigger="auto", preservedMessages={"uuids": ["u1"]})
     script.line(type="last-prompt", leafUuid="u1", explicit=False)
+    script.line(type="queue-operation", operation="enqueue", content="Later")
+    script.line(type="queue-operation", operation="popAll", content="Later")
+    script.call("3", "AskUserQuestion", {"questions": [{"question": "?", "options": [{}]}]})
+    script.result("3", "", toolUseResult={"questions": [{}], "answers": {"?": "a"}})
+    script.assistant("API Error: 400 image", model="<synthetic>")
     return [json.loads(line) for line in script.content.splitlines()]
 
 
@@ -185,11 +191,15 @@ def test_no_shape_of_record_breaks_the_reader(data):
         container[key] = data.draw(odd)
     for record in records:
         script.line(**record)
-        assert isinstance(typed_text(record), str)
         assert all(passage.text for passage in ClaudeReader().passages(record))
     script.assistant("The end", uuid="end")
+    script.line(type="last-prompt", leafUuid="end")
     keys = [entry.key for entry in read_transcript(script, ClaudeReader()).entries]
     assert len(set(keys)) == len(keys)
+    assert transcripts.summarise(script.open(), "a", Summary()).end == script.size()
+    thread = transcripts.copier.thread(script)
+    assert b"The end" in b"".join(thread.write(map(Kept, thread), Label("1", "")))
+    assert b"The end" in b"".join(transcripts.copier.mend([script]).write(Label("1", "")))
     for format in Format:
         assert "The end" in "".join(export(script, ClaudeReader(), format))
 

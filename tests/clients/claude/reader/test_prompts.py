@@ -1,7 +1,24 @@
 import pytest
 
-from reprieve.clients.claude.records import typed_text
+from reprieve.clients.claude.reader import ClaudeReader
+from reprieve.conversation.messages import Message
+from reprieve.conversation.model import Kind
 from reprieve.conversation.records import moment
+
+REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
+NOTE = "Note: The user's next message may contain a correction or preference."
+CLARIFY = "The user wants to clarify these questions.\n    Questions asked:"
+
+
+def typed_text(record):
+    reader = ClaudeReader()
+    items = [item for step in reader.steps(record) for item in reader.items(step)]
+    said = (item for item in items if isinstance(item, Message) and item.kind is Kind.USER)
+    return "".join(message.text.strip() for message in said)
+
+
+def result(text, **fields):
+    return user([{"type": "tool_result", "tool_use_id": "t", "content": text}], **fields)
 
 
 def user(content, **fields):
@@ -22,6 +39,23 @@ def queued(mode):
         user([{"type": "text", "text": t} for t in ("<ide_selection>x</ide_selection>", "Hello")]),
         user('<pasted_content id="1">\nHello\n</pasted_content>'),
         queued("prompt"),
+        {"type": "queue-operation", "operation": "enqueue", "content": "Hello"},
+        user("[Request interrupted by user for tool use]Hello"),
+        user([{"type": "tool_result", "content": "Done"}, {"type": "text", "text": "Hello"}]),
+        result(f"{REFUSED} To tell you how to proceed, the user said:\nHello"),
+        result(f"{REFUSED} To tell you how to proceed, the user said:\nHello\n\n{NOTE}"),
+        result("Permission for this tool use was denied. It was rejected. The user said:\nHello"),
+        result(f'{REFUSED} The user said:\n{CLARIFY}\n- "A?"\n  Answer: Hello\n- "B?"\n  (No)'),
+        result("User has approved your plan.\n\n## Approved Plan (edited by user):\nHello"),
+        result("Thanks", toolUseResult={"questions": [{}], "answers": {"What?": "Hello"}}),
+        result(
+            "Thanks",
+            toolUseResult={
+                "questions": [{}],
+                "answers": {"What?": ""},
+                "annotations": {"What?": {"notes": "Hello", "preview": "Not the user's"}},
+            },
+        ),
     ],
 )
 def test_typed_text_is_the_users_own_words(record):
@@ -50,7 +84,10 @@ def test_a_tag_that_is_only_mentioned_stays(text):
         user([{"type": "tool_result", "content": "Hello"}]),
         queued("task-notification"),
         {"type": "assistant", "message": {"content": "Hello"}},
-        {"type": "queue-operation", "content": "Hello"},
+        {"type": "queue-operation", "operation": "remove", "content": "Hello"},
+        result(f"{REFUSED} STOP what you are doing."),
+        result(f"{REFUSED} To tell you how to proceed, the user said:\n{CLARIFY}"),
+        result(f"grep found: {REFUSED} To tell you how to proceed, the user said:\nHello"),
     ],
 )
 def test_the_clients_words_are_not_the_users(record):

@@ -1,0 +1,131 @@
+"""What a client's records say, in terms that are the same for every client.
+
+The summary, the search index, the viewer, exports and copies are all made from these values.
+"""
+
+import enum
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from reprieve.conversation.model import Kind, Style
+from reprieve.conversation.records import Json, strings
+
+GAP = "[Reprieve: "
+"""Opens a prompt in a copy that stands for messages that were left out."""
+QUEUED = "queued-"
+"""Opens the id of a prompt that waited for its turn, and that a later record may repeat."""
+
+
+class Rank(enum.IntEnum):
+    """How well a title says what a session is about."""
+
+    NONE = 0
+    VAGUE = 1  # Such as "continue", or a command to the client. The longest counts.
+    PROMPT = 2  # The first counts.
+    SUMMARY = 3  # From here on, the latest counts.
+    NAMED = 4
+    SIDE_FILE = 5
+    RENAMED = 6
+
+
+class Title(NamedTuple):
+    text: str
+    rank: int
+    about: str = ""
+    """The id of a message that the transcript must hold for this title to be its own."""
+
+
+class Refusal(enum.StrEnum):
+    """What the API refuses in a conversation. Each resume sends it again, and fails."""
+
+    ATTACHMENT = "an image or document"
+    ALL_ATTACHMENTS = "images that are too many or too large"
+    EMPTY_TEXT = "an empty message"
+    THINKING = "thinking that is no longer valid"
+    TOOL_CALL = "half a tool call"
+
+
+class Step(NamedTuple):
+    """A record, or one of several messages in it, and what can be told of it at a glance."""
+
+    data: Json
+    id: str = ""
+    """Stars and search hits name it."""
+    time: float | None = None
+    identity: str = ""
+    """Tells it from other messages in any version of the transcript. Empty if it is none."""
+    model: str = ""
+    """The model that wrote this, and that writes on until a step names another."""
+    is_subagent: bool = False
+    title: Title | None = None
+    refusal: Refusal | None = None
+
+
+class Attachment(NamedTuple):
+    """An image or a document."""
+
+    media_type: str
+    data: str
+    """In base64. Empty if the transcript does not hold it."""
+    name: str = ""
+    block: Json | None = None
+    """The client's own form of it, if its copies need that."""
+
+
+class Message(NamedTuple):
+    """Something that a person, an assistant or the client said."""
+
+    kind: Kind
+    text: str = ""
+    label: str = ""
+    """For all but speech: the command's name, or what sort of notice this is."""
+    detail: str = ""
+    attachments: Sequence[Attachment] = ()
+    style: Style | None = None
+    """How the text is shown, if not as is usual for its kind."""
+    failed: bool = False
+    is_sequel: bool = False
+    """Whether it completes the message before: a command's output, a compaction's summary."""
+    copied: str = ""
+    """What a copy says for a command or a notice. Without it, copies leave that out."""
+    needs_answer: bool = False
+    """Whether copies keep it only if the assistant took it up."""
+    title: Title | None = None
+    """The title that it offers, if that is not simply a prompt's text."""
+
+
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: Json
+    label: str = ""
+    """What the client calls the tool on screen, if not its name."""
+    folder: str = ""
+    """Paths inside it are shown without it."""
+
+
+class ToolOutput(NamedTuple):
+    call: str
+    text: str
+    attachments: Sequence[Attachment] = ()
+    failed: bool = False
+    whole: str = ""
+    """The path of the file that has all of the output, if the text is only a preview."""
+    patch: str = ""
+    """A finer account of an edit than the call's own."""
+    subagent: str = ""
+    """The last part of the name of the side file that holds the subagent which the call started."""
+
+
+Item = Message | ToolCall | ToolOutput
+
+
+def bookkeeping(label: str, detail: str = "", text: str = "") -> Message:
+    """The client's own state or additions, which the viewer shows only on request."""
+    return Message(Kind.BOOKKEEPING, text, label, detail)
+
+
+def unknown(label: str, content: Json, envelope: Container[str] = ()) -> Message:
+    """A record or block of a type that the reader does not know. All of its text is shown."""
+    values = [value for key, value in content.items() if key != "type" and key not in envelope]
+    return Message(Kind.NOTICE, "\n".join(strings(values)), label or "Unknown record")

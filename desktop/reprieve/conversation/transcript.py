@@ -1,0 +1,196 @@
+"""Joins the steps of a transcript into the entries that the viewer and exports show."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
+
+from reprieve.conversation.entries import EntryMaker, answered, merged
+from reprieve.conversation.lines import Damage, Record
+from reprieve.conversation.messages import Item, Step, ToolCall, ToolOutput, bookkeeping
+from reprieve.conversation.model import SPEECH, Entry, Kind, Origin, Style, Transcript
+from reprieve.conversation.order import Branch, History
+from reprieve.conversation.reader import Reader
+from reprieve.conversation.reading import Feed, damage_entry
+from reprieve.conversation.records import text_at
+from reprieve.conversation.source import SideFiles, SideTranscript, Source
+from reprieve.conversation.titles import TitleChooser
+from reprieve.words import count
+
+_MOST_ORIGINS = 4
+
+
+class _Place(NamedTuple):
+    step: int
+    at: int
+
+
+class TranscriptBuilder:
+    """One transcript being read as it grows. It belongs to one thread at a time."""
+
+    def __init__(self, source: Source, reader: Reader) -> None:
+        self._source, self._reader = source, reader
+        self._feed = Feed(source, reader.records)
+        self._order = reader.order()
+        self._titles = TitleChooser(reader)
+        self._model = ""
+        self._steps: list[list[Entry | None]] = []  # None where an entry has joined another.
+        self._damage: dict[int, list[Entry]] = defaultdict(list)  # By the step that follows.
+        self._last: _Place | None = None  # The last entry that a sequel may complete.
+        self._calls: dict[str, _Place] = {}
+        self._early_outputs: dict[str, tuple[_Place, ToolOutput]] = {}
+        self._subagents: dict[str, str] = {}  # The file of each, by its call.
+        self._notes_read: set[str] = set()
+
+    def advance(self) -> Generator[int, None, None]:
+        """Read what is new, yielding the position often so that the caller can pause or stop."""
+        for found in self._feed:
+            if isinstance(found, Damage):
+                self._damage[len(self._steps)].append(damage_entry(found))
+            else:
+                for step in self._reader.steps(found.data):
+                    self._add(found, step)
+            yield self._feed.position
+
+    def transcript(self) -> Transcript:
+        """Everything read so far."""
+        self._link_subagents()
+        entries = list(self._entries(self._order.history()))
+        if self._feed.unfinished:
+            entries.append(damage_entry(self._feed.unfinished))
+        title = self._titles.best(
+            lambda id: any(origin.message == id for entry in entries for origin in entry.origins)
+        )
+        prompts = (p.text for e in entries if e.kind is Kind.USER for p in e.parts[-1:])
+        return Transcript(title.text or next(prompts, ""), self._reader.assistant, tuple(entries))
+
+    def _add(self, record: Record, step: Step) -> None:
+        items = self._reader.items(step)
+        if (number := self._order.add(step, items)) is None:
+            return
+        self._titles.take(step)
+        self._model = sys.intern(step.model) or self._model
+        is_subagent = step.is_subagent or isinstance(self._source, SideTranscript)
+        names = {
+            Kind.USER: "Instructions" if is_subagent else "You",
+            Kind.ASSISTANT: self._reader.assistant,
+            Kind.THINKING: "Thinking",
+        }
+        origin = Origin(record.offset, record.length, step.id)
+        maker = EntryMaker(origin, step.time, self._model, names)
+        # Every record has an entry, so that it can be reached and seen raw.
+        items = items or [bookkeeping(text_at(step.data, "type") or "record")]
+        entries = [maker.entry(f"{number}.{at}", item) for at, item in enumerate(items, 1)]
+        if number == len(self._steps):
+            self._steps.append([*entries])
+        else:
+            self._replace(number, entries)
+        for at, item in enumerate(items):
+            self._join(_Place(number, at), entries[at], item)
+
+    def _replace(self, number: int, entries: Sequence[Entry]) -> None:
+        earlier = next(filter(None, self._steps[number]), None)
+        origins = earlier.origins[: _MOST_ORIGINS - 1] if earlier else ()
+        self._steps[number] = [e._replace(origins=e.origins + origins) for e in entries]
+
+    def _join(self, place: _Place, entry: Entry, item: Item) -> None:
+        """Put an output with its call, and a sequel with its start."""
+        if isinstance(item, ToolCall):
+            self._calls[item.id] = place
+            if early := self._early_outputs.pop(item.id, None):
+                self._answer(*early)
+        elif isinstance(item, ToolOutput):
+            if item.subagent:
+                self._subagents[item.call] = item.subagent
+            self._answer(place, item)
+        elif item.is_sequel and self._complete(entry):
+            self._put(place, None)
+            return
+        if entry.kind is not Kind.BOOKKEEPING:
+            self._last = place
+
+    def _complete(self, sequel: Entry) -> bool:
+        """Add a sequel to the last entry, if that is its start."""
+        start = self._last and self._at(self._last)
+        if not (self._last and start) or start.kind is not sequel.kind:
+            return False
+        origins = merged(start.origins, sequel.origins)
+        self._put(self._last, start._replace(parts=start.parts + sequel.parts, origins=origins))
+        return True
+
+    def _answer(self, place: _Place, output: ToolOutput) -> None:
+        asked, stand_in = self._calls.get(output.call), self._at(place)
+        if asked and stand_in and (call := self._at(asked)):
+            self._put(asked, answered(call, stand_in, output))
+            self._put(place, None)
+        else:
+            self._early_outputs[output.call] = place, output
+
+    def _at(self, place: _Place) -> Entry | None:
+        entries = self._steps[place.step]
+        return entries[place.at] if place.at < len(entries) else None  # It may have been replaced.
+
+    def _put(self, place: _Place, entry: Entry | None) -> None:
+        self._steps[place.step][place.at] = entry
+
+    def _link_subagents(self) -> None:
+        side = SideFiles(self._source)
+        # A subagent that is still running is known only from a note beside its transcript.
+        for name in set(side.names.values()) - self._notes_read:
+            if note := self._reader.subagent_note(self._source, name):
+                self._notes_read.add(name)
+                self._subagents.update([note])
+        for call, file in self._subagents.items():
+            if (place := self._calls.get(call)) and (entry := self._at(place)):
+                self._put(place, entry._replace(subagent=side.find(file)))
+
+    def _entries(self, history: History) -> Iterator[Entry]:
+        """In their written order, with markers for what the history says of them."""
+        repeated: dict[int, list[Entry]] = defaultdict(list)
+        for repeat, number in history.repeats.items():
+            repeated[number] += filter(None, self._steps[repeat])
+        sizes = self._branch_sizes(history)
+        model = ""
+        for number, entries in enumerate(self._steps):
+            yield from self._damage.get(number, ())
+            if number in history.repeats:
+                continue
+            branch = history.branches.get(number)
+            for at, entry in enumerate(filter(None, entries)):
+                if not at and number in repeated:
+                    entry = _with_repeats(entry, repeated[number])
+                if branch:
+                    entry = entry._replace(branch=f"branch {branch.start}")
+                    if (size := sizes.pop(branch, None)) is not None:
+                        detail = count(size, "message") if size else ""
+                        yield Entry(
+                            entry.branch, Kind.BRANCH, branch.title, detail, time=entry.time
+                        )
+                elif number in history.forgotten:
+                    entry = entry._replace(forgotten=True)
+                if not at and number in history.gaps:
+                    detail = f"at byte {entry.origins[0].offset:,}: the record before is missing"
+                    yield Entry(f"{number} gap", Kind.DAMAGE, "Gap", detail, branch=entry.branch)
+                if entry.model and not branch:
+                    if model not in ("", entry.model):
+                        detail = f"from {model} to {entry.model}"
+                        yield Entry(f"{entry.key} model", Kind.MODEL, "Model changed", detail)
+                    model = entry.model
+                yield entry
+        yield from self._damage.get(len(self._steps), ())
+
+    def _branch_sizes(self, history: History) -> Counter[Branch]:
+        sizes = Counter[Branch]()
+        for number, branch in history.branches.items():
+            kinds = (e.kind for e in self._steps[number] if e and number not in history.repeats)
+            sizes[branch] += sum(kind in SPEECH or kind is Kind.COMMAND for kind in kinds)
+        return sizes
+
+
+def _with_repeats(entry: Entry, repeats: Sequence[Entry]) -> Entry:
+    """A hit in a repeat lands on the entry, and the repeat may have the images that it lacks."""
+    origins = entry.origins + tuple(origin for repeat in repeats for origin in repeat.origins)
+    images = (part for repeat in repeats for part in repeat.parts if part.style is Style.IMAGE)
+    if any(part.style is Style.IMAGE for part in entry.parts):
+        return entry._replace(origins=origins)
+    return entry._replace(parts=(*images, *entry.parts), origins=origins)
