@@ -15,7 +15,18 @@ from reprieve.lazy import deferred_imports
 
 with deferred_imports(globals()):
     # Running an action
+    from reprieve.system.folders import find_folders
+    from reprieve.system.heap import use_one_heap
+    from reprieve.system.logs import start_logging
+    from reprieve.system.progress import Progress
     from reprieve.workspace import Workspace, perform
+
+    # Values, and how to put them to the user
+    from reprieve.conversation.export import Format
+    from reprieve.conversation.labels import when as date_and_time
+    from reprieve.conversation.model import Voice
+    from reprieve.system.command import Command
+    from reprieve.system.paths import shown
 
     # Archiving, and whether all is well
     from reprieve.actions.archive import archive_now

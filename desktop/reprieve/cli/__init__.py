@@ -14,11 +14,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from reprieve import __version__, words
+from reprieve import __version__, api, words
 from reprieve.errors import ReprieveError, explain
-from reprieve.system.folders import find_folders
-from reprieve.system.logs import start_logging
-from reprieve.system.paths import shown
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +36,7 @@ class _Modules(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        start_logging(find_folders().log)
+        api.start_logging(api.find_folders().log)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
@@ -48,7 +45,7 @@ class _Modules(click.Group):
             raise click.ClickException(words.printable(str(error))) from error
         except OSError as error:
             log.exception("A command failed")
-            place = f" ({shown(error.filename)})" if isinstance(error.filename, str) else ""
+            place = f" ({api.shown(error.filename)})" if isinstance(error.filename, str) else ""
             advice = "Check the drive, its free space and its permissions."
             raise click.ClickException(
                 words.printable(f"{explain(error)}{place}. {advice}")
@@ -57,7 +54,7 @@ class _Modules(click.Group):
             log.exception("A command failed")
             raise click.ClickException(
                 f"Reprieve met a fault of its own ({error!r}). Nothing archived is lost. "
-                f"Please report it, with {shown(find_folders().log)}."
+                f"Please report it, with {api.shown(api.find_folders().log)}."
             ) from error
 
 

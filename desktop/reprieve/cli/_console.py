@@ -12,7 +12,6 @@ import click
 import orjson
 
 from reprieve import api, words
-from reprieve.system.progress import Progress
 
 Result = TypeVar("Result")
 
@@ -61,7 +60,7 @@ def fail_on(problems: Sequence[str]) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _lines() -> Progress:
+def _lines() -> "api.Progress":
     """Progress for a log file: an occasional line, and none at all for short work."""
     last = time.monotonic()
 
@@ -75,7 +74,7 @@ def _lines() -> Progress:
 
 
 @contextlib.contextmanager
-def _bar() -> Iterator[Progress]:
+def _bar() -> Iterator["api.Progress"]:
     from rich import progress as rich
     from rich.console import Console
 

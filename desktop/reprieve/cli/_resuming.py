@@ -6,7 +6,6 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import fail_on, report, tell
-from reprieve.system.paths import shown
 
 pin_option = click.option("--pin", is_flag=True, help="Resume with the model that wrote it.")
 NO_COPY = dict.fromkeys(["id", "path", "resume_command"])
@@ -29,7 +28,7 @@ def report_resumable(
         "notes": restored.notes,
         **more,
     }
-    place = f"{done} {shown(restored.path)}"
+    place = f"{done} {api.shown(restored.path)}"
     report(as_json, value, *lines, place, "Resume it with:", f"  {command}")
     tell(restored.notes)
     fail_on(restored.problems)

@@ -4,7 +4,6 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import json_option, report, work
-from reprieve.conversation.labels import when
 
 
 @click.command("activity")
@@ -14,5 +13,8 @@ def command(limit: int, as_json: bool) -> None:
     """Tell what Reprieve did and what failed, the latest first."""
     found = work(api.events)[:limit]
     value = [event._asdict() | {"time": words.iso(event.time)} for event in found]
-    lines = [f"{when(e.time):>18}  {'Failed: ' if e.failed else ''}{e.text}" for e in found]
+    lines = [
+        f"{api.date_and_time(event.time):>18}  {'Failed: ' if event.failed else ''}{event.text}"
+        for event in found
+    ]
     report(as_json, value, *lines or ["Nothing has happened yet."])

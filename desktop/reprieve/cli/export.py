@@ -7,10 +7,8 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, version_option, work, write
-from reprieve.conversation.export import Format
-from reprieve.system.paths import shown
 
-_FORMATS = [format.value for format in Format]
+_FORMATS = [format.value for format in api.Format]
 
 
 @click.command("export")
@@ -49,12 +47,12 @@ def command(
         raise click.UsageError("Several sessions need a folder. Name one with -o.")
     if is_many and version:
         raise click.UsageError("--version goes with one session.")
-    if as_json and not output and chosen not in (None, Format.JSON):
+    if as_json and not output and chosen not in (None, api.Format.JSON):
         raise click.UsageError("--json lists the files written, so it needs -o.")
     if version and any(map(api.is_file_name, given)):
         raise click.UsageError("--version goes with a session's id, not with a file.")
     ending = Path(output).suffix.lstrip(".").lower() if output else "json" if as_json else ""
-    format = Format(chosen or (ending if ending in _FORMATS else Format.MARKDOWN))
+    format = api.Format(chosen or (ending if ending in _FORMATS else api.Format.MARKDOWN))
     options = api.ExportOptions(format, redact)
     subjects, problems = work(lambda workspace: api.subjects_named(workspace, given, version))
     if not output:
@@ -71,7 +69,7 @@ def command(
         done = work(lambda w: api.export_to_file(w, subjects[0], path, options, overwrite=force))
     files = [words.storable(str(file)) for file in done.files]
     problems += done.problems
-    place = shown(files[0] if len(files) == 1 else path)
+    place = api.shown(files[0] if len(files) == 1 else path)
     text = f"Exported {words.count(len(files), 'session')} to {place}"
     report(
         as_json, {"files": files, "problems": problems}, text if files else "Nothing was exported."

@@ -5,7 +5,6 @@ import click
 from reprieve import api, words
 from reprieve.cli._console import json_option, report, version_option, work
 from reprieve.cli._resuming import NO_COPY, pin_option, report_resumable
-from reprieve.system.paths import shown
 
 
 @click.command("lean")
@@ -62,7 +61,7 @@ def command(
     lines = [
         f"File      {words.size(layout.size)} before, {words.size(size)} after",
         f"Context   about {layout.thread.context:,} tokens before, {trimmed.tokens:,} after",
-        *(f"Kept      the latest read of {shown(file)}" for file in trimmed.memory),
+        *(f"Kept      the latest read of {api.shown(file)}" for file in trimmed.memory),
         *(f"Left out  {what}" for what in trimmed.left_out),
         *notes,
     ]

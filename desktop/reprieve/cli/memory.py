@@ -8,7 +8,6 @@ from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, version_option, work
 from reprieve.cli._resuming import NO_COPY, report_resumable
 from reprieve.errors import ReprieveError
-from reprieve.system.paths import shown
 
 _NUMBER = click.IntRange(min=1)
 
@@ -33,12 +32,12 @@ def add(path: str, yes: bool, remove: bool, as_json: bool) -> None:
         work(lambda workspace: api.remove_memory(workspace, path))
     elif (extent := work(lambda w: api.measure_memory(w, path))).is_huge and not yes:
         raise ReprieveError(
-            f"{shown(path)} holds {extent}, and the archive never deletes. "
+            f"{api.shown(path)} holds {extent}, and the archive never deletes. "
             "Choose a part of it, or add --yes."
         )
     else:
         problems = work(lambda workspace: api.add_memory(workspace, path, at_once=True))
-    done = f"No longer archiving {shown(path)}." if remove else f"Added {extent}."
+    done = f"No longer archiving {api.shown(path)}." if remove else f"Added {extent}."
     report(as_json, {"files": extent.files, "bytes": extent.length, "problems": problems}, done)
     fail_on(problems)
 
@@ -59,7 +58,8 @@ def list_files(at: str | None, as_json: bool) -> None:
         for file, number in rows
     ]
     lines = [
-        f"{_stage_line(file, number)}  {shown(file.path)}" + (file.absence and f" ({file.absence})")
+        f"{_stage_line(file, number)}  {api.shown(file.path)}"
+        + (file.absence and f" ({file.absence})")
         for file, number in rows
     ]
     report(as_json, value, *lines)
@@ -135,7 +135,7 @@ def restore(
         work(lambda workspace: api.copy_memory(workspace, file, number, to))
     path = to or str(work(lambda workspace: api.restore_memory(workspace, file, number)))
     value = {"path": words.storable(path), "version": number}
-    report(as_json, value, f"{shown(path)} now holds version {number}.")
+    report(as_json, value, f"{api.shown(path)} now holds version {number}.")
 
 
 def _restore_checkpoint(name: str, yes: bool, as_json: bool) -> None:
@@ -144,8 +144,8 @@ def _restore_checkpoint(name: str, yes: bool, as_json: bool) -> None:
         "files": [words.storable(file.path) for file, _ in preview.changes],
         "newer": [words.storable(file.path) for file in preview.newer],
     }
-    lines = [f"Back to version {n}: {shown(file.path)}" for file, n in preview.changes]
-    lines += [f"Made since, and left: {shown(file.path)}" for file in preview.newer]
+    lines = [f"Back to version {n}: {api.shown(file.path)}" for file, n in preview.changes]
+    lines += [f"Made since, and left: {api.shown(file.path)}" for file in preview.newer]
     if yes:
         copy = work(lambda workspace: api.restore_checkpoint(workspace, preview))
         report_resumable(as_json, copy, "The session continues in", value, *lines)

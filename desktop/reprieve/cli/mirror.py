@@ -8,9 +8,6 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
-from reprieve.system import heap
-from reprieve.system.command import Command
-from reprieve.system.paths import shown
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
 
@@ -56,14 +53,14 @@ def add(
     made, key = added.mirror, added.new_key
     lines = [f"Added the mirror “{made.name}”. The tray syncs it, or “reprieve mirror sync” does."]
     if key:
-        place = f"The key is in {shown(made.key_file)}" if key_file else key.secret
+        place = f"The key is in {api.shown(made.key_file)}" if key_file else key.secret
         lines += ["", api.KEY_ADVICE, f"  {place}"]
     value = {"name": made.name, "encrypted": not no_encrypt, "key_is_new": bool(key)}
     report(as_json, value, *lines)
     if added.can_import:
-        offer = Command(("reprieve", "import", made.name)).text()
+        offer = api.Command(("reprieve", "import", made.name)).text()
         tell([f"The repository has other branches. For any sessions in them, run: {offer}"])
-    absent = (shown(path) for path in made.leave_out if not os.path.isdir(path))
+    absent = (api.shown(path) for path in made.leave_out if not os.path.isdir(path))
     tell(f"{path} is left out, but is no folder here. Check its spelling." for path in absent)
     if key and as_json:
         tell([f"{api.KEY_ADVICE} “reprieve mirror key” shows it."])
@@ -84,7 +81,7 @@ def _ask(what: str) -> str:
 @json_option
 def sync(names: tuple[str, ...], check: bool, as_json: bool) -> None:
     """Archive what is new, fetch what other machines sent, and send the rest."""
-    heap.use_one_heap()  # So that what a large capture took can go back before git runs.
+    api.use_one_heap()  # So that what a large capture took can go back before git runs.
     outcomes, mistakes = work(lambda workspace: api.sync_now(workspace, names, check=check))
     value = [
         {"name": s.mirror.name, "sent": s.sent, "fetched": s.fetched, "problems": s.problems}
@@ -102,8 +99,8 @@ def list_mirrors(as_json: bool) -> None:
     (found, mistakes), now, lines = work(api.list_mirrors), time.time(), []
     for each in found:
         plain = "" if each.mirror.public_key else ", not encrypted"
-        lines.append(f"{each.mirror.name}: {shown(each.mirror.target)}{plain}")
-        lines += [f"  Leaves out {shown(path)}" for path in each.mirror.leave_out]
+        lines.append(f"{each.mirror.name}: {api.shown(each.mirror.target)}{plain}")
+        lines += [f"  Leaves out {api.shown(path)}" for path in each.mirror.leave_out]
         lines += [f"  {text}" for text in (each.text(now), each.problem, each.warning) if text]
     report(as_json, [_fields(each, now) for each in found], *lines)
     tell(mistakes if found or mistakes else [_NONE])
@@ -129,7 +126,7 @@ def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
 def remove(name: str, as_json: bool) -> None:
     """Forget a mirror's address. The mirror and its key stay as they are."""
     gone = work(lambda workspace: api.remove_mirror(workspace, name))
-    done = f"Forgot “{gone.name}”. {shown(gone.target)} is unchanged."
+    done = f"Forgot “{gone.name}”. {api.shown(gone.target)} is unchanged."
     report(as_json, {"name": gone.name}, done)
 
 

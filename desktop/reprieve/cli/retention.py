@@ -4,7 +4,6 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
-from reprieve.system.paths import shown
 
 
 @click.command("retention")
@@ -24,10 +23,10 @@ def command(days: int | None, projects: bool, as_json: bool) -> None:
     if days:
         raised = work(lambda workspace: api.raise_period(workspace, days, projects=projects))
     found = work(api.survey)
-    lines = [f"Changed {shown(file)}" for file in raised.files]
+    lines = [f"Changed {api.shown(file)}" for file in raised.files]
     for source, periods in found.retention.items():
         first, *others = [*map(api.describe_period, periods.periods)] or ["no limit"]
-        lines.append(f"{source.client.title} in {shown(source.root)}: {first}")
+        lines.append(f"{source.client.title} in {api.shown(source.root)}: {first}")
         lines += [f"  Elsewhere: {other}" for other in others]
         lines += [f"  {problem}" for problem in periods.problems]
     value = [_fields(source, periods) for source, periods in found.retention.items()]

@@ -7,9 +7,8 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
-from reprieve.conversation.model import Voice
 
-_SPEAKERS = {voice.replace(" ", "-"): voice for voice in Voice}
+_SPEAKERS = {voice.replace(" ", "-"): voice for voice in api.Voice}
 _CLIENTS = sorted({client.name for client in api.CLIENTS.values()})
 _DAY = click.DateTime(["%Y-%m-%d"])
 _HITS_AMONG_OTHERS = 3

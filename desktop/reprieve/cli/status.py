@@ -4,7 +4,6 @@ import click
 
 from reprieve import api, words
 from reprieve.cli._console import json_option, report, work
-from reprieve.system.paths import shown
 
 
 @click.command("status")
@@ -34,12 +33,12 @@ def command(as_json: bool) -> None:
         "",
         f"Sessions  {health.sessions:,}, of which {unarchived} "
         f"and {health.expiring:,} near the cutoff",
-        f"Archive   {shown(status.archive)}",
+        f"Archive   {api.shown(status.archive)}",
     ]
     if lost := len(found.lost):
         lines.append(f"Lost      {lost:,} before they were archived: see “reprieve lost”")
     for source in status.sources:
         absence = "" if source in found.retention else " (not there)"
-        lines.append(f"Source    {shown(source.root)}{absence}")
+        lines.append(f"Source    {api.shown(source.root)}{absence}")
     lines += [f"Left out  {each.shown}: {each.reason}" for each in found.passed_over]
     report(as_json, value, *lines)
