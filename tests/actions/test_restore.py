@@ -60,6 +60,28 @@ def test_one_id_never_lies_in_two_folders(session, reprieve, tmp_path):
     assert reprieve.session(first["id"])["copy_of"] == session.id
 
 
+@pytest.mark.parametrize("fuller", ["first", "second"])
+@pytest.mark.parametrize("is_live", [False, True])
+def test_of_one_id_in_two_folders_the_command_fits_the_file(
+    fuller, is_live, new_session, reprieve, tmp_path
+):
+    first = new_session(tmp_path / "first").say("One")
+    second = new_session(tmp_path / "second", id=first.id).say("Another")
+    sessions = {"first": first, "second": second}
+    for name in sessions:
+        (tmp_path / name).mkdir()
+    content = sessions[fuller].say("More").path.read_bytes()
+    reprieve("archive")
+    sessions[fuller].path.unlink()
+    if not is_live:
+        for session in sessions.values():
+            session.path.unlink(missing_ok=True)
+    restored = reprieve.json("restore", first.id)
+    assert Path(restored["path"]).parent == sessions[fuller].path.parent
+    assert str(tmp_path / fuller) in restored["resume_command"]
+    assert Path(restored["path"]).read_bytes() == content
+
+
 def test_an_intact_session_is_only_renewed(session, reprieve):
     session.say("Not archived yet").aged(20)
     before = snapshot(session.config)

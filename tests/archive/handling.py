@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan
+from reprieve.capture.scan import Scan
 from reprieve.workspace import perform
 from tests.archive import plain_reader
 from tests.support.commands import PROGRAM

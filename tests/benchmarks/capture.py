@@ -101,7 +101,7 @@ def growing_session(report, options):
 def _grow(session, given_home):
     """With the lines of the home's longest transcripts, and a pass as the tray makes it."""
     from reprieve.capture.run import capture
-    from reprieve.capture.sources import Scan
+    from reprieve.capture.scan import Scan
     from reprieve.workspace import perform
 
     transcripts = sorted(given_home.glob(".claude/projects/*/*.jsonl"))

@@ -7,6 +7,7 @@ import uuid
 
 from reprieve import words
 from reprieve.clients.claude.layout import folder_name
+from reprieve.sessions.history_files import path_of
 
 MODEL = "claude-opus-4-5"  # With no known retirement, so that no test depends on the date.
 
@@ -89,3 +90,14 @@ def write_json(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(value))
     return path
+
+
+def comparable(session):
+    """A session's fields by name, with those whose order means nothing put in order."""
+    unordered = {name: sorted(getattr(session, name), key=repr) for name in _UNORDERED}
+    copies = [copy._replace(side_files=sorted(copy.side_files)) for copy in session.copies]
+    history = sorted(map(path_of, session.history_files))  # They grow for other sessions' sake.
+    return session._asdict() | unordered | {"copies": copies, "history_files": history}
+
+
+_UNORDERED = ("files", "side_files")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reprieve.archive import prefix
-from reprieve.capture.sources import walk_memory
+from reprieve.capture.scan import walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart, disk, paths, scheduler, sharing
 from reprieve.system.walk import Stamp

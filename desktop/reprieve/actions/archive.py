@@ -1,9 +1,9 @@
-"""One pass at the user's request: capture what is new, then see to the kept sessions."""
+"""One pass over everything: capture what is new, then see to the kept sessions."""
 
 from typing import NamedTuple
 
 from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan, out_of_reach
+from reprieve.capture.scan import Scan, out_of_reach
 from reprieve.sessions.session import MarkName
 from reprieve.workspace import Workspace
 
@@ -13,25 +13,37 @@ class Archived(NamedTuple):
     length: int
     notes: list[str]
     problems: list[str]
+    wrote_to_clients: bool
+    """Whether kept sessions were renewed or restored, which outdates the scan."""
 
 
-def archive_now(workspace: Workspace, *, deep: bool = False, start_new: bool = False) -> Archived:
+def archive_now(
+    workspace: Workspace,
+    scan: Scan | None = None,
+    *,
+    deep: bool = False,
+    background: bool = False,
+    start_new: bool = False,
+) -> Archived:
     """`deep` compares every file by hash. `start_new` replaces an archive that is missing."""
     if start_new:
         workspace.provide_archive(start_new=True)
-    captured = capture(workspace, scan := Scan(workspace), deep=deep)
+    scan = scan or Scan(workspace)
+    captured = capture(workspace, scan, deep=deep, background=background)
     notes = [out_of_reach(link, workspace.settings) for link in scan.unavailable()]
     notes += workspace.settings.problems
     notes += [f"{file.shown} kept changing, and is left for later." for file in captured.unsettled]
     if not scan.files:
         notes.append("No sessions were found. “reprieve status” shows where Reprieve looks.")
-    problems = list(captured.problems)
-    if any(marks.get(MarkName.KEPT) for marks in workspace.ledger_index.marks().values()):
-        # Slow to load, and most passes need neither.
-        from reprieve.actions.keep import maintain_kept
-        from reprieve.sessions.survey import survey
+    done = Archived(captured.files, captured.length, notes, captured.problems, False)
+    if not any(marks.get(MarkName.KEPT) for marks in workspace.ledger_index.marks().values()):
+        return done
+    # Slow to load, and most passes need neither.
+    from reprieve.actions.keep import maintain_kept
+    from reprieve.sessions.survey import survey
 
-        kept = maintain_kept(workspace, survey(workspace, scan))
-        notes += [f"{s.quoted_title} had vanished, and was restored." for s in kept.restored]
-        problems += kept.problems
-    return Archived(captured.files, captured.length, notes, problems)
+    kept = maintain_kept(workspace, survey(workspace, scan))
+    notes += [f"{s.quoted_title} had vanished, and was restored." for s in kept.restored]
+    return done._replace(
+        problems=[*done.problems, *kept.problems], wrote_to_clients=kept.changed_anything
+    )

@@ -8,6 +8,7 @@ from reprieve import words
 from reprieve.actions.marks import mark
 from reprieve.actions.rescue import protect
 from reprieve.actions.restore.run import restore
+from reprieve.capture.run import record_failures
 from reprieve.errors import ReprieveError
 from reprieve.sessions.session import MarkName, Session, fullest_first
 from reprieve.sessions.survey import Survey, survey
@@ -25,28 +26,27 @@ class Maintained(NamedTuple):
 
 
 def keep(workspace: Workspace, sessions: Sequence[Session]) -> Maintained:
-    mark(workspace, [(session, MarkName.KEPT, True) for session in sessions])
+    mark(workspace, sessions, MarkName.KEPT, lambda _: True)
     found, keys = survey(workspace), {session.key for session in sessions}
     return _maintain(workspace, found, [s for s in found.sessions if s.key in keys])
 
 
 def release(workspace: Workspace, sessions: Sequence[Session]) -> None:
-    mark(workspace, [(session, MarkName.KEPT, False) for session in sessions])
+    mark(workspace, sessions, MarkName.KEPT, lambda _: False)
 
 
 def maintain_kept(workspace: Workspace, found: Survey) -> Maintained:
     """Do what the kept sessions need now. This follows every pass."""
-    kept = [session for session in found.sessions if session.kept]
+    kept = [] if found.archive_problem else [s for s in found.flagged if s.kept]
     due = [s for s in kept if (_is_due(s, found) if s.live else _has_vanished(s, found))]
     maintained = _maintain(workspace, found, due)
     if maintained.problems:
-        failures = [*workspace.last_pass().get("failures", []), *maintained.problems]
-        workspace.state.last_pass.update(failures=list(dict.fromkeys(failures)))
+        record_failures(workspace, maintained.problems)
     return maintained
 
 
 def _maintain(workspace: Workspace, found: Survey, sessions: Sequence[Session]) -> Maintained:
-    renewed, problems = protect(workspace, found, [s for s in sessions if s.live])
+    renewed, problems = protect(workspace, [s for s in sessions if s.live], found.sessions)
     restored = []
     for session in (session for session in sessions if not session.live):
         try:

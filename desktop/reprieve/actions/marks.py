@@ -1,6 +1,6 @@
 """What the user adds to sessions. It goes in the ledger, and lasts as long as they do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from reprieve import words
 from reprieve.archive.marks import Mark
@@ -12,18 +12,33 @@ LONGEST_TITLE = 200
 LONGEST_LABEL = 40
 
 
-def mark(workspace: Workspace, changes: Iterable[tuple[Session, MarkName, object]]) -> None:
-    record(
-        workspace,
-        [
-            Mark(session.client.name, session.id, name.value, value or None)
-            for session, name, value in changes
-            if (session.marks.get(name) or None) != (value or None)
-        ],
-    )
+def mark(
+    workspace: Workspace,
+    sessions: Sequence[Session],
+    name: MarkName,
+    value_for: Callable[[Session], object],
+) -> None:
+    """Set one mark on each session, or clear it with an empty value.
+
+    `value_for` gets the session with its marks as they are under the archive's lock, so that of
+    two changes that are made at once, neither is lost.
+    """
+    if not sessions:
+        return
+    workspace.provide_archive()
+    with workspace.writing() as writer:
+        current = workspace.ledger_index.marks(session.key for session in sessions)
+        entries = []
+        for session in sessions:
+            marks = current.get(session.key, {})
+            value = value_for(session._replace(marks=marks)) or None
+            if value != (marks.get(name) or None):
+                entries.append(Mark(session.client.name, session.id, name.value, value).entry)
+        writer.record(entries)
 
 
 def record(workspace: Workspace, marks: Sequence[Mark]) -> None:
+    """Write marks whose values do not depend on those that they replace."""
     if marks:
         workspace.provide_archive()
         with workspace.writing() as writer:
@@ -32,7 +47,8 @@ def record(workspace: Workspace, marks: Sequence[Mark]) -> None:
 
 def retitle(workspace: Workspace, session: Session, title: str) -> None:
     """An empty title brings back the client's own."""
-    mark(workspace, [(session, MarkName.TITLE, _tidy(title, LONGEST_TITLE, "title"))])
+    tidy = _tidy(title, LONGEST_TITLE, "title")
+    mark(workspace, [session], MarkName.TITLE, lambda _: tidy)
 
 
 def relabel(
@@ -47,17 +63,19 @@ def relabel(
         by_key = {label.casefold(): label for label in [*kept, *added]}
         return [by_key[key] for key in sorted(by_key)]
 
-    mark(workspace, [(session, MarkName.LABELS, labels(session)) for session in sessions])
+    mark(workspace, sessions, MarkName.LABELS, labels)
 
 
 def star(workspace: Workspace, session: Session, message: str, starred: bool) -> None:
-    stars = {*session.stars, message} if starred else set(session.stars) - {message}
-    mark(workspace, [(session, MarkName.STARS, sorted(stars))])
+    def stars(now: Session) -> list[str]:
+        return sorted({*now.stars, message} if starred else set(now.stars) - {message})
+
+    mark(workspace, [session], MarkName.STARS, stars)
 
 
 def leave_to_archive(workspace: Workspace, sessions: Sequence[Session]) -> None:
     """Let the client delete these, with no further notice."""
-    mark(workspace, [(session, MarkName.ARCHIVE_ONLY, True) for session in sessions])
+    mark(workspace, sessions, MarkName.ARCHIVE_ONLY, lambda _: True)
     quiet_days.answer(workspace)
 
 
@@ -67,10 +85,12 @@ def ask_about_archived(workspace: Workspace, wanted: bool) -> None:
 
 def dismiss(workspace: Workspace, sessions: Sequence[Session]) -> None:
     """The user knows that these lost messages, stopped saving or need repair."""
-    losses = [(s, MarkName.LOSS_SEEN, s.loss) for s in sessions if s.lost]
-    stops = [(s, MarkName.UNSAVED_SEEN, s.unsaved) for s in sessions if s.unsaved]
-    breaks = [(s, MarkName.BREAKAGE_SEEN, s.summary.stranded) for s in sessions if s.is_broken]
-    mark(workspace, [*losses, *stops, *breaks])
+    shortened = [session for session in sessions if session.lost]
+    mark(workspace, shortened, MarkName.LOSS_SEEN, lambda session: session.loss)
+    stopped = [session for session in sessions if session.unsaved]
+    mark(workspace, stopped, MarkName.UNSAVED_SEEN, lambda session: session.unsaved)
+    broken = [session for session in sessions if session.is_broken]
+    mark(workspace, broken, MarkName.BREAKAGE_SEEN, lambda session: session.summary.stranded)
 
 
 def _tidy(text: str, longest: int, what: str) -> str:

@@ -12,12 +12,12 @@ from reprieve import words
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.run import capture_now
+from reprieve.capture.scan import Scan
 from reprieve.capture.sources import (
     MEMORY,
     ClientFolder,
     Key,
     LiveFile,
-    Scan,
     Source,
     client_of,
     is_imported,

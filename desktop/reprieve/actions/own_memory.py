@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions.configure import changed_list, set_value
 from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan, walk_memory
+from reprieve.capture.scan import Scan, walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system.paths import is_within, shown
 from reprieve.system.walk import is_credential

@@ -14,7 +14,7 @@ from reprieve.archive import repair as mend
 from reprieve.archive.check import Damage
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.reconcile import reconcile_all
-from reprieve.capture.sources import Scan
+from reprieve.capture.scan import Scan
 from reprieve.errors import ArchiveUnusableError, DamageError
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey

@@ -1,36 +1,92 @@
-"""The folders that a client has worked in. Capture needs them before any session is read."""
+"""The project of each transcript, which exclusions and memory files need before any listing."""
 
-import contextlib
 import io
+import itertools
+import logging
 import os
-import zlib
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reprieve.archive import prefix
+from reprieve.capture.sources import ClientFolder
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Role, Summary
+from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError
 from reprieve.system.paths import is_within
-from reprieve.system.walk import Found, Tree
+from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
 
-_STARTS = (2**15, 2**24)
+log = logging.getLogger(__name__)
+
+_STARTS = (2**12, 2**15, 2**24)
 
 
-def find_projects(workspace: Workspace, source: str, client: Client, tree: Tree) -> dict[str, str]:
-    """They are remembered, so a project's memory is still captured once its sessions are gone."""
-    known: dict[str, str] = workspace.state.projects.read().get(source, {})
-    before = len(known)
-    for file in tree.files:
-        if (folder := _folder(client, file)) not in known:
-            place = client.layout.role(file.path)
-            if place and place.role is Role.TRANSCRIPT and (start := _start(client, file)):
-                known[folder] = start.project
-    if len(known) > before:
-        workspace.state.projects.update(**{source: known})
-    return known
+class Projects:
+    """Those of one client folder. Several can share a folder, since its name drops punctuation."""
+
+    def __init__(self, workspace: Workspace, source: ClientFolder) -> None:
+        self._source, self._layout = source, source.client.layout
+        self.by_transcript: dict[str, str] = {}
+        self.by_folder: dict[str, set[str]] = defaultdict(set)
+        # Remembered, so that a project's memory is still captured once its sessions are gone.
+        remembered = workspace.state.projects_of(source.name).get().by_folder
+        for key, project in [*remembered.items(), *self._layout.projects(source.root).items()]:
+            self.by_folder[key.partition("\n")[0]].add(project)
+
+    def add(self, workspace: Workspace, files: Collection[Found], *, is_all: bool = False) -> None:
+        """Read the start of each transcript among the files, unless the catalog has its project."""
+        paths = None if is_all else [file.path for file in files]
+        known = workspace.ledger_index.projects(self._source.name, paths)
+        new: dict[str, str | None] = {}
+        for file in files:
+            if file.path not in known:
+                role = self._layout.role(file.path)
+                if not role or role.role is not Role.TRANSCRIPT:
+                    new[file.path] = None
+                elif (project := _project(self._source.client, file)) is not None:
+                    new[file.path] = project
+        workspace.ledger_index.remember_projects(self._source.name, new)
+        for path, project in (known | new).items():
+            if project:
+                self.by_transcript[path] = project
+                self.by_folder[self._layout.folder_of(path)].add(project)
+
+    def remember(self, workspace: Workspace) -> None:
+        pairs = {f"{folder}\n{p}": p for folder, found in self.by_folder.items() for p in found}
+        workspace.state.projects_of(self._source.name).update(by_folder=pairs)
+
+    def excluded(self, files: Collection[Found], exclude: Sequence[Path]) -> set[str]:
+        """The paths of the excluded projects' transcripts, side files and memory."""
+        projects = itertools.chain.from_iterable(self.by_folder.values()) if exclude else ()
+        if not (unwanted := {project for project in projects if is_excluded(project, exclude)}):
+            return set()
+        roles = {file.path: self._layout.role(file.path) for file in files}
+        paths = set(self._in_projects(roles, unwanted))
+        wanted = {
+            role.session
+            for path, role in roles.items()
+            if role and role.role is Role.TRANSCRIPT and path not in paths
+        }
+        ids = {role.session for path in paths if (role := roles[path])} - wanted - {""}
+        return paths | {path for path, role in roles.items() if role and role.session in ids}
+
+    def _in_projects(
+        self, roles: Mapping[str, FileRole | None], unwanted: set[str]
+    ) -> Iterator[str]:
+        for path, role in roles.items():
+            folder = self._layout.folder_of(path)
+            there = self.by_folder.get(folder, set()) if folder else set()
+            if self.by_transcript.get(path) in unwanted or (there and there <= unwanted):
+                yield path
+                continue
+            # It may have been moved here from the project in which it began.
+            is_in_doubt = role and role.role is Role.TRANSCRIPT and there & unwanted
+            if is_in_doubt and not self._source.is_folder_of(
+                path, self.by_transcript.get(path, "")
+            ):
+                yield path
 
 
 def is_excluded(path: str, exclude: Sequence[Path]) -> bool:
@@ -38,37 +94,20 @@ def is_excluded(path: str, exclude: Sequence[Path]) -> bool:
     return any(is_within(os.path.normcase(path), folder) for folder in folders)
 
 
-def excluded_files(
-    client: Client, tree: Tree, projects: Mapping[str, str], exclude: Sequence[Path]
-) -> list[Found]:
-    """Those in the projects' folders, and their sessions' side files elsewhere."""
-    folders = {folder for folder, project in projects.items() if is_excluded(project, exclude)}
-    if not folders:
-        return []
-    sessions = {
-        file: place.session for file in tree.files if (place := client.layout.role(file.path))
-    }
-    inside = {file for file in tree.files if _folder(client, file) in folders}
-    ids = {sessions.get(file) for file in inside} - {"", None}
-    return [file for file in tree.files if file in inside or sessions.get(file) in ids]
-
-
-def _folder(client: Client, file: Found) -> str:
-    """Where no folder tells of a project, each transcript may have its own."""
-    return client.layout.folder_of(file.path) or f"{zlib.crc32(file.path.encode()):x}"
-
-
-def _start(client: Client, file: Found) -> Summary | None:
-    """Up to its project or its first message. None if it has neither yet."""
-    with (
-        contextlib.suppress(OSError, DamageError),
-        unpacked(prefix.open_source(file.location), file.path) as stream,
-    ):
-        for length in _STARTS:
-            stream.seek(0)
-            summary = client.transcripts.summarise(
-                io.BytesIO(stream.read(length)), file.path, Summary()
-            )
-            if summary.digests or summary.project:
-                return summary
+def _project(client: Client, file: Found) -> str | None:
+    """Empty if the transcript names none, and None if it cannot tell yet."""
+    try:
+        with unpacked(prefix.open_source(file.location), file.path) as stream:
+            for length in _STARTS:
+                stream.seek(0)
+                start = stream.read(length)
+                summary = client.transcripts.summarise(io.BytesIO(start), file.path, Summary())
+                if summary.digests or summary.project:
+                    return summary.project
+                if len(start) < length:
+                    break
+    except (OSError, DamageError):
+        return None  # Capture reports a file that cannot be read.
+    except Exception:  # Capture never depends on a reader.
+        log.exception("A transcript's project could not be read")
     return None

@@ -41,16 +41,6 @@ def find_incomplete(workspace: Workspace) -> list[str]:
     return files + [gap.name for gap in workspace.entries.gaps(reached)]
 
 
-def incomplete(workspace: Workspace) -> list[Version]:  # OLD
-    stored = _everything(workspace)
-    return list(filter(stored.is_incomplete, stored.versions.values()))
-
-
-def reconcile(workspace: Workspace) -> list[Version]:  # OLD
-    stored = reconcile_all(workspace)
-    return list(filter(stored.is_incomplete, stored.versions.values()))
-
-
 def reconcile_all(workspace: Workspace) -> StoredFiles:
     """Adopt whatever a crash left unlisted, and record it if a ledger has lost its end."""
     return _reconcile(workspace, lambda: _everything(workspace))

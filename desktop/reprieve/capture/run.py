@@ -8,7 +8,8 @@ from typing import NamedTuple
 from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change, compare, is_busy, is_matched
 from reprieve.capture.reconcile import reconcile_all, reconcile_files
-from reprieve.capture.sources import Key, LiveFile, Scan, cannot_read
+from reprieve.capture.scan import Scan, cannot_read
+from reprieve.capture.sources import Key, LiveFile
 from reprieve.capture.throttle import Throttle, is_rationed
 from reprieve.errors import ArchiveUnusableError, explain
 from reprieve.system import disk
@@ -54,6 +55,7 @@ def capture(
         gone = held - {file.key for file in live} if held else ()
         return _Pass(workspace, throttle, deep=deep, background=background).run(files, gone)
 
+    scan.remember(workspace)
     captured = _recording_failure(workspace, step)
     captured.failures.update(scan.unreadable())
     failures = _by_subject(captured)

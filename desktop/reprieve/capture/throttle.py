@@ -47,10 +47,6 @@ class Throttle:
         """Whether the file's present state is held."""
         return _name(file.key, file.found.stamp) in self._held(file.key) if self._names else False
 
-    def stamps(self) -> set[Key]:  # OLD
-        versions = self._workspace.ledger_index.versions() if self._names else []
-        return self.among((version.source, version.path) for version in versions)
-
     def among(self, keys: Iterable[Key]) -> set[Key]:
         """The keys that have a held state."""
         return set(filter(self._held, keys)) if self._names else set()

@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,15 +15,18 @@ from reprieve.archive import ledger
 from reprieve.archive.marks import read_mark_entry
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version, read_frame_entry
+from reprieve.catalog import links
 from reprieve.catalog.database import transaction
 
-SCHEMA = """
+SCHEMA = (
+    """
 CREATE TABLE cursors (month TEXT PRIMARY KEY, at, tail, number);
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, file TEXT UNIQUE, source, root, path, number,
-    length, listed, end, began, captured, arrival
+    length, listed, end, began, captured, arrival, linked DEFAULT 0
 );
 CREATE INDEX versions_by_path ON versions (source, path);
+CREATE TABLE projects (source, path, project, PRIMARY KEY (source, path)) WITHOUT ROWID;
 CREATE TABLE frames (
     version INTEGER, offset, length, sha256, at, stored, crc32, arrival, entry, written, captured,
     PRIMARY KEY (version, offset, length)
@@ -34,6 +37,8 @@ CREATE TABLE entries (
 CREATE TABLE marks (client, session, name, value, arrival, PRIMARY KEY (client, session, name));
 CREATE TABLE matches (source, path, stamp, file, proved, PRIMARY KEY (source, path)) WITHOUT ROWID;
 """
+    + links.SCHEMA
+)
 
 _VERSIONS = f"SELECT {', '.join(Version._fields)} FROM versions"
 _TAIL = 32
@@ -70,6 +75,7 @@ class LedgerIndex:
         self._database = database
         self._archive = archive
         self._own: str | None = None
+        self.links = links.Links(database)
 
     def catch_up(self, *, afresh: bool = False) -> None:
         self._own = self._archive.own_machine()
@@ -116,7 +122,12 @@ class LedgerIndex:
         return max(map(Version._make, rows), key=self._precedence, default=None)
 
     def newest_of(self, versions: Iterable[Version]) -> dict[tuple[str, str], Version]:
-        return {(v.source, v.path): v for v in sorted(versions, key=self._precedence)}
+        newest: dict[tuple[str, str], Version] = {}
+        for version in versions:
+            other = newest.setdefault(key := (version.source, version.path), version)
+            if other is not version and self._precedence(version) >= self._precedence(other):
+                newest[key] = version
+        return newest
 
     def _precedence(self, version: Version) -> tuple[bool, int, int]:
         return version.machine == self._own, version.number, version.arrival
@@ -135,16 +146,50 @@ class LedgerIndex:
         rows = self._database.execute(query, (version.file,))
         return [Stage(version._replace(length=end), written, entry) for end, written, entry in rows]
 
-    def marks(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def marks(
+        self, sessions: Iterable[tuple[str, str]] | None = None
+    ) -> dict[tuple[str, str], dict[str, Any]]:
+        """The marks of these sessions, or of all, by client and id."""
         marks: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
-        for client, session, name, value, _ in self._database.execute("SELECT * FROM marks"):
+        rows = self._rows("client, session, name, value FROM marks", "client, session", sessions)
+        for client, session, name, value in rows:
             marks[client, session][name] = orjson.loads(value)
         return marks
 
-    def matches(self) -> dict[tuple[str, str], Match]:
-        return {
-            row[:2]: Match._make(row) for row in self._database.execute("SELECT * FROM matches")
-        }
+    def matches(
+        self, files: Iterable[tuple[str, str]] | None = None
+    ) -> dict[tuple[str, str], Match]:
+        """The matches of these files, or of all, by source and path."""
+        matches = map(Match._make, self._rows("* FROM matches", "source, path", files))
+        return {(match.source, match.path): match for match in matches}
+
+    def stamps(self) -> dict[tuple[str, str], str]:
+        """For each source and path, the stamp that the file had when it was last found archived."""
+        rows = self._database.execute("SELECT source, path, stamp FROM matches")
+        return {(source, path): stamp for source, path, stamp in rows}
+
+    def versions_of(self, files: Iterable[tuple[str, str]]) -> list[Version]:
+        columns = _VERSIONS.removeprefix("SELECT ")
+        return list(map(Version._make, self._rows(columns, "source, path", files)))
+
+    def projects(self, source: str, paths: Iterable[str] | None) -> dict[str, str | None]:
+        """The project of each live file that has been looked at, or None if it is no transcript."""
+        if paths is None:
+            query = "SELECT path, project FROM projects WHERE source = ?"
+            return dict(self._database.execute(query, (source,)))
+        keys = [(source, path) for path in paths]
+        return dict(self._rows("path, project FROM projects", "source, path", keys))
+
+    def remember_projects(self, source: str, projects: Mapping[str, str | None]) -> None:
+        if rows := [(source, path, project) for path, project in projects.items()]:
+            with transaction(self._database):
+                self._database.executemany("REPLACE INTO projects VALUES (?, ?, ?)", rows)
+
+    def _rows(self, what: str, key: str, keys: Iterable[tuple[str, str]] | None) -> Iterable[Any]:
+        if keys is None:
+            return self._database.execute(f"SELECT {what}")
+        query = f"SELECT {what} WHERE ({key}) = (?, ?)"
+        return [row for wanted in keys for row in self._database.execute(query, wanted)]
 
     def remember(self, matches: Iterable[Match]) -> None:
         if rows := list(matches):
@@ -152,7 +197,7 @@ class LedgerIndex:
                 self._database.executemany("REPLACE INTO matches VALUES (?, ?, ?, ?, ?)", rows)
 
     def _empty(self) -> None:
-        for table in ("cursors", "versions", "frames", "entries", "marks", "matches"):
+        for table in ("cursors", "versions", "links", "frames", "entries", "marks", "matches"):
             self._database.execute(f"DELETE FROM {table}")
 
     def _months(self) -> dict[str, Path]:
@@ -185,8 +230,8 @@ class LedgerIndex:
                     grown.update(rows)
         finally:
             self._database.executemany(
-                """UPDATE versions SET (length, listed, end) = (
-                    SELECT max(offset + length), sum(length), max(at + stored)
+                """UPDATE versions SET (length, listed, end, linked) = (
+                    SELECT max(offset + length), sum(length), max(at + stored), 0
                     FROM frames WHERE version = versions.id
                 ) WHERE id = ?""",
                 [(row,) for row in grown],

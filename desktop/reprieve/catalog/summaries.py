@@ -1,11 +1,12 @@
 """Summaries of transcripts, kept so that only new bytes are ever read."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import orjson
 
+from reprieve.catalog.database import transaction
 from reprieve.clients.types import READING_VERSION, Mention, Summary
 
 # The fields are named here so that a change to them empties the cache.
@@ -15,13 +16,14 @@ CREATE TABLE summaries (subject TEXT PRIMARY KEY, state, fields, digests);
 """
 
 
-class Kept(NamedTuple):
+class Cached(NamedTuple):
     state: str
-    """Tells whether the subject has changed since."""
+    """Tells whether the file has changed since."""
     summary: Summary
 
 
-_last: dict[str, tuple[int, Kept]] = {}
+# A tray parses each summary once, and holds it once.
+_parsed: dict[str, Cached] = {}
 
 
 class Summaries:
@@ -30,32 +32,49 @@ class Summaries:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def all(self) -> dict[str, Kept]:
-        """Equal rows give the same objects, so that a tray holds them once and parses them once."""
-        global _last
-        kept = {}
-        for subject, state, fields, digests in self._database.execute("SELECT * FROM summaries"):
-            mark = hash((state, fields, digests))
-            known = _last.get(subject)
-            kept[subject] = (
-                known if known and known[0] == mark else (mark, _parse(state, fields, digests))
-            )
-        _last = kept
-        return {subject: found for subject, (_, found) in kept.items()}
+    def all(self) -> dict[str, Cached]:
+        rows = self._database.execute("SELECT * FROM summaries")
+        found = {
+            subject: _parse(subject, state, text, digests) for subject, state, text, digests in rows
+        }
+        _parsed.clear()
+        _parsed.update(found)
+        return found
 
-    def keep(self, subject: str, kept: Kept) -> None:
-        *fields, digests = kept.summary
-        row = subject, kept.state, orjson.dumps(fields, default=list), digests
-        self._database.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?)", row)
+    def get(self, subject: str) -> Cached | None:
+        rows = self._database.execute("SELECT * FROM summaries WHERE subject = ?", (subject,))
+        return next((_parse(*row) for row in rows.fetchall()), None)
+
+    def keep(self, summaries: Mapping[str, Cached]) -> None:
+        rows = [
+            (
+                subject,
+                state,
+                orjson.dumps([*summary._replace(digests=b"")], default=list),
+                summary.digests,
+            )
+            for subject, (state, summary) in summaries.items()
+        ]
+        if rows:
+            with transaction(self._database):
+                self._database.executemany("REPLACE INTO summaries VALUES (?, ?, ?, ?)", rows)
+            _parsed.update(summaries)
 
     def forget(self, subjects: Collection[str]) -> None:
         for subject in subjects:
             self._database.execute("DELETE FROM summaries WHERE subject = ?", (subject,))
 
 
-def _parse(state: str, fields: bytes, digests: bytes) -> Kept:
+_MENTIONS, _DIGESTS = map(Summary._fields.index, ("mentions", "digests"))
+
+
+def _parse(subject: str, state: str, fields: bytes, digests: bytes) -> Cached:
+    if (known := _parsed.get(subject)) and known.state == state:
+        return known
     try:
-        *rest, mentions = orjson.loads(fields)
-        return Kept(state, Summary._make([*rest, tuple(map(Mention._make, mentions)), digests]))
-    except (ValueError, TypeError) as error:
+        values = orjson.loads(fields)
+        values[_MENTIONS] = tuple(map(Mention._make, values[_MENTIONS]))
+        values[_DIGESTS] = digests
+        return Cached(state, Summary._make(values))
+    except (ValueError, TypeError, LookupError) as error:
         raise sqlite3.DatabaseError("a summary is malformed") from error

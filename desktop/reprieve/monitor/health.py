@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
-from reprieve.capture.sources import out_of_reach
+from reprieve.capture.scan import out_of_reach
 from reprieve.sessions.describe import these
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey
@@ -121,8 +121,7 @@ def _of_archive(workspace: Workspace, survey: Survey, failures: list[str]) -> It
         yield Reason(Kind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
     elif failures:
         yield Reason(Kind.FAILING, "Archiving is failing", _first_of(failures))
-    broken = {getattr(place, "file", place) for place in survey.broken}  # OLD
-    if files := broken.union(workspace.state.archive.get().damage):
+    if files := {*survey.broken, *workspace.state.archive.get().damage}:
         affected = [session for session in survey.sessions if files & session.stored_files]
         touching = f", in {these(affected)}" if affected else ""
         detail = (

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -10,16 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve.actions.jobs import Job, follow_settings, installed, is_check_due
-from reprieve.actions.keep import maintain_kept
 from reprieve.actions.sync.status import MirrorStatus, due_mirrors, mirror_statuses
 from reprieve.archive import frames
 from reprieve.capture.run import capture
-from reprieve.capture.sources import ClientFolder, Scan, find_sources
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import ClientFolder
 from reprieve.errors import ArchiveUnusableError
 from reprieve.monitor import schedule
 from reprieve.monitor.health import FAULT, Health, Kind, Level, Reason, assess
 from reprieve.monitor.notifications import Notice, next_notice
-from reprieve.sessions.survey import Survey, survey
+from reprieve.monitor.passes import Pass, full_pass, quick_pass
+from reprieve.monitor.watch import Polled, folders_to_watch
+from reprieve.sessions.survey import Survey
 from reprieve.system import heap
 from reprieve.system.folders import find_folders
 from reprieve.system.paths import shown
@@ -75,9 +76,11 @@ class Monitor:
         self._on_report, self._on_progress = on_report, on_progress
         self._wake = threading.Condition()
         self._schedule = schedule.Schedule(time.monotonic())
-        self._thread = threading.Thread(target=self._run, name="guard", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
         self._report = Report(Health())
-        self._landmarks: dict[Path, tuple[int, float] | None] = {}
+        self._polled: Polled | None = None
+        self._last: Pass | None = None
+        self._changed: list[str] | None = None
         self._is_forced = self._is_interrupted = False
         self._pause: bool | None = None
         self._stop_by: float | None = None
@@ -126,7 +129,7 @@ class Monitor:
                 if self._stop_by is not None:
                     return False
                 if (left := self._schedule.due - time.monotonic()) <= 0:
-                    self._schedule.begin_pass(time.monotonic())
+                    self._changed = self._schedule.begin_pass(time.monotonic())
                     self._is_interrupted = False
                     return True
                 self._wake.wait(min(left, _TICK))
@@ -134,7 +137,7 @@ class Monitor:
                 # The two clocks part when the machine sleeps or its clock is set.
                 has_slept = abs(time.time() - time.monotonic() - drift) > _SLEEP
                 has_slept |= time.monotonic() - looked > 3 * _SLEEP
-                if has_slept or any(_identity(p) != was for p, was in self._landmarks.items()):
+                if has_slept or self._polled_has_changed():
                     self.look()
                 looked = time.monotonic()
 
@@ -159,26 +162,36 @@ class Monitor:
             forced, self._is_forced = self._is_forced, False
         if self._pause is not None:
             workspace.state.tray.update(paused=self._pause)
-        paused = workspace.is_paused()
+        is_on_duty = self._captures and not workspace.is_paused()
+        # Should this pass fail, its changes are forgotten, so the next must look at everything.
+        last, self._last = self._last, None
+        is_quick = is_on_duty and not forced and not self._polled_has_changed()
+        if last and is_quick and self._changed is not None:
+            self._last = quick_pass(workspace, last, self._changed)
+        del last  # Or it would be in memory beside the new one.
+        if not self._last:
+            scan = self._scan(workspace, watcher)
+            self._last = full_pass(
+                workspace, scan, captures=forced or is_on_duty, background=not forced
+            )
+        self._tell(workspace, self._last, is_on_duty)
+
+    def _scan(self, workspace: Workspace, watcher: Watcher) -> Scan:
         # Before the scan, or what came in between would be taken for known.
-        self._landmarks = {path: _identity(path) for path in _landmarks(workspace)}
+        self._polled = Polled(workspace)
         scan = Scan(workspace)
         # What was written between the scan and a new watch raised no event.
-        if watcher.watch(_to_watch(workspace, scan)):
+        if watcher.watch(folders_to_watch(workspace, scan)):
             self._again_in(schedule.QUIET)
         if not watcher.is_complete:
             self._again_in(schedule.UNWATCHED)
-        is_on_duty = self._captures and not paused
-        if forced or is_on_duty:
-            with contextlib.suppress(ArchiveUnusableError):  # Health tells of it.
-                capture(workspace, scan, background=not forced)
-        found = survey(workspace, scan, tray_running=True)
-        if (
-            is_on_duty
-            and not found.archive_problem
-            and maintain_kept(workspace, found).changed_anything
-        ):
-            found = survey(workspace, tray_running=True)
+        return scan
+
+    def _polled_has_changed(self) -> bool:
+        return self._polled is not None and self._polled.has_changed()
+
+    def _tell(self, workspace: Workspace, done: Pass, is_on_duty: bool) -> None:
+        found = done.survey
         health = assess(workspace, found, tray_running=True)
         if found.unavailable or any(r.kind in (Kind.ARCHIVE, Kind.FAILING) for r in health.reasons):
             self._again_in(schedule.RETRY)
@@ -188,13 +201,17 @@ class Monitor:
             follow_settings(workspace)
             _note_news(workspace, self._report.health, health)
         self._report = Report(
-            *(health, found, workspace.settings, notice, paused),
-            mirror_statuses(workspace),
-            installed(workspace).keys(),
-            needs_upkeep,
-            workspace.archive.root,
-            list(scan.trees),
-            snoozed_until(workspace, found.time),
+            health=health,
+            survey=found,
+            settings=workspace.settings,
+            notice=notice,
+            paused=workspace.is_paused(),
+            mirrors=mirror_statuses(workspace),
+            jobs=installed(workspace).keys(),
+            needs_upkeep=needs_upkeep,
+            archive=workspace.archive.root,
+            sources=list(done.scan.trees),
+            snoozed_until=snoozed_until(workspace, found.time),
         )
         self._on_report(self._report)
 
@@ -218,40 +235,5 @@ def _note_news(workspace: Workspace, before: Health, now: Health) -> None:
         activity.note(workspace, "The danger has passed.")
 
 
-def _to_watch(workspace: Workspace, scan: Scan) -> dict[str, bool]:
-    """Each folder, and whether those below it too.
-
-    Projects are too many to watch. Their memory changes during sessions, which set off passes.
-    """
-    folders = {folder: True for tree in scan.trees.values() for folder in tree.folders}
-    roots = [os.path.realpath(source.root) for source in scan.trees if source.root.is_dir()]
-    files = [found for tree in scan.trees.values() for found in tree.files]
-    linked = [os.path.dirname(found.location) for found in files if found.link == found.path]
-    for own in map(os.path.realpath, workspace.settings.memory):
-        if os.path.isdir(own):
-            folders[own] = True
-    return dict.fromkeys(roots, False) | folders | {f: f in folders for f in linked}
-
-
 def _needs_upkeep(workspace: Workspace) -> bool:
     return is_check_due(workspace) or bool(due_mirrors(workspace))
-
-
-def _landmarks(workspace: Workspace) -> list[Path]:
-    """What no watch covers: sources and drives that come and go, and our own settings."""
-    return [
-        *(source.root for source in find_sources(workspace)),
-        workspace.archive.root / "FORMAT",
-        workspace.folders.settings,
-        workspace.state.sources.file,
-        workspace.state.damage.file,
-        workspace.state.mirrors.file,
-    ]
-
-
-def _identity(path: Path) -> tuple[int, float] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, 0 if path.is_dir() else status.st_mtime

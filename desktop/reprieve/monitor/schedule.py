@@ -9,6 +9,7 @@ RETRY = 30.0
 UNWATCHED = 10.0
 
 _MOST_PATHS = 1000
+_ANYTHING = ""
 
 
 class Schedule:
@@ -18,16 +19,22 @@ class Schedule:
 
     def note_change(self, path: str, now: float) -> None:
         """Each file has its own wait, so that a busy one never holds up a quiet one."""
-        if path in self._changes or len(self._changes) < _MOST_PATHS:
-            first, _ = self._changes.get(path, (now, now))
-            self._changes[path] = first, now
+        if path not in self._changes and len(self._changes) >= _MOST_PATHS:
+            path = _ANYTHING
+        first, _ = self._changes.get(path, (now, now))
+        self._changes[path] = first, now
 
     def bring_forward(self, moment: float) -> None:
+        """Have the next pass over everything by then."""
         self._next = min(self._next, moment)
 
-    def begin_pass(self, now: float) -> None:
+    def begin_pass(self, now: float) -> list[str] | None:
+        """Returns the paths that changed, or None if the pass must look at everything."""
+        changes, self._changes = self._changes, {}
+        if now < self._next and _ANYTHING not in changes:
+            return list(changes)
         self._next = now + PERIOD
-        self._changes.clear()
+        return None
 
     @property
     def due(self) -> float:

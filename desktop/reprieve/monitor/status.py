@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve.capture.sources import ClientFolder, Scan
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import ClientFolder
 from reprieve.monitor.health import Health, assess
 from reprieve.sessions.survey import Survey, survey
 from reprieve.workspace import Workspace

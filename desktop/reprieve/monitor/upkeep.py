@@ -7,17 +7,14 @@ from collections.abc import Sequence
 
 from reprieve import words
 from reprieve.actions import jobs
-from reprieve.actions.keep import maintain_kept
+from reprieve.actions.archive import archive_now
 from reprieve.actions.sync.run import sync
 from reprieve.actions.sync.status import due_mirrors
 from reprieve.actions.verify import verify_archive
 from reprieve.archive.check import check
 from reprieve.archive.versions import Version
-from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.bundles import Bundle
-from reprieve.sessions.survey import survey
 from reprieve.workspace import Workspace, activity
 
 CYCLE = 28
@@ -43,9 +40,7 @@ def unattended(workspace: Workspace, job: jobs.Job) -> list[str]:
     """Nobody reads its output, so health is told how it went."""
     is_nightly, problems = job is jobs.Job.NIGHTLY, ["It stopped half way. See the log."]
     try:
-        found = capture(workspace, scan := Scan(workspace), deep=is_nightly).problems
-        found += maintain_kept(workspace, survey(workspace, scan)).problems
-        problems = found
+        problems = found = archive_now(workspace, deep=is_nightly).problems
         # A mirror that is away for one night is no failure of the job. It goes stale by itself.
         more = upkeep(workspace, all_mirrors=True) if is_nightly else []
         return [*found, *more, *workspace.settings.problems]

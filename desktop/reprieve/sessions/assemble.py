@@ -1,217 +1,192 @@
-"""Gathering live files and archived versions into sessions."""
+"""Assembling classified files into sessions."""
 
-import os
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from reprieve import words
 from reprieve.archive.versions import Version
-from reprieve.capture.sources import ClientFolder, Key, Scan, is_imported
+from reprieve.capture.sources import ClientFolder, Key, LiveFile, Source, is_imported
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Copy, Deadline, Retention, Role, Summary
-from reprieve.sessions.classify import Classified, Classifier
-from reprieve.sessions.history_files import Evidence
+from reprieve.clients.types import Copy, Deadline, Retention, Summary
+from reprieve.sessions.classify import Classification, Live, SessionFiles
+from reprieve.sessions.history_files import AnyFile
 from reprieve.sessions.lost import lost_session
 from reprieve.sessions.session import Ancestor, Session, Transcript, fullest_first
-from reprieve.system.walk import Found
-from reprieve.workspace import Workspace
 
 # One prompt without a message may have been cancelled, or be on its way.
 _UNSAVED_PROMPTS = 2
 _UNSAVED_AFTER = 10 * words.MINUTE
+_NOTHING: Mapping[str, Any] = {}
+
+Prompted = Mapping[Source, Mapping[str, Sequence[float]]]
+"""For each folder, when each of its sessions was lately given a prompt."""
 
 
-class _Parts:
-    """What has been found of one session."""
+class Circumstances(NamedTuple):
+    """What a session's state depends on, besides its own files."""
 
-    def __init__(self, client: Client) -> None:
-        self.client = client
-        self.transcripts: list[tuple[Version, Summary]] = []
-        self.side_files: list[Version] = []
-        self.live: list[tuple[ClientFolder, Found, Summary]] = []
-        self.live_side_files: dict[ClientFolder, list[Found]] = defaultdict(list)
-        self.told: list[Summary] = []
-        self.proofs: list[Evidence] = []
+    marks: Mapping[tuple[str, str], Mapping[str, Any]]
+    retention: Mapping[ClientFolder, Retention]
+    prompted: Prompted
+    waiting: Collection[Key]
+    excluded: Collection[Key]
+    local_machines: Collection[str]
+    """Empty while the archive is out of reach, when nothing says that a machine is another."""
+    archive_is_missing: bool
 
 
 class Assembler:
-    def __init__(
-        self, workspace: Workspace, scan: Scan, versions: list[Version], differing: Collection[Key]
-    ) -> None:
-        self._scan = scan
-        self._marks = workspace.ledger_index.marks()
-        self._newest = workspace.ledger_index.newest_of(versions)
-        # While the archive is out of reach, nothing says that a machine is another.
-        self._local = workspace.archive.local_machines() or {v.machine for v in versions}
-        self._parts: dict[tuple[str, str], _Parts] = {}
-        self._folders: dict[str, set[str]] = defaultdict(set)
-        self._forebears: dict[str, Ancestor] = {}
-        self._sorted = Classifier(workspace, versions, scan, differing)
-        for version, filed in self._sorted.versions:
-            self._add_version(version, filed)
-        for source, found, filed in self._sorted.files:
-            self._add_file(source, found, filed)
+    def __init__(self, classified: Classification, given: Circumstances) -> None:
+        self._classified, self._given = classified, given
 
-        sources = [source for source in scan.trees if os.path.isdir(source.root)]
-        self.retention = {
-            s: s.client.expiry.retention(s.root, self._folders[s.name])
-            if s.client.expiry
-            else Retention((), None)
-            for s in sources
-        }
-        self._prompted = {s: s.client.history.recent(s.root) for s in sources if s.client.history}
-
-    def sessions(self, waiting: Collection[Key]) -> Iterator[Session]:
+    def sessions(self) -> Iterator[Session]:
         """Side files whose transcript was never seen are archived, but make no session."""
-        copies = {key: self._copies(key[1], parts) for key, parts in self._parts.items()}
-        deadlines = {}
-        for source, retention in self.retention.items():
-            own = [c for found in copies.values() for s, c in found if s is source]
-            for copy, deadline in (
-                source.client.expiry.deadlines(own, retention) if source.client.expiry else ()
-            ):
-                deadlines[id(copy)] = deadline
-        for key, parts in self._parts.items():
-            live = [copy for _, copy in copies[key]]
-            if any(copy.transcript in self._scan.excluded for copy in live):
-                if parts.transcripts:
-                    session = self._session(key[1], parts, live, None, ())
-                    yield session._replace(files=[], unsaved=None, is_excluded=True)
-            elif live or not all(summary.is_blank for _, summary in parts.transcripts):
-                first = min((deadlines[id(c)] for c in live if id(c) in deadlines), default=None)
-                yield self._session(key[1], parts, live, first, waiting)
+        found = self._classified.sessions
+        by_source: dict[Source, list[Copy]] = defaultdict(list)
+        copies = [self._copies(name, files, by_source) for (_, name), files in found.items()]
+        deadlines = self._deadlines(by_source)
+        for (key, files), live in zip(found.items(), copies, strict=True):
+            if self._given.excluded and self._is_excluded(files):
+                if files.transcripts:
+                    yield self._session(key, files, live, None)._replace(
+                        files=[], waiting=False, unsaved=None, is_excluded=True
+                    )
+            elif len(live) == 1:
+                yield self._session(key, files, live, deadlines.get(id(live[0])))
+            elif live or not all(summary.is_blank for _, summary in files.transcripts):
+                first = min(filter(None, (deadlines.get(id(c)) for c in live)), default=None)
+                yield self._session(key, files, live, first)
 
     def lost(self) -> Iterator[Session]:
-        """Those that left traces, but no transcript."""
-        registers = self._sorted.registers
-        proved = (key for key, parts in self._parts.items() if parts.proofs)
-        for key in dict.fromkeys([*registers.with_evidence(), *proved]):
-            told, parts = registers.of(*key), self._parts.get(key)
-            parts = parts or _Parts(told[0].client)
-            if not (parts.transcripts or parts.live):
-                client = told[0].client if told else parts.client
-                marks = self._marks.get(key, {})
-                yield lost_session(client, key[1], registers, parts.proofs, marks)
+        """The sessions that left traces, but no transcript."""
+        found, history = self._classified.sessions, self._classified.history
+        traced: dict[tuple[str, str], tuple[Client, Sequence[AnyFile]]] = {}
+        with_evidence = ((files.client, id) for (_, id), files in found.items() if files.evidence)
+        for client, id in itertools.chain(history.sessions(), with_evidence):
+            files = found.get(key := (client.name, id))
+            if not (files and (files.transcripts or files.live)):
+                traced.setdefault(key, (client, files.evidence if files else ()))
+        for (name, id), (client, evidence) in traced.items():
+            yield lost_session(client, id, history, evidence, self._given.marks.get((name, id), {}))
 
-    def _parts_of(self, filed: Classified) -> _Parts:
-        key = filed.client.name, filed.place.session
-        parts = self._parts.get(key) or self._parts.setdefault(key, _Parts(filed.client))
-        if filed.place.role is Role.TRANSCRIPT:
-            parts.client = filed.client
-        return parts
+    def _is_excluded(self, files: SessionFiles) -> bool:
+        return bool(files.live) and all(f.file.key in self._given.excluded for f, _ in files.live)
 
-    def _add_version(self, version: Version, filed: Classified) -> None:
-        (_, place, summary), parts = filed, self._parts_of(filed)
-        self._folders[version.source].update(summary.folders)
-        known, new = self._forebears.get(place.name), Ancestor(summary, version, None)
-        if place.name and (not known or _worth(known) <= _worth(new)):
-            self._forebears[place.name] = new
-        if place.role is Role.TRANSCRIPT:
-            parts.transcripts.append((version, summary))
-            return
-        parts.side_files.append(version)
-        parts.proofs += [version] * place.is_evidence
-        if place.has_summary and version == self._newest[version.source, version.path]:
-            parts.told.append(summary)
+    def _copies(
+        self, id: str, files: SessionFiles, by_source: dict[Source, list[Copy]]
+    ) -> list[Copy]:
+        if len(files.live) > 1:
+            files.live.sort(key=lambda pair: _fullness(*pair), reverse=True)
+        copies = []
+        for live, summary in files.live:
+            side_files = [file.found for file in self._live_side_files(live, summary, files)]
+            copies.append(copy := Copy(live.source.root, id, live.found, side_files, summary))
+            by_source[live.source].append(copy)
+        return copies
 
-    def _add_file(self, source: ClientFolder, found: Found, filed: Classified) -> None:
-        (client, place, summary), parts = filed, self._parts_of(filed)
-        self._folders[source.name].update(summary.folders)
-        if place.name:
-            known = self._forebears.get(place.name) or Ancestor(summary, None, None)
-            self._forebears[place.name] = known._replace(live=found)
-        if place.role is not Role.TRANSCRIPT:
-            parts.live_side_files[source].append(found)
-            parts.proofs += [self._scan.file(found)] * place.is_evidence
-            parts.told[:0] = [summary] * place.has_summary
-        elif not client.layout.overlooks(source.root, found.path, summary.project):
-            parts.live.append((source, found, summary))
-
-    def _copies(self, session: str, parts: _Parts) -> list[tuple[ClientFolder, Copy]]:
-        parts.live.sort(key=lambda live: (-live[2].continuation, -live[1].stamp.mtime_ns))
-        return [
-            (s, Copy(s.root, session, found, self._live_side_files(s, parts, summary), summary))
-            for s, found, summary in parts.live
+    def _live_side_files(self, live: Live, summary: Summary, files: SessionFiles) -> list[Live]:
+        if not (files.live_side_files or summary.needs):
+            return []
+        needed = (self._classified.loose_files.get((live.source.name, p)) for p in summary.needs)
+        return [f for f in files.live_side_files if f.source is live.source] + [
+            *filter(None, needed)
         ]
+
+    def _deadlines(self, copies: Mapping[Source, Sequence[Copy]]) -> dict[int, Deadline]:
+        """By the identity of each copy."""
+        return {
+            id(copy): deadline
+            for source, retention in self._given.retention.items()
+            if source.client.expiry and source in copies
+            for copy, deadline in source.client.expiry.deadlines(copies[source], retention)
+        }
 
     def _session(
         self,
-        session: str,
-        parts: _Parts,
+        key: tuple[str, str],
+        files: SessionFiles,
         copies: list[Copy],
         deadline: Deadline | None,
-        waiting: Collection[Key],
     ) -> Session:
-        summaries = dict(parts.transcripts)
-        transcripts = [
-            Transcript(number, version, summaries[version])
-            for number, version in enumerate(_in_order(list(summaries)), 1)
-        ]
+        given, (_, id) = self._given, key
+        transcripts = _numbered(files.transcripts)
         if copies:
             summary, size = copies[0].summary, copies[0].transcript.stamp.size
         else:
-            _, version, summary = fullest_first(transcripts)[0]
-            size = version.length
+            fullest = fullest_first(transcripts)[0]
+            summary, size = fullest.summary, fullest.version.length
+        captured: list[LiveFile] = []
+        side_files, lineage = files.side_files, {}
+        for live, said in files.live:
+            captured.append(live.file)
+            captured += [side.file for side in self._live_side_files(live, said, files)]
+        if len(copies) > 1:
+            captured = list({f.key: f for f in captured if f.key not in given.excluded}.values())
+        if self._classified.loose_versions:
+            side_files = side_files + self._needed_versions(transcripts)
+        if self._classified.ancestors:
+            lineage = self._lineage([*(t.summary for t in transcripts), summary])
         lost = _lost(transcripts, copies)
         if lost:  # An emptied transcript no longer says which session it is.
             summary = _filled(summary, fullest_first(transcripts)[0].summary)
-        lineage = self._lineage([*summaries.values(), summary])
-        # After a rewind, the first prompt lies in an earlier file.
-        earlier = [a.summary for a in lineage.values() if a.summary.session == session]
-        titled = max([*earlier[::-1], summary, *parts.told], key=lambda told: told.title_rank)
-        files = {
-            (file := self._scan.file(found)).key: file
-            for copy in copies
-            for found in (copy.transcript, *copy.side_files)
-        }
-        needed = {(t.version.source, path) for t in transcripts for path in t.summary.needs}
-        loose = self._sorted.loose_versions
-        local = [t for t in transcripts if t.version.machine in self._local]
-        captured = [t for t in transcripts if not is_imported(t.version.source)]
+        if lineage or files.titles:
+            # After a rewind, the first prompt lies in an earlier file.
+            earlier = [a.summary for a in lineage.values() if a.summary.session == id]
+            titled = max([*earlier[::-1], summary, *files.titles], key=lambda s: s.title_rank)
+            summary = summary._replace(title=titled.title)
         return Session(
-            parts.client,
-            session,
-            summary._replace(title=titled.title),
+            files.client,
+            id,
+            summary,
             size,
             copies,
-            list(files.values()),
+            captured,
             transcripts,
-            parts.side_files + [version for key in needed for version in loose.get(key, ())],
-            self._marks.get((parts.client.name, session), {}),
-            waiting=any(key in waiting for key in files),
+            side_files,
+            given.marks.get(key, _NOTHING),
+            waiting=bool(given.waiting) and any(file.key in given.waiting for file in captured),
             deadline=deadline,
             lost=lost,
-            is_foreign=not (_lost(local, copies) if lost else local or copies),
-            unsaved=self._unsaved(parts.live[0][0], session, summary) if parts.live else None,
-            is_loss_imported=bool(lost) and not _lost(captured, copies),
+            is_foreign=(bool(lost) or not copies) and self._is_foreign(transcripts, copies),
+            unsaved=self._unsaved(files, id, summary),
+            is_loss_imported=bool(lost) and _is_loss_imported(transcripts, copies),
             lineage=lineage,
+            archive_is_missing=given.archive_is_missing,
         )
+
+    def _is_foreign(self, transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> bool:
+        machines = self._given.local_machines
+        local = [t for t in transcripts if not machines or t.version.machine in machines]
+        return not (_lost(local, copies) if copies else local)
+
+    def _needed_versions(self, transcripts: Sequence[Transcript]) -> list[Version]:
+        needed = {(t.version.source, path) for t in transcripts for path in t.summary.needs}
+        return [
+            version for key in needed for version in self._classified.loose_versions.get(key, ())
+        ]
 
     def _lineage(self, summaries: list[Summary]) -> dict[str, Ancestor]:
         lineage: dict[str, Ancestor] = {}
+        ancestors = self._classified.ancestors
         for summary in summaries:
-            while summary.base not in lineage and (found := self._forebears.get(summary.base)):
+            while summary.base not in lineage and (found := ancestors.get(summary.base)):
                 lineage[summary.base], summary = found, found.summary
         return lineage
 
-    def _live_side_files(
-        self, source: ClientFolder, parts: _Parts, summary: Summary
-    ) -> list[Found]:
-        needed = (self._sorted.loose_files.get((source.name, path)) for path in summary.needs)
-        return parts.live_side_files[source] + [found for found in needed if found]
-
-    def _unsaved(self, source: ClientFolder, session: str, summary: Summary) -> float | None:
-        if summary.last_activity is None:
-            return None
-        prompts = self._prompted.get(source, {}).get(session, ())
-        later = [moment for moment in prompts if moment > summary.last_activity + _UNSAVED_AFTER]
-        return max(later) if len(later) >= _UNSAVED_PROMPTS else None
+    def _unsaved(self, files: SessionFiles, id: str, summary: Summary) -> float | None:
+        for live, _ in files.live:
+            prompts = self._given.prompted.get(live.source, _NOTHING).get(id)
+            if prompts and summary.last_activity is not None:
+                later = [when for when in prompts if when > summary.last_activity + _UNSAVED_AFTER]
+                return max(later) if len(later) >= _UNSAVED_PROMPTS else None
+        return None
 
 
-def _worth(ancestor: Ancestor) -> tuple[int, bool]:
-    """A backup may have changed the bytes, and the client counts on those."""
-    summary, version, _ = ancestor
-    return len(summary.digests), bool(version and not is_imported(version.source))
+def _fullness(live: Live, summary: Summary) -> tuple[float, int, int]:
+    """Of two copies under one id, the one that comes first is shown, exported and copied."""
+    return summary.continuation, len(summary.digests), live.found.stamp.mtime_ns
 
 
 def _filled(live: Summary, fullest: Summary) -> Summary:
@@ -225,24 +200,30 @@ def _filled(live: Summary, fullest: Summary) -> Summary:
     )
 
 
-def _in_order(versions: Sequence[Version]) -> list[Version]:
+def _numbered(versions: Sequence[tuple[Version, Summary]]) -> list[Transcript]:
     """By arrival. Versions of one file keep their own order, though a lost entry came back late."""
-    arrived = sorted(versions, key=lambda version: version.arrival)
+    if len(versions) <= 1:
+        return [Transcript(1, version, summary) for version, summary in versions]
+    summaries = dict(versions)
+    arrived = sorted(summaries, key=lambda version: version.arrival)
     by_file: dict[tuple[str, str, str], list[Version]] = defaultdict(list)
     for version in sorted(arrived, key=lambda version: -version.number):
         by_file[version.machine, version.source, version.path].append(version)
-    return [by_file[slot.machine, slot.source, slot.path].pop() for slot in arrived]
+    ordered = (by_file[slot.machine, slot.source, slot.path].pop() for slot in arrived)
+    return [Transcript(n, version, summaries[version]) for n, version in enumerate(ordered, 1)]
+
+
+def _is_loss_imported(transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> bool:
+    return not _lost([t for t in transcripts if not is_imported(t.version.source)], copies)
 
 
 def _lost(transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> int:
-    live = [copy.summary for copy in copies]
+    """How many archived messages none of the live copies has."""
+    if not copies:
+        return 0
     # Most often the live transcript is the archived one, or that with more.
-    others = [
-        transcript.summary
-        for transcript in transcripts
-        if not any(summary.digests.startswith(transcript.summary.digests) for summary in live)
-    ]
-    if not live or not others:
+    start = copies[0].summary.digests.startswith
+    if not (others := [t.summary for t in transcripts if not start(t.summary.digests)]):
         return 0
     messages = set().union(*(summary.messages for summary in others))
-    return len(messages.difference(*(summary.messages for summary in live)))
+    return len(messages.difference(*(copy.summary.messages for copy in copies)))

@@ -8,13 +8,17 @@ from reprieve.clients.parts import Client
 from reprieve.clients.types import Summary
 from reprieve.sessions.session import Session, Transcript
 
+_MODEL = (
+    r"claude-(?:(?P<before>[a-z]+)-)?(?P<number>\d(?:-\d\d?)?)(?:-(?P<after>[a-z]+))?(?:-\d{8})?"
+)
+
 
 def standing(session: Session, now: float) -> str:
     """Where it stands with its client, in a few words."""
     if session.is_lost:
         return "lost"
     if not session.live:
-        return "only in the archive"
+        return "archive out of reach" if session.archive_is_missing else "only in the archive"
     if session.is_foreign:
         return "more elsewhere"
     if session.is_excluded:
@@ -29,11 +33,11 @@ def standing(session: Session, now: float) -> str:
 
 
 def brief_standing(session: Session, now: float) -> str:
-    """For a narrow column under the heading “Time left”."""
+    """Where a session stands, for a narrow column under the heading “Time left”."""
     if session.is_lost:
         return "Lost"
     if not session.live:
-        return "Only in archive"
+        return "Out of reach" if session.archive_is_missing else "Only in archive"
     if session.lost and not session.is_foreign:
         return "Lost messages"
     if session.kept or session.is_broken or session.lost or not session.deadline:
@@ -43,7 +47,7 @@ def brief_standing(session: Session, now: float) -> str:
 
 
 def outlook(session: Session, now: float) -> str:
-    """The same in full sentences."""
+    """Where a session stands with its client and with the archive, in full sentences."""
     client = session.client.title
     if session.is_lost:
         left = f"{words.count(session.prompts, 'prompt')} of yours survived, but the"
@@ -52,6 +56,9 @@ def outlook(session: Session, now: float) -> str:
             f"{left if session.prompts else 'The prompts and'} replies are gone. "
             "An old backup may still have all of it."
         )
+    if session.archive_is_missing:
+        there = f"It is still in {client}" if session.live else f"It is no longer in {client}"
+        return f"{there}. The archive is out of reach, so nothing can be said of its copy there."
     if session.is_foreign:
         more = f"Has {words.count(session.lost, 'message')} from" if session.live else "From"
         return f"{more} another machine. Restore it to carry on from there."
@@ -75,20 +82,15 @@ def outlook(session: Session, now: float) -> str:
 
 
 def resume_notes(client: Client, project: str) -> list[str]:
-    """For a session that has just been put into its client."""
-    homeless = (
-        f"{client.title} resumes it only in its project folder, which is not known. "
-        "If the command fails there, restore it to that folder (--project)."
-    )
-    return list(
-        filter(
-            None,
-            [
-                client.require_restorer().note,
-                homeless * (not project and client.require_restorer().needs_project),
-            ],
+    """What to tell the user about a session that has just been put into its client."""
+    restorer = client.require_restorer()
+    notes = [restorer.note] if restorer.note else []
+    if restorer.needs_project and not project:
+        notes.append(
+            f"{client.title} resumes it only in its project folder, which is not known. "
+            "If the command fails there, restore it to that folder (--project)."
         )
-    )
+    return notes
 
 
 def these(sessions: Sequence[Session]) -> str:
@@ -119,7 +121,8 @@ def project_name(project: str) -> str:
 
 def model_name(model: str) -> str:
     """`claude-opus-4-5-20251101` is Opus 4.5. An unfamiliar form stays as it is."""
-    found = re.fullmatch(r"claude-(?:([a-z]+)-)?(\d)(?:-(\d\d?))?(?:-([a-z]+))?(?:-\d{8})?", model)
-    if not found or bool(found[1]) == bool(found[4]):
+    found = re.fullmatch(_MODEL, model)
+    if not found or bool(found["before"]) == bool(found["after"]):
         return model
-    return f"{(found[1] or found[4]).capitalize()} {'.'.join(filter(None, found.group(2, 3)))}"
+    family = found["before"] or found["after"]
+    return f"{family.capitalize()} {found['number'].replace('-', '.')}"

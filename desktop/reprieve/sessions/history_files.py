@@ -1,7 +1,7 @@
-"""What clients' registers say of sessions: their titles and projects, and that they existed."""
+"""What clients' history files say of sessions: their titles, their projects, that they existed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve.archive.versions import Version
@@ -11,68 +11,93 @@ from reprieve.clients.summary_builder import NAMED
 from reprieve.clients.types import Mention, Summary
 from reprieve.system.paths import to_text
 
-Evidence = Version | LiveFile
+AnyFile = Version | LiveFile
 
 
-class Told(NamedTuple):
+class Evidence(NamedTuple):
+    """One mention, and where it was found."""
+
     client: Client
-    evidence: Evidence
+    file: AnyFile
     mention: Mention
 
 
 def worth_reading(versions: Iterable[Version]) -> list[Version]:
-    """Of each register, the newest version, and the longest in case it was pruned since."""
+    """Of each history file the newest version, and the longest in case it was pruned since.
+
+    Imported ones come first, so that this computer's own have the last word.
+    """
     files = defaultdict(list)
     for version in sorted(versions, key=lambda version: version.arrival):
         files[version.machine, version.root, version.path].append(version)
     pairs = ((max(found[::-1], key=lambda v: v.length), found[-1]) for found in files.values())
-    return [version for pair in pairs for version in dict.fromkeys(pair)]
+    wanted = (version for pair in pairs for version in dict.fromkeys(pair))
+    return sorted(wanted, key=lambda version: not is_imported(version.source))
 
 
 class HistoryFiles:
-    """Of two that differ, the one that is added later holds."""
+    """Of two mentions that differ, the one that is added later holds."""
 
-    def __init__(self) -> None:
-        self._told: dict[tuple[str, str], list[Told]] = defaultdict(list)
+    def __init__(self, subjects: Container[str] | None = None) -> None:
+        """Given `subjects`, it keeps only the mentions of those."""
+        self._subjects = subjects
+        self._files: list[tuple[Client, AnyFile, dict[str, Mention]]] = []
+        self._by_subject: dict[str, list[int]] = defaultdict(list)
+        self._titles: dict[tuple[str, str], str] = {}
 
-    def add(self, client: Client, evidence: Evidence, summary: Summary) -> None:
-        for mention in summary.mentions:
-            self._told[client.name, mention.subject].append(Told(client, evidence, mention))
+    def add(self, client: Client, file: AnyFile, summary: Summary) -> None:
+        wanted, number = self._subjects, len(self._files)
+        mentions = {m.subject: m for m in summary.mentions if wanted is None or m.subject in wanted}
+        self._files.append((client, file, mentions))
+        for subject, mention in mentions.items():
+            self._by_subject[subject].append(number)
+            if mention.title and not mention.prompts:
+                self._titles[client.name, subject] = mention.title
 
-    def with_evidence(self) -> Iterator[tuple[str, str]]:
-        """The client and id of each session in which something was said."""
-        for key, told in self._told.items():
-            if any(mention.prompts or mention.is_evidence for _, _, mention in told):
-                yield key
+    def sessions(self) -> Iterator[tuple[Client, str]]:
+        """The client and id of each session in which something was said, perhaps repeatedly."""
+        for client, _, mentions in self._files:
+            yield from ((client, id) for id, m in mentions.items() if m.prompts or m.is_evidence)
 
-    def of(self, client: str, subject: str) -> Sequence[Told]:
-        return self._told.get((client, subject), ())
+    def folders(self) -> Iterator[str]:
+        """The project folders that the files with mentions lie in."""
+        return (c.layout.folder_of(path_of(file)) for c, file, mentions in self._files if mentions)
 
-    def project(self, client: Client, file: Evidence, key: str = "") -> str:
-        """Another home may give the same folder to another project."""
-        path = file.path if isinstance(file, Version) else file.found.path
-        root = _root(file)
-        own = [
-            t
-            for t in self.of(client.name, client.layout.folder_of(path))
-            if _root(t.evidence) == root
+    def of(self, client_name: str, subject: str) -> Sequence[Evidence]:
+        files = (self._files[number] for number in self._by_subject.get(subject, ()))
+        return [
+            Evidence(client, file, mentions[subject])
+            for client, file, mentions in files
+            if client.name == client_name
         ]
+
+    def project(self, client: Client, file: AnyFile, key: str = "") -> str:
+        """The project of a file's folder. Another home may give that folder to another project."""
+        of_folder = self.of(client.name, client.layout.folder_of(path_of(file)))
+        own = [found for found in of_folder if _root(found.file) == _root(file)]
         if isinstance(file, Version):
-            own.sort(key=lambda told: getattr(told.evidence, "machine", "") == file.machine)
+            own.sort(key=lambda found: getattr(found.file, "machine", "") == file.machine)
         by_key = self.of(client.name, key)
         is_sure = not isinstance(file, Version) or not is_imported(file.source)
-        told = [*by_key, *own] if is_sure else [*own, *by_key]
-        return told[-1].mention.project if told else ""
+        ranked = [*by_key, *own] if is_sure else [*own, *by_key]
+        return ranked[-1].mention.project if ranked else ""
 
-    def completed(self, client: Client, file: Evidence, session: str, summary: Summary) -> Summary:
+    def completed(self, client: Client, file: AnyFile, session: str, summary: Summary) -> Summary:
+        """The summary, with the project and the title that only a history file has."""
         if not summary.project and (project := self.project(client, file, summary.project_key)):
             summary = summary._replace(project=project, folders=[project])
-        names = (t.mention for t in reversed(self.of(client.name, session)))
-        title = next((m.title for m in names if m.title and not m.prompts), "")
-        if title and summary.title_rank < NAMED:
+        if summary.title_rank < NAMED and (title := self._titles.get((client.name, session))):
             summary = summary._replace(title=title, title_rank=NAMED)
         return summary
 
 
-def _root(file: Evidence) -> str:
+def path_of(file: AnyFile) -> str:
+    return file.path if isinstance(file, Version) else file.found.path
+
+
+def source_of(file: AnyFile) -> str:
+    return file.source if isinstance(file, Version) else file.source.name
+
+
+def _root(file: AnyFile) -> str:
     return file.root if isinstance(file, Version) else to_text(file.source.root)

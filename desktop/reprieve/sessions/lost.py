@@ -12,7 +12,7 @@ from reprieve.clients.parts import Client
 from reprieve.clients.types import Prompt, Summary
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.errors import ReprieveError
-from reprieve.sessions.history_files import Evidence, HistoryFiles
+from reprieve.sessions.history_files import AnyFile, HistoryFiles
 from reprieve.sessions.session import Session
 from reprieve.system.paths import inside
 from reprieve.workspace import Workspace
@@ -21,16 +21,16 @@ from reprieve.workspace import Workspace
 def lost_session(
     client: Client,
     id: str,
-    registers: HistoryFiles,
-    side_files: Sequence[Evidence] = (),
+    history: HistoryFiles,
+    side_files: Sequence[AnyFile] = (),
     marks: Mapping[str, Any] | None = None,
 ) -> Session:
-    told = registers.of(client.name, id)
+    told = history.of(client.name, id)
     # A title that the client gave says more than a first prompt.
     mentions = sorted((t.mention for t in told), key=lambda m: (bool(m.prompts), -m.prompts))
-    history_files = [t.evidence for t in told if t.mention.prompts]
+    history_files = [t.file for t in told if t.mention.prompts]
     projects = [m.project for m in mentions]
-    projects += [registers.project(client, file) for file in (*history_files, *side_files[:1])]
+    projects += [history.project(client, file) for file in (*history_files, *side_files[:1])]
     touched = (file.found.stamp.mtime for file in side_files if not isinstance(file, Version))
     last = max((m.time for m in mentions if m.time), default=max(touched, default=None))
     prompts = max((mention.prompts for mention in mentions), default=0)
@@ -58,37 +58,35 @@ def lost_session(
 
 
 def prompts(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, list[Prompt]]:
-    """By id, and in order. Each register is read once."""
+    """By id, and in order. Each history file is read once."""
     ids = {session.id for session in sessions}
     found: dict[str, Counter[Prompt]] = defaultdict(Counter)
-    for evidence in dict.fromkeys(w for session in sessions for w in session.history_files):
+    for file in dict.fromkeys(w for session in sessions for w in session.history_files):
         told: dict[str, Counter[Prompt]] = defaultdict(Counter)
-        for prompt in _read(workspace, evidence, ids):
+        for prompt in _read(workspace, file, ids):
             told[prompt.session][prompt] += 1
         for id, typed in told.items():
             found[id] |= typed
     return {id: sorted(found[id].elements(), key=lambda p: p.time or 0) for id in ids}
 
 
-def _read(workspace: Workspace, evidence: Evidence, ids: set[str]) -> list[Prompt]:
-    source, path = (
-        (evidence.source, evidence.path) if isinstance(evidence, Version) else evidence.key
-    )
+def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
+    source, path = (file.source, file.path) if isinstance(file, Version) else file.key
 
     def beside(name: str) -> str:
         with contextlib.suppress(OSError, ReprieveError):
             if version := workspace.ledger_index.newest(source, name):
                 stream = _open(workspace, version)
-            elif isinstance(evidence, Version):
+            elif isinstance(file, Version):
                 return ""
             else:
-                stream = prefix.open_source(str(inside(evidence.source.root, name)))
+                stream = prefix.open_source(str(inside(file.source.root, name)))
             with stream:
                 return stream.read(MAX_OUTPUT).decode(errors="replace")
         return ""
 
     client = client_of(source)
-    with contextlib.suppress(OSError, ReprieveError), _open(workspace, evidence) as stream:
+    with contextlib.suppress(OSError, ReprieveError), _open(workspace, file) as stream:
         typed = (
             client.history.prompts(stream, path, ids, beside) if client and client.history else ()
         )
@@ -96,8 +94,8 @@ def _read(workspace: Workspace, evidence: Evidence, ids: set[str]) -> list[Promp
     return []  # Health tells of a file that cannot be read.
 
 
-def _open(workspace: Workspace, evidence: Evidence) -> BinaryIO:
-    if not isinstance(evidence, Version):
-        return prefix.open_source(evidence.found.location)
-    frames = workspace.ledger_index.frames(evidence)
-    return reader.open_version(workspace.archive, evidence, frames, past_damage=True)
+def _open(workspace: Workspace, file: AnyFile) -> BinaryIO:
+    if not isinstance(file, Version):
+        return prefix.open_source(file.found.location)
+    frames = workspace.ledger_index.frames(file)
+    return reader.open_version(workspace.archive, file, frames, past_damage=True)

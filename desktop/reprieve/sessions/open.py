@@ -18,9 +18,8 @@ from reprieve.conversation.reading import Reader
 from reprieve.conversation.source import Source
 from reprieve.conversation.streams import joined, unpacked
 from reprieve.errors import ReprieveError, explain
-from reprieve.sessions import lost
-from reprieve.sessions.session import Session, fullest_first
-from reprieve.sessions.survey import survey
+from reprieve.sessions import lookup, lost
+from reprieve.sessions.session import Session, fullest_first, last_continuation
 from reprieve.system.paths import shown
 from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
@@ -91,6 +90,19 @@ def shows_live(session: Session) -> bool:
     return session.live and not session.lost
 
 
+def other_versions(session: Session) -> list[int]:
+    """The numbers of the versions that hold messages which the default one lacks."""
+    if len(session.transcripts) <= 1:
+        return []
+    ranked = last_continuation(session.transcripts)
+    shown, numbers = (session.copies[0] if shows_live(session) else ranked[0]).summary.messages, []
+    for transcript in ranked:
+        if not transcript.summary.messages <= shown:
+            shown |= transcript.summary.messages
+            numbers.append(transcript.number)
+    return sorted(numbers)
+
+
 def reader_of(session: Session) -> Reader:
     return (
         lost_transcript.LostReader(session.client.transcripts.reader)
@@ -143,7 +155,7 @@ def find_readable(workspace: Workspace, given: str, number: int | None) -> Sessi
     if os.path.exists(given) or given != os.path.basename(given) or given.endswith(SUFFIXES):
         open_file(Path(given))
         return Path(given)
-    session = survey(workspace).find_readable(given)
+    session = lookup.find_readable(workspace, given)
     if number:
         session.transcript(number)
     return session

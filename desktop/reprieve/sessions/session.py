@@ -53,6 +53,12 @@ class Ancestor(NamedTuple):
     version: Version | None
     live: Found | None
 
+    @property
+    def worth(self) -> tuple[int, bool]:
+        """Of two of one name, the better. A backup may have changed bytes that a fork counts."""
+        is_captured = self.version is not None and not is_imported(self.version.source)
+        return len(self.summary.digests), is_captured
+
 
 class Session(NamedTuple):
     client: Client
@@ -61,7 +67,7 @@ class Session(NamedTuple):
     """Of the live transcript, or else of the one that a restore would bring back."""
     size: int
     copies: Sequence[Copy]
-    """Newest first."""
+    """The fullest first."""
     files: Sequence[LiveFile]
     transcripts: Sequence[Transcript]
     side_files: Sequence[Version]
@@ -80,9 +86,11 @@ class Session(NamedTuple):
     is_excluded: bool = False
     lineage: Mapping[str, Ancestor] = {}
     history_files: Sequence[Version | LiveFile] = ()
-    """For a lost session, the registers that have its prompts."""
+    """For a lost session, the files that have its prompts."""
     prompts: int = 0
-    """How many those are."""
+    """How many prompts are left of a lost session."""
+    archive_is_missing: bool = False
+    """Whether its versions are only what the catalog remembers of an archive out of reach."""
 
     @property
     def key(self) -> SessionKey:
@@ -99,7 +107,7 @@ class Session(NamedTuple):
 
     @property
     def archived(self) -> bool:
-        return bool(self.transcripts) and not self.waiting
+        return bool(self.transcripts) and not self.waiting and not self.archive_is_missing
 
     @property
     def needs_restore(self) -> bool:
@@ -149,6 +157,12 @@ class Session(NamedTuple):
     def has_unseen_loss(self) -> bool:
         is_seen = self.marks.get(MarkName.LOSS_SEEN) == self.loss
         return bool(self.lost) and not (self.is_foreign or self.is_loss_imported or is_seen)
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether it may need something besides a warning about its deadline."""
+        is_hurt = self.lost or self.unsaved or self.summary.stranded
+        return bool(self.waiting or is_hurt or (self.marks and self.kept))
 
     @property
     def loss(self) -> int:
@@ -212,9 +226,8 @@ def newest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
     """The order of arrival, which no jump of the clock can upset. An import is no news."""
 
     def newness(transcript: Transcript) -> tuple[float, bool, int, int]:
-        number, version, summary = transcript
-        is_old = is_imported(version.source)
-        return summary.continuation, not is_old, summary.end * is_old, number
+        summary, is_old = transcript.summary, is_imported(transcript.version.source)
+        return summary.continuation, not is_old, summary.end if is_old else 0, transcript.number
 
     return sorted(transcripts, key=newness, reverse=True)
 
@@ -230,7 +243,7 @@ def fullest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
 
 
 def last_continuation(transcripts: Sequence[Transcript]) -> list[Transcript]:
-    """Fullest first. What the earlier legs have besides was rewound."""
+    """Fullest first. What the earlier continuations have besides was rewound."""
     ranked = fullest_first(transcripts)
     return [
         transcript
@@ -239,21 +252,6 @@ def last_continuation(transcripts: Sequence[Transcript]) -> list[Transcript]:
     ]
 
 
-def find(sessions: Sequence[Session], given: str) -> Session:
-    """The session with this id, or the only one whose id starts so."""
-    wanted = given.strip().lower()
-    exact = [session for session in sessions if session.id.lower() == wanted]
-    match exact or [s for s in sessions if wanted and s.id.lower().startswith(wanted)]:
-        case [session]:
-            return session
-        case []:
-            raise ReprieveError(
-                f"No session's id starts with “{words.one_line(given)}”. "
-                "“reprieve list” shows them all."
-            )
-        case several:
-            ids = ", ".join(words.one_line(session.id) for session in several[:5])
-            raise ReprieveError(
-                f"“{words.one_line(given)}” fits {len(several)} sessions "
-                f"({ids}{', …' if len(several) > 5 else ''}). Give more of the id."
-            )
+def latest_first(session: Session) -> tuple[float, str, str]:
+    """The key that sorts sessions for a list."""
+    return -(session.summary.last_activity or 0), session.id, session.client.name

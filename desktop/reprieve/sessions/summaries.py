@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 from collections.abc import Sequence
 from typing import BinaryIO, NamedTuple
 
@@ -9,123 +10,180 @@ from reprieve.archive import prefix, reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.sources import LiveFile, client_of
-from reprieve.catalog.summaries import Kept
+from reprieve.catalog.summaries import Cached
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Summary
+from reprieve.clients.types import UUID, Summary
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
 from reprieve.system.processes import WORTH_SPREADING, in_processes
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
 
+log = logging.getLogger(__name__)
+
 _LIVE = "live "
-_NOTHING = Kept("", Summary())
+_NOTHING = Cached("", Summary())
+_BATCH = 200
 
 
-class _Job(NamedTuple):
+class _Request(NamedTuple):
     archive: Archive
     version: Version
     listed: Sequence[Frame]
     earlier: Summary
 
 
+class _Outcome(NamedTuple):
+    summary: Summary
+    is_whole: bool = True
+    """What is not whole is not cached, so that it is read again once it has been repaired."""
+    has_failed: bool = False
+    """Whether the reader met a fault of its own."""
+
+
 class Summariser:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._kept = workspace.summaries.all()
-        self._unused = {subject for subject in self._kept if subject.startswith(_LIVE)}
+    def __init__(self, workspace: Workspace, *, everything: bool = False) -> None:
+        """`everything` loads the whole cache at once, for a caller that will ask for most of it."""
+        self._workspace, self._has_all = workspace, everything
+        self._cached = workspace.summaries.all() if everything else {}
+        self._unused = {subject for subject in self._cached if subject.startswith(_LIVE)}
+        self._unsaved: dict[str, Cached] = {}
+        self._partial: set[str] = set()
+        self.failed: set[tuple[str, str]] = set()
+        """The source and path of each file on which its reader failed."""
 
     def prepare(self, versions: Sequence[Version], files: Sequence[LiveFile]) -> None:
         """Do the long part with progress: these versions, and files that have no version."""
-        versions = [v for v in versions if self._kept.get(v.file, _NOTHING).state != _state(v)]
-        files = [file for file in files if _subject(file) not in self._kept]
-        unread = [v.length - self._kept.get(v.file, _NOTHING).summary.end for v in versions]
+        versions = [v for v in versions if self._lookup(v.file).state != _state(v)]
+        files = [file for file in files if self._lookup(_subject(file)) is _NOTHING]
+        unread = [version.length - self.earlier(version).end for version in versions]
         total = sum(unread) + sum(file.found.stamp.size for file in files)
         meter = Meter(self._workspace.progress, "Reading sessions", total)
+        requests = map(self._request, versions)
         if self._workspace.may_spread and sum(unread) >= WORTH_SPREADING:
-            jobs = map(self._job, versions)
-            with contextlib.closing(in_processes(_summarise, jobs, ahead=64)) as done:
-                for version, length, outcome in zip(versions, unread, done, strict=True):
-                    self._take(version, *outcome)
-                    meter.advance(length)
+            outcomes = in_processes(_summarise, requests, ahead=64)
         else:
-            for version, length in zip(versions, unread, strict=True):
-                self.of_version(version)
+            outcomes = (_summarise(request) for request in requests)
+        with contextlib.closing(outcomes), contextlib.ExitStack() as stack:
+            stack.callback(self._save)
+            for version, length, outcome in zip(versions, unread, outcomes, strict=True):
+                self._take(version.file, _state(version), outcome, (version.source, version.path))
                 meter.advance(length)
-        for file in files:
-            self.of_file(file, None)
-            meter.advance(file.found.stamp.size)
+            for file in files:
+                self._read_live(file, None)
+                meter.advance(file.found.stamp.size)
 
     def of_version(self, version: Version) -> Summary:
-        kept = self._kept.get(version.file, _NOTHING)
-        if kept.state == _state(version):
-            return kept.summary
-        return self._take(version, *_summarise(self._job(version)))
+        if (cached := self._lookup(version.file)).state == _state(version):
+            return cached.summary
+        self.prepare([version], [])
+        return self._cached[version.file].summary
 
-    def _job(self, version: Version) -> _Job:
-        kept = self._kept.get(version.file, _NOTHING)
-        # The archive may have been put back from a backup since.
-        is_start = kept.state.startswith(f"{version.began} ") and kept.summary.end <= version.length
-        listed = self._workspace.ledger_index.frames(version)
-        return _Job(
-            self._workspace.archive, version, listed, kept.summary if is_start else Summary()
-        )
-
-    def _take(self, version: Version, summary: Summary, is_whole: bool) -> Summary:
-        """What is not whole is not kept, so that it is read again once it is mended."""
-        self._kept[version.file] = kept = Kept(_state(version), summary)
-        return self._keep(version.file, kept) if is_whole else summary
+    def is_whole(self, version: Version) -> bool:
+        """Whether the summary that was given for it is of all its bytes."""
+        return version.file not in self._partial
 
     def of_file(self, file: LiveFile, newest: Version | None) -> Summary:
-        """Of a live file that differs from its newest version."""
-        subject, stamp = _subject(file), file.found.stamp.text
-        self._unused.discard(subject)
-        if (kept := self._kept.get(subject, _NOTHING)).state == stamp:
-            return kept.summary
-        earlier = self.of_version(newest) if newest else Summary()
-        last = self._workspace.ledger_index.frames(newest)[-1:] if newest else []
-        if not (client := client_of(file.source.name)):
-            return earlier
-        with contextlib.suppress(OSError), prefix.open_source(file.found.location) as stream:
-            start = earlier if prefix.starts_with(stream, last) else Summary()
-            summary = _read(client, stream, file.found.path, start)
-            return self._keep(subject, Kept(stamp, summary))
-        return earlier  # Capture reports a file that cannot be read.
+        """The summary of a live file that differs from its newest version."""
+        self._unused.discard(subject := _subject(file))
+        if self._lookup(subject).state != file.found.stamp.text:
+            self._read_live(file, newest)
+            self._save()
+        return self._cached[subject].summary
 
-    def tidy(self) -> None:
+    def earlier(self, version: Version) -> Summary:
+        """The cached summary of the version's start, from which to read on."""
+        state, summary = self._lookup(version.file)
+        # The archive may have been put back from a backup since.
+        is_start = state.startswith(f"{version.began} ") and summary.end <= version.length
+        return summary if is_start else Summary()
+
+    def keep(self, version: Version, summary: Summary) -> None:
+        """Cache a summary of the whole version that was made elsewhere."""
+        self._take(version.file, _state(version), _Outcome(summary), (version.source, version.path))
+        self._save()
+
+    def forget_unused(self) -> None:
+        """Drop the summaries of live files that were not asked for."""
         self._workspace.summaries.forget(self._unused)
 
-    def _keep(self, subject: str, kept: Kept) -> Summary:
-        self._kept[subject] = kept
-        self._workspace.summaries.keep(subject, kept)
-        return kept.summary
+    def _lookup(self, subject: str) -> Cached:
+        if subject not in self._cached and not self._has_all:
+            self._cached[subject] = self._workspace.summaries.get(subject) or _NOTHING
+        return self._cached.get(subject, _NOTHING)
+
+    def _request(self, version: Version) -> _Request:
+        listed = self._workspace.ledger_index.frames(version)
+        return _Request(self._workspace.archive, version, listed, self.earlier(version))
+
+    def _read_live(self, file: LiveFile, newest: Version | None) -> None:
+        earlier = self.of_version(newest) if newest else Summary()
+        last = self._workspace.ledger_index.frames(newest)[-1:] if newest else []
+        outcome = _Outcome(earlier, is_whole=False)
+        if client := client_of(file.source.name):
+            # Capture reports a file that cannot be read.
+            with contextlib.suppress(OSError), prefix.open_source(file.found.location) as stream:
+                start = earlier if prefix.starts_with(stream, last) else Summary()
+                outcome = _read(client, stream, file.found.path, start)
+        self._take(_subject(file), file.found.stamp.text, outcome, file.key)
+
+    def _take(self, subject: str, state: str, outcome: _Outcome, key: tuple[str, str]) -> None:
+        self._cached[subject] = Cached(state, outcome.summary)
+        if outcome.has_failed:
+            self.failed.add(key)
+        if outcome.is_whole:
+            self._unsaved[subject] = self._cached[subject]
+        else:
+            self._partial.add(subject)
+        if len(self._unsaved) >= _BATCH:
+            self._save()
+
+    def _save(self) -> None:
+        unsaved, self._unsaved = self._unsaved, {}
+        self._workspace.summaries.keep(unsaved)
 
 
-def _summarise(job: _Job) -> tuple[Summary, bool]:
-    """The summary, and whether all of the version could be read."""
-    archive, version, listed, earlier = job
+def _summarise(request: _Request) -> _Outcome:
+    archive, version = request.archive, request.version
     if not (client := client_of(version.source)):
-        return earlier, False
+        return _Outcome(request.earlier, is_whole=False)
 
-    def read(frames: Sequence[Frame]) -> Summary:
+    def read(frames: Sequence[Frame]) -> _Outcome:
         with reader.open_version(archive, version, frames) as stream:
-            return _read(client, stream, version.path, earlier)
+            return _read(client, stream, version.path, request.earlier)
 
     try:
-        return read(listed), True
+        return read(request.listed)
     except ArchiveUnusableError:
-        return earlier, False
+        return _Outcome(request.earlier, is_whole=False)
     except DamageError:
-        return read(list(reader.sound_start(archive, version, listed))), False
+        sound = list(reader.sound_start(archive, version, request.listed))
+        return read(sound)._replace(is_whole=False)
 
 
-def _read(client: Client, stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-    if not is_packed(path):
-        return client.transcripts.summarise(stream, path, earlier)
+def _read(client: Client, stream: BinaryIO, path: str, earlier: Summary) -> _Outcome:
+    summarise = client.transcripts.summarise
     try:
-        return client.transcripts.summarise(unpacked(stream, path), path, Summary())
-    except DamageError:  # Its name still tells which session it is.
-        return client.transcripts.summarise(io.BytesIO(), path, Summary())
+        if not is_packed(path):
+            return _Outcome(summarise(stream, path, earlier))
+        try:
+            return _Outcome(summarise(unpacked(stream, path), path, Summary()))
+        except DamageError:  # Its name still tells which session it is.
+            return _Outcome(summarise(io.BytesIO(), path, Summary()))
+    except (OSError, DamageError, ArchiveUnusableError):
+        raise
+    except Exception:  # One file that trips its reader must not hide the others.
+        log.exception("A transcript could not be summarised")
+        return _Outcome(
+            earlier._replace(session=earlier.session or _id_in(path)),
+            is_whole=False,
+            has_failed=True,
+        )
+
+
+def _id_in(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return found[0] if (found := UUID.search(name)) else name.partition(".")[0]
 
 
 def _state(version: Version) -> str:

@@ -1,22 +1,26 @@
-"""One look at the sources and the archive together. It captures nothing."""
+"""One look at the sources and the archive together. It writes nothing but the cache."""
 
+import bisect
+import itertools
+import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from reprieve import words
-from reprieve.archive.versions import Version
-from reprieve.capture.changes import Change, compare, is_busy, is_matched
-from reprieve.capture.projects import is_excluded
-from reprieve.capture.reconcile import incomplete, reconcile
-from reprieve.capture.sources import ClientFolder, Key, LiveFile, PassedOver, Scan
-from reprieve.capture.throttle import Throttle
-from reprieve.clients.types import Retention
-from reprieve.errors import ArchiveUnusableError, ReprieveError
-from reprieve.sessions import session as sessions
-from reprieve.sessions.assemble import Assembler
-from reprieve.sessions.session import Session
+from reprieve.capture.reconcile import find_incomplete
+from reprieve.capture.scan import PassedOver, Scan
+from reprieve.capture.sources import ClientFolder, Key, LiveFile, client_of
+from reprieve.clients.types import Retention, Role
+from reprieve.errors import ArchiveUnusableError
+from reprieve.sessions import lookup
+from reprieve.sessions.assemble import Prompted
+from reprieve.sessions.inventory import Inventory, read_ledgers, recent_prompts
+from reprieve.sessions.session import Session, latest_first
 from reprieve.workspace import Workspace
+
+_NEAREST = 5
 
 
 class Survey(NamedTuple):
@@ -24,39 +28,38 @@ class Survey(NamedTuple):
     warning_days: int
     sessions: Sequence[Session]
     """Latest activity first."""
+    lost: Sequence[Session]
+    """Latest activity first. They are not among `sessions`."""
+    by_deadline: Sequence[Session]
+    """The sessions that have a deadline, nearest first."""
+    flagged: Sequence[Session]
+    """The few sessions that are waiting, kept, shortened, unsaved or broken."""
+    by_id: Mapping[str, Sequence[Session]]
+    """Lost sessions too."""
+    models: Counter[str]
+    """How many sessions each model wrote last."""
     retention: Mapping[ClientFolder, Retention]
     """For each source that exists."""
+    folders: Mapping[str, Collection[str]]
+    """For each source's name, the folders whose settings went into its retention."""
+    prompted: Prompted
     waiting: Sequence[LiveFile]
     unavailable: Sequence[str]
     """Links that lead nowhere just now."""
-    broken: Sequence[Version]
+    passed_over: Sequence[PassedOver]
+    unparsed: Collection[Key]
+    """Files that are archived like any other, but on which their reader failed."""
+    broken: Sequence[str]
+    """The stored files that are missing or cut, and the gaps in the ledgers."""
     archive_problem: str
     archive_is_missing: bool
     """Or cannot be read, so that `sessions` is only what the catalog remembers."""
-    lost: Sequence[Session]
-    """Latest activity first. They are not among `sessions`."""
 
-    def find(self, given: str) -> Session:
-        if (found := self.find_readable(given)).is_lost:
-            raise ReprieveError(
-                f"{found.quoted_title} was deleted before it could be archived. “reprieve lost” "
-                "shows what is left of it, and “reprieve import” may find it in an old backup."
-            )
-        return found
+    def find(self, given: str) -> Session:  # OLD
+        return lookup.unless_lost(self.find_readable(given))
 
-    def find_readable(self, given: str) -> Session:
-        """It may be a lost one."""
-        is_known = any(s.id.lower().startswith(given.strip().lower()) for s in self.sessions)
-        return sessions.find(self.sessions if is_known else self.lost, given)
-
-    @property
-    def flagged(self) -> Sequence[Session]:
-        """The sessions that are waiting, expiring, kept, shortened, unsaved or broken."""
-        return self.sessions
-
-    @property
-    def passed_over(self) -> Sequence[PassedOver]:
-        return ()
+    def find_readable(self, given: str) -> Session:  # OLD
+        return lookup.choose(self.with_lost, given)
 
     @property
     def with_lost(self) -> list[Session]:
@@ -66,80 +69,134 @@ class Survey(NamedTuple):
         return session.expires_by(self.time + self.warning_days * words.DAY)
 
     @property
-    def expiring(self) -> list[Session]:
+    def expiring(self) -> Sequence[Session]:
         """The sessions in the warning window, nearest first."""
-        return sorted(filter(self.is_expiring, self.sessions), key=lambda s: s.deadline or ())
+        end = bisect.bisect(self.by_deadline, False, key=lambda s: not self.is_expiring(s))
+        return self.by_deadline[:end]
+
+    @property
+    def nearest(self) -> list[Session]:
+        """The few sessions that their clients may delete first, and that the user might miss."""
+        wanted = (s for s in self.by_deadline if not s.kept and not s.archive_only)
+        return list(itertools.islice(wanted, _NEAREST))
 
 
 def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool = False) -> Survey:
-    """`tray_running` says that a tray is running, which will capture a busy file within seconds."""
-    tray_running = tray_running and not workspace.is_paused()
-    broken, problem, is_missing = _look_at_archive(workspace)
-    scan = scan or Scan(workspace)
+    """A running tray will capture a busy file within seconds, so such a file is not waiting."""
+    began, problem = time.time(), read_ledgers(workspace)
+    is_missing, scan = bool(problem), scan or Scan(workspace)
     versions = workspace.ledger_index.versions()
-    differing = _differing(workspace, scan, workspace.ledger_index.newest_of(versions), is_missing)
-    held = Throttle(workspace).stamps() if tray_running else {}
-    waiting = [
-        file
-        for file in differing.values()
-        if not (tray_running and (file.key in held or is_busy(file.found.stamp)))
-    ]
-    assembler = Assembler(workspace, scan, versions, differing.keys())
-    found = assembler.sessions({file.key for file in waiting})
+    inventory = Inventory.of_all(workspace, scan, versions, is_missing, tray_running)
+    folders = inventory.classified.folders
+    retention = {
+        source: _retention(source, folders[source.name])
+        for source in scan.trees
+        if os.path.isdir(source.root)
+    }
+    prompted = recent_prompts(scan)
+    sessions, lost = inventory.assemble(retention, prompted)
+    by_id: dict[str, list[Session]] = {}
+    for session in itertools.chain(sessions, lost):
+        by_id.setdefault(session.id, []).append(session)
     return Survey(
-        time.time(),
-        workspace.settings.warning_days,
-        _latest_first(found),
-        assembler.retention,
-        waiting,
-        scan.unavailable(),
-        broken,
-        problem,
-        is_missing,
-        _latest_first(
-            s for s in assembler.lost() if not is_excluded(s.project, workspace.settings.exclude)
-        ),
+        time=began,
+        warning_days=workspace.settings.warning_days,
+        sessions=sorted(sessions, key=latest_first),
+        lost=sorted(lost, key=latest_first),
+        by_deadline=sorted((s for s in sessions if s.deadline), key=_nearest_first),
+        flagged=sorted((s for s in sessions if s.is_flagged), key=latest_first),
+        by_id=by_id,
+        models=Counter(session.model for session in sessions),
+        retention=retention,
+        folders=folders,
+        prompted=prompted,
+        waiting=inventory.waiting,
+        unavailable=scan.unavailable(),
+        passed_over=scan.passed_over(workspace.settings),
+        unparsed=inventory.unparsed,
+        broken=find_incomplete(workspace) if not is_missing and workspace.archive.exists() else [],
+        archive_problem=problem or _lack_of_room(workspace),
+        archive_is_missing=is_missing,
     )
 
 
-def _latest_first(found: Iterable[Session]) -> list[Session]:
-    return sorted(found, key=lambda session: (-(session.summary.last_activity or 0), session.id))
+def updated(
+    workspace: Workspace, old: Survey, scan: Scan, files: Sequence[LiveFile]
+) -> Survey | None:
+    """The tray's survey after these files were captured, for the cost of their sessions alone.
+
+    None if other sessions may have changed with them, which takes a new survey to tell.
+    """
+    began = time.time()
+    if old.archive_problem or old.waiting or read_ledgers(workspace) or _lack_of_room(workspace):
+        return None
+    prompted = recent_prompts(scan) if any(map(_is_history, files)) else old.prompted
+    ids = lookup.link_new(workspace) | lookup.ids_of(workspace, files)
+    if prompted is not old.prompted:
+        for source, recent in prompted.items():
+            ids.update(id for id in recent if recent[id] != old.prompted.get(source, {}).get(id))
+    inventory = Inventory.of_some(workspace, scan, ids, files, False, tray_running=True)
+    for source, retention in old.retention.items():
+        folders = inventory.classified.folders[source.name]
+        has_count = any(period.most for period in retention.periods)
+        if folders.difference(old.folders.get(source.name, ())) or (folders and has_count):
+            return None
+    sessions, lost = inventory.assemble(old.retention, prompted)
+    gone = [session for id in ids for session in old.by_id.get(id, ())]
+    by_id = {**old.by_id, **{id: [s for s in (*sessions, *lost) if s.id == id] for id in ids}}
+    models = old.models - Counter(s.model for s in gone if not s.is_lost)
+    return old._replace(
+        time=began,
+        sessions=_replaced(old.sessions, gone, sessions, latest_first),
+        lost=_replaced(old.lost, gone, lost, latest_first),
+        by_deadline=_replaced(
+            old.by_deadline, gone, [s for s in sessions if s.deadline], _nearest_first
+        ),
+        flagged=_replaced(old.flagged, gone, [s for s in sessions if s.is_flagged], latest_first),
+        by_id=by_id,
+        models=models + Counter(session.model for session in sessions),
+        prompted=prompted,
+        waiting=inventory.waiting,
+        passed_over=scan.passed_over(workspace.settings),
+        unparsed={*old.unparsed, *inventory.unparsed},
+    )
 
 
-def _look_at_archive(workspace: Workspace) -> tuple[list[Version], str, bool]:
-    """While the archive is out of reach, the catalog still tells what it held."""
+def _replaced(
+    ordered: Sequence[Session],
+    gone: Iterable[Session],
+    new: Iterable[Session],
+    key: Callable[[Session], Any],
+) -> list[Session]:
+    result = list(ordered)
+    for session in gone:
+        at = bisect.bisect_left(result, key(session), key=key)
+        if at < len(result) and result[at] is session:
+            del result[at]
+    for session in new:
+        bisect.insort(result, session, key=key)
+    return result
+
+
+def _nearest_first(session: Session) -> tuple[float, str, str]:
+    return session.deadline.at if session.deadline else 0, session.id, session.client.name
+
+
+def _retention(source: ClientFolder, folders: Collection[str]) -> Retention:
+    expiry = source.client.expiry
+    return expiry.retention(source.root, folders) if expiry else Retention((), None)
+
+
+def _is_history(file: LiveFile) -> bool:
+    client = client_of(file.source.name)
+    role = client.layout.role(file.found.path) if client else None
+    return role is not None and role.role is Role.HISTORY_FILE
+
+
+def _lack_of_room(workspace: Workspace) -> str:
     try:
-        if not workspace.has_archive():
-            workspace.ledger_index.forget()
-            return [], "", False
+        if workspace.archive.exists():
+            workspace.archive.check_room()
     except ArchiveUnusableError as error:
-        return [], str(error), True
-    try:
-        broken = reconcile(workspace)
-        workspace.archive.check_room()
-    except ArchiveUnusableError as error:
-        return incomplete(workspace), str(error), False
-    return broken, "", False
-
-
-def _differing(
-    workspace: Workspace, scan: Scan, newest: Mapping[Key, Version], is_missing: bool
-) -> dict[Key, LiveFile]:
-    matches = workspace.ledger_index.matches()
-    differing, touched = {}, []
-    for file in scan.files:
-        version = newest.get(file.key)
-        if not is_matched(file, version, matches.get(file.key)):
-            differing[file.key] = file
-            if version and version.length == file.found.stamp.size and not is_missing:
-                touched.append(file)
-    # A new time on the same content, as after a rescue, is no change.
-    same = [
-        change.match(change.newest)
-        for _, change in compare(workspace, touched)
-        if isinstance(change, Change) and change.newest and change.is_nothing
-    ]
-    workspace.ledger_index.remember(same)
-    for match in same:
-        del differing[match.source, match.path]
-    return differing
+        return str(error)
+    return ""

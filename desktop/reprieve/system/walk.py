@@ -1,8 +1,8 @@
 """Finding the files under a folder by allow-list, through links and without looping."""
 
 import contextlib
+import operator
 import os
-import re
 import stat
 import sys
 import time
@@ -12,25 +12,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reprieve.errors import explain
+from reprieve.system.credentials import MAY_HOLD_KEYS
+from reprieve.system.credentials import is_credential as is_credential
 from reprieve.system.disk import TEMPORARY
-from reprieve.system.paths import is_within, to_text, unbounded
+from reprieve.system.paths import is_within, plain, to_text, unbounded
 
-# A vault, like a folder of skills, is often a repository or a project as well.
-_NEVER_IN_A_VAULT = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
-_KEYS = re.compile(
-    r"\.(ssh|gnupg|aws|kube|netrc|npmrc|pypirc|pgpass|git-credentials|env(\..*)?)"
-    r"|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx|kdbx)"
-    r"|\.?(credentials?|secrets?|tokens?|auth)(\.(json|ya?ml|toml))?",
-    re.IGNORECASE,
-)
+# A folder of notes or skills is often a repository or a project as well.
+_TOOLS_FOLDERS = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
 # People keep shared notes and sessions beside the client's own files, which are of other kinds.
 _DOCUMENTS = (".md", ".jsonl")
-
-
-def is_credential(path: str) -> bool:
-    """By its name, or by a hidden folder on the way to it."""
-    *folders, name = path.split(os.sep)
-    return any(map(_KEYS.fullmatch, [name, *(f for f in folders if f.startswith("."))]))
 
 
 class Stamp(NamedTuple):
@@ -73,12 +63,26 @@ class Found(NamedTuple):
 
 @dataclass
 class Tree:
-    files: list[Found] = field(default_factory=list)
+    by_path: dict[str, Found] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
     """Watching these and all below them covers every file but the singly linked ones."""
     unavailable: list[str] = field(default_factory=list)
     """Links whose target is out of reach. The root itself is the empty path."""
     unreadable: dict[str, str] = field(default_factory=dict)
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """The reason for each file or folder that lies in an allowed place and was left out."""
+
+    @property
+    def files(self) -> Collection[Found]:
+        return self.by_path.values()
+
+
+class _Entry(NamedTuple):
+    path: str
+    location: str
+    link: str = ""
+    top: str = ""
+    """The folder above the allowed path or the link's target that it lies in."""
 
 
 class Walk:
@@ -86,7 +90,7 @@ class Walk:
 
     Each real folder is entered once, by its own name in preference to a link's. No link leads to
     a file in `secrets` under any name, to keys, or into `own` folders. From the rest of the root,
-    links bring in only documents. What `is_memory` is walked like a vault.
+    links bring in only documents. In what `is_memory`, keys and tools' folders are passed over.
     """
 
     def __init__(
@@ -98,91 +102,158 @@ class Walk:
         is_memory: Callable[[str], bool],
         admits: Callable[[str], bool] = bool,
     ) -> None:
+        self.tree = Tree()
+        self.root = os.path.realpath(root)
         self._is_memory, self._admits = is_memory, admits
-        self._given = root
-        self._root = os.path.realpath(root)
-        self._allowed = {path: os.path.join(self._root, *path.split("/")) for path in allowed}
+        self._allowed = {path: os.path.join(self.root, *path.split("/")) for path in allowed}
         self._secrets = secrets
         self._secret_files = set(_identities(root, secrets))
         self._own = [os.path.realpath(folder) for folder in own]
-        self._entered = set(self._own)
-        self._links: deque[tuple[str, str]] = deque()
-        self._tree = Tree()
+        self._by_location: dict[str, _Entry] = {}
+        self._by_path: dict[str, _Entry] = {}
+        self._links: deque[_Entry] = deque()
+        self._skip: Callable[[str], bool] | None = None
+        if os.path.islink(root) and not os.path.exists(self.root):
+            self.tree.unavailable.append("")
 
-    def run(self) -> Tree:
-        if os.path.islink(self._given) and not os.path.exists(self._root):
-            self._tree.unavailable.append("")
+    def run(self, skip: Callable[[str], bool] | None = None) -> Tree:
+        """`skip` names files and folders that this walk need not look at."""
+        self._skip = skip
         for path, location in self._allowed.items():
-            if os.path.realpath(location) != location:
-                self._links.append((path, location))
-            else:
-                self._descend(path, location, "")
+            if not (skip and skip(path)):
+                self._visit(_Entry(path, location))
+        self._follow_links([])
+        self._skip = None
+        return self.tree
+
+    def path_of(self, location: str) -> str:
+        """The path of something in a folder that was entered. Empty for anything else."""
+        folder, name = os.path.split(location)
+        if entered := self._by_location.get(folder):
+            return f"{entered.path}/{name}"
+        return next((path for path, known in self._allowed.items() if known == location), "")
+
+    def revisit(self, path: str) -> list[Found]:
+        """Look at one file, or one new folder, as the walk would. Returns the files found."""
+        found: list[Found] = []
+        self.tree.by_path.pop(to_text(path), None)
+        parent, _, name = path.rpartition("/")
+        if path in self._allowed:
+            found += self._visit(_Entry(path, self._allowed[path]))
+        elif folder := self._by_path.get(parent):
+            entry = _Entry(
+                path, unbounded(os.path.join(folder.location, name)), folder.link, folder.top
+            )
+            if not self._leaves_out(entry, name, self._is_notes(folder)):
+                found += self._visit(entry)
+        return self._follow_links(found)
+
+    def _visit(self, entry: _Entry) -> list[Found]:
+        if os.path.basename(entry.location) in self._secrets:
+            self.tree.passed_over[to_text(entry.path)] = MAY_HOLD_KEYS
+            return []
+        if plain(os.path.realpath(entry.location)) == plain(entry.location):
+            return self._descend(entry)
+        self._links.append(entry)
+        return []
+
+    def _follow_links(self, found: list[Found]) -> list[Found]:
         while self._links:
-            self._follow(*self._links.popleft())
-        return self._tree
+            link = self._links.popleft()
+            path, target = to_text(link.path), os.path.realpath(link.location)
+            if not os.path.exists(target):
+                if os.path.lexists(link.location) and path not in self.tree.unavailable:
+                    self.tree.unavailable.append(path)
+            elif refusal := self._refusal(link.location, target):
+                self.tree.passed_over[path] = refusal
+            else:
+                found += self._descend(_Entry(link.path, target, path))
+        return found
 
-    def _follow(self, path: str, link: str) -> None:
-        target = os.path.realpath(link)
-        if not os.path.exists(target):
-            if os.path.lexists(link):
-                self._tree.unavailable.append(to_text(path))
-        elif self._may_follow(link, target):
-            self._descend(path, target, to_text(path))
+    def _refusal(self, link: str, target: str) -> str:
+        if is_within(link, target) or is_within(self.root, target):
+            return "It is a link to a folder above itself."
+        if is_credential(target) or os.path.basename(target) in self._secrets:
+            return MAY_HOLD_KEYS
+        if any(is_within(target, folder) for folder in self._own):
+            return "It is a link into Reprieve's own folders."
+        return ""
 
-    def _may_follow(self, link: str, target: str) -> bool:
-        if is_within(link, target) or is_within(self._root, target):
-            return False
-        if is_credential(target):
-            return False
-        return not any(is_within(target, folder) for folder in self._own)
-
-    def _may_take(self, location: str, status: os.stat_result, link: str) -> bool:
+    def _may_take(self, entry: _Entry, status: os.stat_result) -> bool:
         if (status.st_dev, status.st_ino) in self._secret_files:
             return False
-        if not link or link in self._allowed or not self._is_in_a_clients_folder(location):
+        if not entry.link or entry.link in self._allowed:
             return True
-        return location.endswith(_DOCUMENTS) or any(
-            is_within(location, allowed) for allowed in self._allowed.values()
+        is_a_clients_folder = self.root != os.path.dirname(self.root)
+        if not (is_a_clients_folder and is_within(entry.location, self.root)):
+            return True
+        return entry.location.endswith(_DOCUMENTS) or any(
+            is_within(entry.location, allowed) for allowed in self._allowed.values()
         )
 
-    def _is_in_a_clients_folder(self, location: str) -> bool:
-        return self._root != os.path.dirname(self._root) and is_within(location, self._root)
-
-    def _descend(self, top: str, top_location: str, link: str) -> None:
-        pending = [(top, top_location)]
+    def _descend(self, top: _Entry) -> list[Found]:
+        found, pending = [], [top]
         while pending:
-            path, location = pending.pop()
-            if os.path.basename(location) in self._secrets:
-                continue
+            entry = pending.pop()
+            path = to_text(entry.path)
             try:
-                status = os.stat(location)
-                if stat.S_ISREG(status.st_mode) and self._may_take(location, status, link):
-                    self._tree.files.append(Found(to_text(path), location, Stamp.of(status), link))
-                elif stat.S_ISDIR(status.st_mode) and location not in self._entered:
-                    self._entered.add(location)
-                    if path == top:
-                        self._tree.folders.append(location)
-                    in_vault = "/" in link or self._is_memory(path)
-                    pending += self._list(path, location, in_vault=in_vault)
+                status = os.stat(entry.location)
+                if stat.S_ISDIR(status.st_mode):
+                    pending += self._enter(entry, is_top=entry is top)
+                elif not stat.S_ISREG(status.st_mode):
+                    self.tree.passed_over[path] = "It is a device, a pipe or a socket."
+                elif self._may_take(entry, status):
+                    file = Found(path, entry.location, Stamp.of(status), entry.link)
+                    self.tree.by_path[path] = file
+                    found.append(file)
+                else:
+                    self.tree.passed_over[path] = MAY_HOLD_KEYS
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
-                self._tree.unreadable[to_text(path)] = explain(error)
+                self.tree.unreadable[path] = explain(error)
+        return found
 
-    def _list(self, path: str, location: str, *, in_vault: bool) -> list[tuple[str, str]]:
-        children = []
-        for entry in sorted(os.scandir(location), key=lambda entry: entry.name):
-            name = entry.name
-            if name.startswith(TEMPORARY) or not self._admits(f"{path}/{name}"):
+    def _enter(self, folder: _Entry, *, is_top: bool) -> list[_Entry]:
+        if folder.location in self._by_location or folder.location in self._own:
+            return []
+        above = os.path.dirname(folder.location)
+        if is_top and above not in self._by_location:
+            self.tree.folders.append(folder.location)
+        if not folder.top:
+            folder = folder._replace(top=above)
+        self._by_location[folder.location] = self._by_path[folder.path] = folder
+        children, is_notes, skip = [], self._is_notes(folder), self._skip
+        for child in sorted(os.scandir(folder.location), key=_name):
+            path = f"{folder.path}/{child.name}"
+            if skip and skip(path):
                 continue
-            if in_vault and (name in _NEVER_IN_A_VAULT or _KEYS.fullmatch(name)):
+            entry = _Entry(path, unbounded(child.path), folder.link, folder.top)
+            if self._leaves_out(entry, child.name, is_notes):
                 continue
-            child = f"{path}/{name}", unbounded(entry.path)
-            if not _is_link(entry):
-                children.append(child)
-            elif name not in self._secrets:
-                self._links.append(child)
+            if _is_link(child):
+                self._links.append(entry)
+            else:
+                children.append(entry)
         return children
+
+    def _is_notes(self, folder: _Entry) -> bool:
+        return "/" in folder.link or self._is_memory(folder.path)
+
+    def _leaves_out(self, entry: _Entry, name: str, is_notes: bool) -> bool:
+        path = entry.path
+        if name.startswith(TEMPORARY) or not self._admits(path):
+            return True
+        if name in self._secrets or (is_notes and is_credential(entry.location, entry.top)):
+            self.tree.passed_over[to_text(path)] = MAY_HOLD_KEYS
+        elif is_notes and name in _TOOLS_FOLDERS:
+            self.tree.passed_over[to_text(path)] = "It is a programming tool's own folder."
+        else:
+            return False
+        return True
+
+
+_name = operator.attrgetter("name")
 
 
 def _identities(root: str, names: Collection[str]) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""File events. They only bring a scan forward, so any of them may be lost."""
+"""File events. They only bring a look forward, so any of them may be lost."""
 
 import contextlib
 import logging
@@ -29,7 +29,10 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Calls `on_change`, on a thread of its own, when something in a watched folder changes."""
+    """Calls `on_change` with the path of what changed, on a thread of its own.
+
+    The path is empty if any number of files may have changed.
+    """
 
     def __init__(self, on_change: Callable[[str], None]) -> None:
         self._on_change = on_change
@@ -62,7 +65,12 @@ class Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.DirDeletedEvent | events.DirMovedEvent):
             self._removed.add(os.fsdecode(event.src_path))
-        self._on_change(os.fsdecode(event.src_path))
+            self._on_change("")
+        elif isinstance(event, events.EventsLostEvent):
+            self._on_change("")
+        else:
+            for path in filter(None, (event.src_path, event.dest_path)):
+                self._on_change(os.fsdecode(path))
 
     def close(self) -> None:
         self._observer.stop()

@@ -8,7 +8,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from reprieve.archive import ledger
 from reprieve.archive.store import Archive
@@ -111,9 +111,6 @@ class Workspace:
         """What was recorded of the last pass, unless that went into another archive."""
         record = self.state.passes.get()
         return record if record.location == self.archive_name else PassRecord()
-
-    def last_pass(self) -> dict[str, Any]:  # OLD
-        return {"failures": list(self.latest_pass().failures.values())}
 
     def is_tray_running(self) -> bool:
         return locks.is_held(self.state.tray_lock)

@@ -13,16 +13,14 @@ from reprieve.actions.restore.destination import Destination, source_for, write_
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
 from reprieve.capture.run import capture_now
-from reprieve.capture.sources import Scan
 from reprieve.clients.copying import Label, Thread
 from reprieve.clients.types import Move
 from reprieve.conversation.loose import LooseFile
 from reprieve.errors import ArchiveUnusableError, ReprieveError
-from reprieve.sessions import describe
+from reprieve.sessions import describe, lookup
 from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.resume import resume_at
-from reprieve.sessions.session import MarkName, Session
-from reprieve.sessions.survey import survey
+from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.system import disk
 from reprieve.system.paths import inside
 from reprieve.workspace import Workspace, activity
@@ -31,11 +29,9 @@ _LONGEST_TITLE = 60
 
 
 def new_label(workspace: Workspace, session: Session, kind: str) -> Label:
-    """A title that no other session has, so that the client's picker tells them apart."""
-    stem, taken = (
-        words.one_line(session.title, _LONGEST_TITLE),
-        {s.title for s in survey(workspace).sessions},
-    )
+    """A title that no other copy has, so that the client's picker tells them apart."""
+    stem = words.one_line(session.title, _LONGEST_TITLE)
+    taken = {copy.title for copy in lookup.marked(workspace, MarkName.COPY_OF.__eq__)}
     numbered = (f"{stem} ({kind} {number})" for number in itertools.count(2))
     titles = itertools.chain([f"{stem} ({kind})"], numbered)
     return Label(str(uuid.uuid4()), next(title for title in titles if title not in taken))
@@ -79,7 +75,7 @@ def hand_over(
     problems += _archive(workspace, session, label.session, project)
     resume = resume_at(workspace, session, source.root, path, label.session, project)
     notes = describe.resume_notes(client, project)
-    return Restored(label.session, inside(source.root, path), resume, False, notes, problems, False)
+    return Restored(label.session, inside(source.root, path), resume, False, notes, problems)
 
 
 @contextlib.contextmanager
@@ -101,9 +97,8 @@ def _archive(workspace: Workspace, session: Session, id: str, project: str) -> l
     }
     marks = [Mark(session.client.name, id, name.value, v) for name, v in inherited.items() if v]
     try:
-        captured = capture_now(
-            workspace, [f for f in Scan(workspace).files if id[:8] in f.found.path]
-        )
+        copies = lookup.load(workspace, [SessionKey(session.client.name, id)])
+        captured = capture_now(workspace, [file for copy in copies for file in copy.files])
         marking.record(workspace, marks)
     except ArchiveUnusableError as error:
         return [f"The copy was made, but is not archived yet. {error}"]

@@ -16,15 +16,8 @@ from reprieve.actions.memory import is_memory
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.run import capture, capture_now
-from reprieve.capture.sources import (
-    IMPORTED,
-    MEMORY,
-    LiveFile,
-    Scan,
-    Source,
-    client_of,
-    is_imported,
-)
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import IMPORTED, MEMORY, LiveFile, Source, client_of, is_imported
 from reprieve.capture.store import BATCH
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Role

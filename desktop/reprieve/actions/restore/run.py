@@ -20,11 +20,18 @@ from reprieve.clients.copying import Label
 from reprieve.clients.types import Copy, Move
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError, ReprieveError
-from reprieve.sessions import describe, retirements
+from reprieve.sessions import describe, lookup, retirements
 from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.open import source_of
 from reprieve.sessions.resume import Resume, resume_at
-from reprieve.sessions.session import MarkName, Session, Transcript, last_continuation, newest_first
+from reprieve.sessions.session import (
+    MarkName,
+    Session,
+    SessionKey,
+    Transcript,
+    last_continuation,
+    newest_first,
+)
 from reprieve.sessions.survey import survey
 from reprieve.system.paths import inside, shown
 from reprieve.workspace import Workspace, activity
@@ -39,12 +46,19 @@ class Restored(NamedTuple):
     was_there: bool
     notes: list[str]
     problems: list[str]
-    can_join: bool
+    can_join: bool = False
     """Whether other versions hold messages that this one lacks, and none holds them all."""
     can_mend: bool = False
     """Whether the client would resume only part of it."""
     can_move: bool = False
     """Whether its project folder is gone, or not known."""
+
+
+class _Origin(NamedTuple):
+    """One id may lie in two projects' folders, and a client resumes the one where it is started."""
+
+    folder: str
+    project: str
 
 
 def restore(
@@ -64,8 +78,10 @@ def restore(
     project = project or new_place(session, workspace.settings)
     chosen, notes = _choose(workspace, session, version, join)
     source = source_for(workspace, session.client, chosen[-1].version.source)
-    move = Move(source.root, session.id, session.id, project or session.project, bool(project))
-    destination = _destination(workspace, session, chosen, source, move, version)
+    origin = _origin(session, chosen, source)
+    is_elsewhere, project = bool(project), project or origin.project
+    move = Move(source.root, session.id, session.id, project, is_elsewhere)
+    destination = _destination(workspace, session, chosen, source, move, origin, version)
 
     ancestors = [a.version for a, _ in session.ancestors(chosen[-1].summary) if a.version]
     problems = write_side_files(workspace, [*session.side_files, *ancestors], destination)
@@ -80,7 +96,6 @@ def restore(
             f"{session.client.title} already has a session with this id, and that one was left "
             f"as it is. The restored one has the id {destination.id}."
         )
-    project = project or session.project
     if project and not os.path.isdir(project):
         notes.append(
             f"Its project folder, {shown(project)}, is no longer there. "
@@ -103,8 +118,17 @@ def restore(
         notes.append(retiring.text(time.time()))
     resume = resume_at(workspace, session, source.root, destination.path, destination.id, project)
     path = inside(source.root, destination.path)
-    offers = can_join, can_mend, not os.path.isdir(project)
-    return Restored(destination.id, path, resume, destination.is_there, notes, problems, *offers)
+    return Restored(
+        destination.id,
+        path,
+        resume,
+        destination.is_there,
+        notes,
+        problems,
+        can_join=can_join,
+        can_mend=can_mend,
+        can_move=not os.path.isdir(project),
+    )
 
 
 def restore_all(
@@ -150,6 +174,7 @@ def _destination(
     chosen: Sequence[Transcript],
     source: ClientFolder,
     move: Move,
+    origin: _Origin,
     number: int | None,
 ) -> Destination:
     client, continuation = session.client, chosen[-1].summary.continuation
@@ -158,9 +183,9 @@ def _destination(
         for c in session.copies
         if c.root == source.root and c.summary.continuation >= continuation
     ]
-    path = client.require_restorer().transcript_path(
-        move, here[0].transcript.path if here else _last_path(session, chosen)
-    )
+    paths = [*(copy.transcript.path for copy in here), *_old_paths(session, chosen)]
+    in_origin = (path for path in paths if client.layout.folder_of(path) == origin.folder)
+    path = client.require_restorer().transcript_path(move, next(in_origin, paths[0]))
     folder = client.layout.folder_of(path)
 
     def already_there(copies: Iterable[Copy]) -> Destination | None:
@@ -178,9 +203,8 @@ def _destination(
     if not here and not client.require_restorer().is_taken(source.root, path):
         return Destination(source, move, path)
     # The same request gives the same id, so a second click makes no second copy.
-    known = {other.id: other for other in survey(workspace).sessions}
     request = " ".join([folder, *(transcript.version.file for transcript in chosen)])
-    while copy := known.get(new := str(uuid.uuid5(_COPIES, request))):
+    while copy := _known(workspace, session, new := str(uuid.uuid5(_COPIES, request))):
         if there := already_there(copy.copies):
             return there
         if not copy.live and [t.summary.messages for t in copy.transcripts] == [_all(chosen)]:
@@ -190,15 +214,36 @@ def _destination(
     return Destination(source, move, client.require_restorer().transcript_path(move, path))
 
 
-def _last_path(session: Session, chosen: Sequence[Transcript]) -> str:
-    """Where that file was seen last. Its name goes with its format."""
+def _known(workspace: Workspace, like: Session, id: str) -> Session | None:
+    found = lookup.load(workspace, [SessionKey(like.client.name, id)])
+    return next((session for session in found if not session.is_lost), None)
+
+
+def _origin(session: Session, chosen: Sequence[Transcript], source: ClientFolder) -> _Origin:
+    """Where the chosen messages are now, or else where they were last."""
+    holding = (
+        (copy.transcript.path, copy.summary)
+        for copy in session.copies
+        if copy.root == source.root and _all(chosen) <= copy.summary.messages
+    )
+    path, summary = next(holding, (chosen[-1].version.path, chosen[-1].summary))
+    worked_in = [session.project, summary.project, *summary.folders]
+    owners = (project for project in worked_in if source.is_folder_of(path, project))
+    return _Origin(session.client.layout.folder_of(path), next(owners, session.project))
+
+
+def _old_paths(session: Session, chosen: Sequence[Transcript]) -> list[str]:
+    """Where that file has been, the latest first. Its name goes with its format."""
 
     def name(transcript: Transcript) -> str:
         return transcript.version.path.rpartition("/")[2].removesuffix(".zst")
 
-    same = (t for t in newest_first(session.transcripts) if name(t) == name(chosen[-1]))
-    path = next(same).version.path
-    return session.client.require_restorer().copy_path(path) if len(chosen) > 1 else path
+    paths = [
+        t.version.path for t in newest_first(session.transcripts) if name(t) == name(chosen[-1])
+    ]
+    return (
+        list(map(session.client.require_restorer().copy_path, paths)) if len(chosen) > 1 else paths
+    )
 
 
 def _all(chosen: Sequence[Transcript]) -> set[bytes]:
@@ -249,14 +294,16 @@ def _finish(
     workspace: Workspace, session: Session, destination: Destination, project: str, quietly: bool
 ) -> list[str]:
     """Renew every clock, side files that were still there too, and note what was done."""
-    after = survey(workspace)
-    restored = [other for other in after.sessions if other.id == destination.id and other.live]
+    restored = [found] if (found := _known(workspace, session, destination.id)) else []
     if quietly:
         restored = [s._replace(copies=[_as_oldest(c) for c in s.copies]) for s in restored]
-    problems = list(renew(workspace, after, restored).values())
+    problems = list(
+        renew(workspace, restored, survey(workspace).sessions if quietly else ()).values()
+    )
 
     notes: dict[tuple[str, MarkName], object] = {}
-    if project != session.project or (destination.id != session.id and project):
+    is_moved = destination.move.is_elsewhere and project != session.project
+    if is_moved or (destination.id != session.id and project):
         notes[destination.id, MarkName.PROJECT] = project
     if destination.id != session.id and not destination.is_there:
         notes[destination.id, MarkName.COPY_OF] = session.id

@@ -8,7 +8,7 @@ from reprieve.actions.sync.link import key_of
 from reprieve.actions.sync.run import Synced, sync
 from reprieve.actions.sync.status import MirrorStatus, mirror_statuses
 from reprieve.capture.run import capture
-from reprieve.capture.sources import Scan
+from reprieve.capture.scan import Scan
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.mirrors.keys import Key
 from reprieve.system import heap

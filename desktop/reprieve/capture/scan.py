@@ -1,0 +1,242 @@
+"""What is in the captured folders now. A scan writes nothing but the cache."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.archive.names import source_name
+from reprieve.capture.projects import Projects, is_excluded
+from reprieve.capture.sources import (
+    MEMORY,
+    ClientFolder,
+    Key,
+    LiveFile,
+    Source,
+    find_sources,
+    named_roots,
+)
+from reprieve.clients import CLIENTS
+from reprieve.system.credentials import MAY_HOLD_KEYS, is_credential
+from reprieve.system.paths import from_text, shown, to_text
+from reprieve.system.walk import Found, Tree, Walk
+from reprieve.workspace import Workspace
+from reprieve.workspace.settings import Settings
+
+Skip = Callable[[ClientFolder], Callable[[str], bool] | None]
+"""Gives, for a client's folder, the test for paths that need no look."""
+
+
+class PassedOver(NamedTuple):
+    """A file or folder that is not archived, though it lies among those that are."""
+
+    shown: str
+    reason: str
+
+
+class Scan:
+    def __init__(self, workspace: Workspace, skip: Skip | None = None) -> None:
+        """With `skip` it is a scan of some sessions, and has no memory files from elsewhere."""
+        self.trees: dict[ClientFolder, Tree] = {}
+        self.excluded: set[Key] = set()
+        self._walks: dict[Source, Walk] = {}
+        for source in find_sources(workspace):
+            layout, is_memory = source.client.layout, source.client.memory.holds
+            self._walks[source] = walk = Walk(
+                str(source.root),
+                layout.allowed.tops,
+                layout.secrets,
+                workspace.own_folders,
+                is_memory,
+                layout.allowed.leads_on,
+            )
+            self.trees[source] = walk.run(skip(source) if skip else None)
+        present = [source for source in self.trees if os.path.isdir(source.root)]
+        self._sharing = {s for s in present if sum(s.client is t.client for t in present) > 1}
+        self._owners: dict[tuple[str, str], Source] = {}
+        self._projects = {
+            source: Projects(workspace, source)
+            for source in present
+            if not skip or workspace.settings.exclude
+        }
+        for source in present:
+            self._take(workspace, source, self.trees[source].files, is_all=not skip)
+        self._memory_paths = [] if skip else self._memory_of(workspace, self._all_projects())
+        self._walks |= _memory_walks(self._memory_paths, workspace.own_folders)
+
+    @property
+    def files(self) -> list[LiveFile]:
+        """The files that are to be captured."""
+        files = self.every_file()
+        return list(filter(self._is_wanted, files)) if self.excluded or self._owners else files
+
+    def every_file(self) -> list[LiveFile]:
+        """Also the excluded ones, and those that another folder shares."""
+        return [LiveFile(s, found) for s, walk in self._walks.items() for found in walk.tree.files]
+
+    def as_captured(self, file: LiveFile) -> LiveFile:
+        """Config folders often share `projects` by a link. The first of them has those files."""
+        owner = self._owners.get((file.found.location, file.found.path)) if self._owners else None
+        return LiveFile(owner, file.found) if owner else file
+
+    def revisit(self, workspace: Workspace, keys: Iterable[Key]) -> list[LiveFile]:
+        """Look at these files, or new folders, again. Returns the files that are there."""
+        paths, files = defaultdict(list), []
+        for name, path in keys:
+            paths[name].append(from_text(path))
+        for source, walk in self._walks.items():
+            found = [file for path in paths[source.name] for file in walk.revisit(path)]
+            if found and isinstance(source, ClientFolder):
+                self._take(workspace, source, found)
+            files += [LiveFile(source, file) for file in found]
+        return files
+
+    def changed(self, workspace: Workspace, locations: Iterable[str]) -> list[LiveFile] | None:
+        """The files that file events name. None if it takes a new scan to tell what changed."""
+        keys = []
+        for location in sorted(locations):
+            places = [(s, w.path_of(location)) for s, w in self._walks.items()]
+            is_placed = any(path for _, path in places) and not os.path.islink(location)
+            if not is_placed and not self._is_noise(location):
+                return None
+            keys += [(source, to_text(path)) for source, path in places if path]
+        if any(isinstance(s, ClientFolder) and s not in self._projects for s, _ in keys):
+            return None
+        known = {(s.name, path) for s, path in keys if path in self._walks[s].tree.by_path}
+        if any("/" not in path and (s.name, path) not in known for s, path in keys):
+            return None  # A new folder at the top needs a watch of its own.
+        files = self.revisit(workspace, [(source.name, path) for source, path in keys])
+        found = {file.key for file in files}
+        # Whether a new file is excluded may depend on files that did not change.
+        if known - found or (found - known and workspace.settings.exclude):
+            return None
+        return list(filter(self._is_wanted, files))
+
+    def memory_beside(self, workspace: Workspace, files: Iterable[LiveFile]) -> list[LiveFile]:
+        """The memory files in these transcripts' projects. Projects are too many to watch."""
+        projects: dict[ClientFolder, set[str]] = {}
+        for file in files:
+            if isinstance(source := file.source, ClientFolder):
+                project = self._projects[source].by_transcript.get(file.found.path, "")
+                folder = source.client.layout.folder_of(file.found.path)
+                shared = self._projects[source].by_folder.get(folder, ()) if folder else ()
+                projects.setdefault(source, set()).update([project, *shared])
+        paths = self._memory_of(workspace, projects, with_own=False)
+        trees = walk_memory(paths, workspace.own_folders)
+        return [LiveFile(source, found) for source, tree in trees.items() for found in tree.files]
+
+    def remember(self, workspace: Workspace) -> None:
+        """Keep what a later scan could not find by itself. Each full pass does this."""
+        named = {key: roots for key, roots in named_roots(workspace).items() if roots}
+        workspace.state.source_folders.update(by_client=named)
+        for projects in self._projects.values():
+            projects.remember(workspace)
+
+    def unavailable(self) -> list[str]:
+        links = [s.shown(path) for s, walk in self._walks.items() for path in walk.tree.unavailable]
+        return links + [shown(path) for path in self._memory_paths if not os.path.lexists(path)]
+
+    def unreadable(self) -> Iterator[tuple[Key, str]]:
+        for source, walk in self._walks.items():
+            for path, cause in walk.tree.unreadable.items():
+                yield (source.name, path), cannot_read(source.shown(path), cause)
+
+    def passed_over(self, settings: Settings) -> list[PassedOver]:
+        found = [
+            PassedOver(source.shown(path), reason)
+            for source, walk in self._walks.items()
+            for path, reason in walk.tree.passed_over.items()
+        ]
+        sources = {source.name: source for source in self.trees}
+        folders = Counter(
+            sources[name].shown(sources[name].client.layout.folder_of(path) or path.split("/")[0])
+            for name, path in self.excluded
+        )
+        found += [
+            PassedOver(
+                folder, f"It has {words.count(number, 'file')} of projects that you excluded."
+            )
+            for folder, number in folders.items()
+        ]
+        keys = (path for path in map(str, settings.memory) if is_credential(path))
+        return sorted([*found, *(PassedOver(shown(key), MAY_HOLD_KEYS) for key in keys)])
+
+    def _is_wanted(self, file: LiveFile) -> bool:
+        return file.key not in self.excluded and self.as_captured(file).source is file.source
+
+    def _take(
+        self,
+        workspace: Workspace,
+        source: ClientFolder,
+        files: Collection[Found],
+        *,
+        is_all: bool = False,
+    ) -> None:
+        for found in files if source in self._sharing else ():
+            self._owners.setdefault((found.location, found.path), source)
+        if projects := self._projects.get(source):
+            projects.add(workspace, files, is_all=is_all)
+            paths = projects.excluded(files, workspace.settings.exclude)
+            self.excluded.update((source.name, path) for path in paths)
+
+    def _is_noise(self, location: str) -> bool:
+        """Whether it is a client's own log or database, which lies beside what is captured."""
+        folder, name = os.path.split(location)
+        beside = [source for source in self.trees if self._walks[source].root == folder]
+        is_captured = any(name in source.client.layout.allowed.tops for source in beside)
+        return bool(beside) and not is_captured and "settings" not in name
+
+    def _all_projects(self) -> dict[ClientFolder, set[str]]:
+        used = {s: found for s, found in self._projects.items() if self.trees[s].files}
+        return {source: set().union(*found.by_folder.values()) for source, found in used.items()}
+
+    def _memory_of(
+        self, workspace: Workspace, projects: dict[ClientFolder, set[str]], *, with_own: bool = True
+    ) -> list[str]:
+        """The outermost paths of these projects' memory, outside the clients' folders."""
+        settings = workspace.settings
+        paths = set(map(str, settings.memory)) if with_own else set()
+        for source, folders in projects.items():
+            here = {folder for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)}
+            memory = source.client.memory.elsewhere(source.root, here)
+            paths.update(path for path in memory if not is_excluded(path, settings.exclude))
+        covered = {s.root / top for s in self.trees for top in s.client.layout.allowed.tops}
+        covered.update(map(Path, workspace.own_folders))
+        outermost = []
+        for path in sorted(map(Path, paths)):
+            if covered.isdisjoint([path, *path.parents]) and not is_credential(str(path)):
+                outermost.append(str(path))
+                covered.add(path)
+        return outermost
+
+
+def walk_memory(paths: Collection[str], own: Collection[str]) -> dict[Source, Tree]:
+    return {source: walk.tree for source, walk in _memory_walks(paths, own).items()}
+
+
+def _memory_walks(paths: Collection[str], own: Collection[str]) -> dict[Source, Walk]:
+    secrets = {name for client in CLIENTS.values() for name in client.layout.secrets}
+    walks = {}
+    # Editors write the letter of a Windows drive in either case.
+    drives = {path: Path(path).anchor.upper() for path in paths}
+    for drive in sorted(set(drives.values())):
+        allowed = [Path(p).relative_to(drive).as_posix() for p in paths if drives[p] == drive]
+        walk = Walk(drive, allowed, secrets, own, is_memory=lambda path: True)
+        walk.run()
+        walks[Source(Path(drive), source_name(MEMORY, to_text(drive)))] = walk
+    return walks
+
+
+def out_of_reach(place: str, settings: Settings) -> str:
+    if place in map(shown, settings.memory):
+        return (
+            f"{place} is not there. Connect its drive, restore it from the Memory page, "
+            "or stop archiving it with “reprieve memory add --remove”."
+        )
+    return f"{place} leads to something that is not there. Connect its drive, or remove the link."
+
+
+def cannot_read(place: str, cause: str) -> str:
+    return f"{place} cannot be read: {cause}. Check its permissions and its drive."

@@ -1,0 +1,48 @@
+"""What tells the tray that a pass is due: folders to watch, and what no watch can cover."""
+
+import os
+from pathlib import Path
+
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import find_sources
+from reprieve.workspace import Workspace
+
+
+def folders_to_watch(workspace: Workspace, scan: Scan) -> dict[str, bool]:
+    """Each folder, and whether those below it are watched too.
+
+    Projects are too many to watch. Their memory changes during sessions, which set off passes.
+    """
+    folders = {folder: True for tree in scan.trees.values() for folder in tree.folders}
+    roots = [os.path.realpath(source.root) for source in scan.trees if source.root.is_dir()]
+    files = (found for tree in scan.trees.values() for found in tree.files)
+    linked = [os.path.dirname(found.location) for found in files if found.link == found.path]
+    for own in map(os.path.realpath, workspace.settings.memory):
+        if os.path.isdir(own):
+            folders[own] = True
+    return dict.fromkeys(roots, False) | folders | {f: f in folders for f in linked}
+
+
+class Polled:
+    """Sources and drives that come and go, our own settings, and what other processes record."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        roots = [source.root for source in find_sources(workspace)]
+        self._paths = [*roots, workspace.archive.root / "FORMAT", workspace.folders.settings]
+        self._state = workspace.state
+        self._mirrors = [mirror.target for mirror in workspace.settings.mirrors.values()]
+        self._seen = self._look()
+
+    def has_changed(self) -> bool:
+        return self._look() != self._seen
+
+    def _look(self) -> object:
+        return list(map(_identity, self._paths)), self._state.watched(self._mirrors)
+
+
+def _identity(path: Path) -> tuple[int, float] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, 0 if path.is_dir() else status.st_mtime
