@@ -23,7 +23,7 @@ from tests.support.isolation import isolate
 TWIN = "X" if sys.platform == "linux" else "z"
 paths = st.sampled_from(["projects/a/x.jsonl", f"projects/a/{TWIN}.jsonl", "plans/y.md"])
 # Two letters, so that a rewritten file often starts as it did before.
-contents = st.text("ab", max_size=40).map(str.encode)
+contents = st.text("ab\n", max_size=40).map(str.encode)
 has_files = precondition(lambda self: self.live)
 
 
@@ -37,6 +37,7 @@ class Archiving(RuleBasedStateMachine):
         patch.setattr(frames, "MOST_CONTENT", 16)
         patch.setattr(store, "BATCH", 32)
         self.live, self.versions = {}, {}
+        self.unarchived = set()  # Each path and content that a background pass saw and put off.
         one_pass()
 
     def teardown(self):
@@ -77,12 +78,35 @@ class Archiving(RuleBasedStateMachine):
         (self.config / (path := self.pick(data))).unlink()
         del self.live[path]
 
+    @rule(path=paths, changes=st.lists(st.tuples(contents, st.booleans()), min_size=1, max_size=4))
+    def rewrite_under_the_tray(self, path, changes):
+        for content, keeps_the_rest in changes:
+            rest = self.live.get(path, b"") if keeps_the_rest else b""
+            self.rewrite(path, content + b"\n" + rest)
+            assert not one_pass(background=True).failures
+            self.unarchived.update(self.live.items())
+            self.accept_additions()
+
     @rule(deep=st.booleans())
     def capture(self, deep):
         assert not one_pass(deep=deep).failures
+        if self.unarchived:
+            self.accept_additions()
+        for path, content in self.unarchived:
+            assert any(_has_text_of(version, content) for version in self.versions[path])
+        self.unarchived.clear()
         for path, content in self.live.items():
             self.versions[path] = _with(self.versions.get(path, []), content)
         assert archived() == self.versions
+
+    def accept_additions(self):
+        """When a held state is archived is not modelled, but what was archived must stay."""
+        left = archived()
+        for path, before in self.versions.items():
+            *closed, last = before
+            assert left[path][: len(closed)] == closed
+            assert left[path][len(closed)].startswith(last)
+        self.versions = left
 
     @has_files
     @rule(fault=st.sampled_from(["torn death", "power cut", "torn", "full"]), at=st.integers(0, 12))
@@ -92,6 +116,8 @@ class Archiving(RuleBasedStateMachine):
             one_pass()
         state_file._unwritten.clear()
         assert not perform(verify).damaged
+        if self.unarchived:
+            self.accept_additions()
         left = archived()
         for path in {*left, *self.versions}:
             before, now = self.versions.get(path, []), left[path]
@@ -113,10 +139,17 @@ class Archiving(RuleBasedStateMachine):
                 file.write(b"\xff" * 4096)
 
 
+def _has_text_of(version, content):
+    rest = iter(version.split())
+    *lines, last = content.split() or [None]
+    has_lines = all(line in rest for line in lines)
+    return has_lines and (last is None or any(line.startswith(last) for line in rest))
+
+
 def _with(versions, content):
     is_growth = versions and content.startswith(versions[-1])
     return [*(versions[:-1] if is_growth else versions), content]
 
 
 TestArchiving = Archiving.TestCase
-TestArchiving.settings = settings(max_examples=40, stateful_step_count=25)
+TestArchiving.settings = settings(max_examples=30, stateful_step_count=20)

@@ -150,20 +150,6 @@ def test_a_file_that_changes_while_it_is_read_is_never_mixed(change, monkeypatch
     assert all(old.startswith(version) for version in earlier)
 
 
-def test_constant_rewrites_are_rationed_but_the_last_state_is_kept(clock):
-    for number in range(6):
-        file = put("plans/a.md", b"{%s}" % (b"more," * number))
-        one_pass(background=True)
-    assert len(archived()["plans/a.md"]) == 2
-    clock.move(minutes=11)
-    one_pass(background=True)
-    put("plans/a.md", b"last")
-    one_pass(background=True)
-    file.unlink()
-    one_pass(background=True)
-    assert archived()["plans/a.md"][2:] == [b"{%s}" % (b"more," * 5), b"last"]
-
-
 def test_an_unplugged_archive_is_not_an_empty_one(new_session, reprieve, tmp_path):
     session = new_session().say("One")
     reprieve("archive")

@@ -16,7 +16,9 @@ from tests.support.tray import notify
 def test_safe_only_after_a_pass_that_is_recent(new_session, reprieve, clock):
     session = new_session().say("Hello")
     status = reprieve.json("status")
-    assert (status["state"], status["sessions"], status["unarchived"]) == ("attention", 1, 1)
+    assert status["state"] == "attention"
+    assert status["sessions"] == 1
+    assert status["unarchived"] == 1
     assert not root().exists()
     reprieve("archive")
     assert reprieve("status").stdout.startswith("Safe: 1 session safe, checked just now")

@@ -19,11 +19,16 @@ def skip_welcome():
 
 class Reprieve:
     def __call__(self, *arguments, status=0):
+        """With None as the `status`, the command may end with any."""
         __tracebackhide__ = True
         result = CliRunner().invoke(commands, [*map(str, arguments)], catch_exceptions=False)
         assert "fault of its own" not in result.stderr, result.exception.__context__
-        assert result.exit_code == status, result.output
+        assert status in (result.exit_code, None), result.output
         return result
+
+    def attempt(self, *arguments):
+        __tracebackhide__ = True
+        return self(*arguments, status=None)
 
     def json(self, *arguments, status=0):
         __tracebackhide__ = True

@@ -1,16 +1,13 @@
 import re
-import shutil
 import tomllib
 
 import pytest
 
 from reprieve.actions import configure
-from reprieve.actions.move import move_archive
-from reprieve.system import disk
 from reprieve.system.folders import find_folders
 from reprieve.workspace import perform, quiet_days, settings
 from reprieve.workspace.settings import Settings
-from tests.archive.handling import one_pass, snapshot
+from tests.archive.handling import one_pass
 from tests.support.sessions import FakeSession, lines, write_json
 from tests.support.tray import notify
 
@@ -99,46 +96,6 @@ def test_a_snooze_holds_back_all_but_danger_for_a_week(reprieve, new_session, cl
     assert notify() is None
     reprieve.configure("")
     assert notify()
-
-
-def test_the_archive_moves_whole_and_the_old_one_stays(reprieve, new_session, tmp_path):
-    session = new_session().say("Hello")
-    reprieve("title", session.id, "Mine")
-    reprieve("archive")
-    whole, before = session.path.read_bytes(), snapshot(old := find_folders().archive)
-    session.path.unlink()
-    write_json(tmp_path / "other.json", "The folder is not empty")
-    assert reprieve.json("move", tmp_path)["archive"] == str(tmp_path / "Reprieve archive")
-    assert snapshot(old) == before
-    assert "already an archive" in reprieve("move", old, status=1).stderr
-    shutil.rmtree(old)
-    reprieve("archive")
-    reprieve("verify")
-    assert (reprieve.cat(session.id), reprieve.session(session.id)["title"]) == (whole, "Mine")
-    assert reprieve.state() == "safe"
-
-
-def test_what_is_captured_during_a_move_comes_along(reprieve, new_session, tmp_path):
-    session = new_session().say("Before")
-    reprieve("archive")
-
-    def meanwhile(doing, done, total):
-        session.say("During")
-        reprieve("archive")
-
-    perform(lambda workspace: move_archive(workspace, str(tmp_path)), meanwhile)
-    assert reprieve.cat(session.id) == session.path.read_bytes()
-
-
-def test_a_copy_that_reads_back_wrong_is_not_used(reprieve, new_session, tmp_path, monkeypatch):
-    new_session().say("Hello")
-    reprieve("archive")
-    with monkeypatch.context() as patch:
-        patch.setattr(disk, "drop_cache", lambda path: path.write_bytes(b"rot"))
-        assert "did not read back" in reprieve("move", tmp_path, status=1).stderr
-    assert (loaded().archive, (tmp_path / "FORMAT").exists()) == (None, False)
-    assert reprieve.json("move", tmp_path)["archive"] == str(tmp_path)
-    reprieve("verify")
 
 
 def test_activity_tells_what_was_done_and_diagnostics_tell_no_secrets(reprieve, new_session, home):

@@ -1,7 +1,7 @@
 """Health: one immutable value that says whether all is well, and if not, why."""
 
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from reprieve import words
@@ -39,6 +39,7 @@ class Kind(enum.StrEnum):
     UNSAVED = enum.auto()
     EXPIRING = enum.auto()
     BROKEN = enum.auto()
+    UNPARSED = enum.auto()
     PAUSED = enum.auto()
     WAITING = enum.auto()
     STALE = enum.auto()
@@ -100,14 +101,17 @@ class Health(NamedTuple):
 
 def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) -> Health:
     last_pass = workspace.latest_pass()
+    failures = list(dict.fromkeys(last_pass.failures.values()))
+    damaged = {*survey.broken, *workspace.state.archive.get().damage}
     reasons = [
-        *_of_archive(workspace, survey, list(dict.fromkeys(last_pass.failures.values()))),
-        *_of_sessions(workspace, survey),
+        *_of_archive(workspace, survey, failures, damaged),
+        *_of_sessions(survey),
+        *_of_cutoff(workspace, survey, damaged),
         *_of_capture(workspace, survey, last_pass.time, tray_running),
         *_of_upkeep(workspace, survey.time),
         *_of_set_up(workspace, survey),
     ]
-    unarchived = sum(session.waiting for session in survey.sessions)
+    unarchived = sum(session.waiting for session in survey.flagged)
     counts = len(survey.sessions), unarchived, len(survey.expiring)
     return Health(_in_order(reasons), *counts, last_pass.time)
 
@@ -116,16 +120,18 @@ def _in_order(reasons: Sequence[Reason]) -> list[Reason]:
     return sorted(reasons, key=lambda reason: list(Kind).index(reason.kind))
 
 
-def _of_archive(workspace: Workspace, survey: Survey, failures: list[str]) -> Iterator[Reason]:
+def _of_archive(
+    workspace: Workspace, survey: Survey, failures: list[str], damaged: Set[str]
+) -> Iterator[Reason]:
     if survey.archive_problem:
         yield Reason(Kind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
     elif failures:
         yield Reason(Kind.FAILING, "Archiving is failing", _first_of(failures))
-    if files := {*survey.broken, *workspace.state.archive.get().damage}:
-        affected = [session for session in survey.sessions if files & session.stored_files]
+    if damaged:
+        affected = [session for session in survey.sessions if damaged & session.stored_files]
         touching = f", in {these(affected)}" if affected else ""
         detail = (
-            f"There is damage in {words.count(len(files), 'place')}{touching}. "
+            f"There is damage in {words.count(len(damaged), 'place')}{touching}. "
             "Repair restores what it can from other copies: run “reprieve verify --repair”."
         )
         yield Reason(Kind.DAMAGE, "The archive is damaged", detail, affected)
@@ -137,30 +143,46 @@ def _of_archive(workspace: Workspace, survey: Survey, failures: list[str]) -> It
         yield Reason(Kind.UNCHECKED, "The archive needs a check", detail)
 
 
-def _of_sessions(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
-    if exposed := [session for session in survey.expiring if not session.archived]:
-        headline = f"{_count(exposed)} near the cutoff and not archived"
-        detail = f"Rescue {these(exposed)} now, or it may be too late."
-        yield Reason(Kind.UNPROTECTED, headline, detail, exposed)
-    if shortened := [session for session in survey.sessions if session.has_unseen_loss]:
+def _of_sessions(survey: Survey) -> Iterator[Reason]:
+    if shortened := [session for session in survey.flagged if session.has_unseen_loss]:
         lost = words.count(sum(session.lost for session in shortened), "message")
         has = "had" if survey.archive_is_missing else "still has"
         detail = f"The archive {has} what is missing: {lost}. Restore {these(shortened)}."
         yield Reason(Kind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
-    if unsaved := [session for session in survey.sessions if session.is_unsaved]:
+    if unsaved := [session for session in survey.flagged if session.is_unsaved]:
         detail = (
             f"Prompts were typed in {these(unsaved)} after the transcript ends. What was never "
             "saved cannot be archived: if the session is still open, copy what you need from it."
         )
         yield Reason(Kind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
+    if broken := [s for s in survey.flagged if s.has_unseen_breakage(survey.time)]:
+        headline = f"{_count(broken)} would resume with messages missing"
+        detail = f"Repair {these(broken)} to get a copy that resumes whole, or dismiss this."
+        yield Reason(Kind.BROKEN, headline, detail, broken)
+    if paths := sorted(path for _source, path in survey.unparsed):
+        headline = f"{words.count(len(paths), 'file')} cannot be shown or searched"
+        detail = (
+            f"Reprieve's reader failed on {words.one_line(paths[0])}. Such files are archived "
+            "like any other. Please report this, with the output of “reprieve diagnostics”."
+        )
+        yield Reason(Kind.UNPARSED, headline, detail)
+
+
+def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:
+    if exposed := [session for session in survey.expiring if not session.archived]:
+        headline = f"{_count(exposed)} near the cutoff and not archived"
+        detail = f"Rescue {these(exposed)} now, or it may be too late."
+        yield Reason(Kind.UNPROTECTED, headline, detail, exposed)
     asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
     is_wanted = workspace.settings.ask_about_archived and not survey.archive_is_missing
     if asked and is_wanted and not is_answered(workspace, survey.time):
         it = "it" if len(asked) == 1 else "them"
         deleter = " or ".join(sorted({session.client.title for session in asked}))
         advice = max(session.deadline.advice for session in asked if session.deadline)
+        is_sound = not damaged or not any(damaged & session.stored_files for session in asked)
+        safe = f"{'It is' if len(asked) == 1 else 'They are'} safe in the archive, but"
         detail = (
-            f"{'It is' if len(asked) == 1 else 'They are'} safe in the archive, but {deleter} "
+            f"{safe if is_sound else 'The archive is damaged, and'} {deleter} "
             f"may delete {it} within {words.count(survey.warning_days, 'day')}. "
             f"Rescue {it} to keep {it} there too. {advice}"
         ).rstrip()
@@ -178,7 +200,7 @@ def _of_capture(
             Kind.PAUSED, "Archiving is paused", "Nothing new is archived until you resume."
         )
     elif survey.waiting:
-        waiting = [session for session in survey.sessions if session.waiting]
+        waiting = [session for session in survey.flagged if session.waiting]
         what = _count(waiting) if waiting else words.count(len(survey.waiting), "file")
         detail = f"The archive lacks the latest changes.{advice}"
         yield Reason(Kind.WAITING, f"{what} waiting to be archived", detail, waiting)

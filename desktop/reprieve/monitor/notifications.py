@@ -1,6 +1,5 @@
 """Deciding what is worth a notification. Warnings do not nag."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,23 +46,21 @@ def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
     expiring = health.reason(Kind.EXPIRING)
     if expiring and health.level < Level.DANGER and not quiet_days.is_quiet(workspace, now):
         return Notice(expiring, [])
-    new = (notice for notice in _single(workspace, found) if notice.covers[0] not in given.once)
-    return next(new, None) if health.level < Level.DANGER else None
+    return next(_once(workspace, found, given.once), None) if health.level < Level.DANGER else None
 
 
-def _single(workspace: Workspace, found: Survey) -> Iterator[Notice]:
-    """What is said once, and never again."""
+def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator[Notice]:
+    """The notices that are given only once, and whose topics are not among those `given`."""
     for status in mirror_statuses(workspace):
-        if status.warning:
+        if status.warning and status.mirror.target not in given:
             headline = f"The mirror “{status.mirror.name}” is getting large"
             yield Notice(Reason(Kind.CROWDED, headline, status.warning), [status.mirror.target])
-    by_model = defaultdict(list)
-    for session in found.sessions:
-        by_model[session.model].append(session)
-    for sessions in by_model.values():
-        retiring = retirements.retirement(sessions[0], workspace.settings)
-        if retiring and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
-            topic = f"{retiring.model} {retiring.day}"
+    for retiring in filter(
+        None, (retirements.of_model(m, workspace.settings) for m in found.models)
+    ):
+        topic = f"{retiring.model} {retiring.day}"
+        if topic not in given and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
+            sessions = [session for session in found.sessions if session.model == retiring.model]
             detail = (
                 f"It wrote {words.count(len(sessions), 'session')}. They stay in the archive, "
                 "but after that day, resuming one will use another model."

@@ -18,7 +18,7 @@ def prepare_tray(workspace: Workspace) -> bool:
     jobs.follow_program(workspace)
     with contextlib.suppress(OSError):  # It is only there to be read.
         settings.provide(workspace.folders.settings)
-    return not workspace.state.tray.read().get("welcomed")
+    return not workspace.state.tray.get().welcomed
 
 
 def note_welcomed(workspace: Workspace) -> None:

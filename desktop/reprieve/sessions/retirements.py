@@ -28,8 +28,12 @@ class Retirement(NamedTuple):
 
 def retirement(session: Session, settings: Settings) -> Retirement | None:
     """Of the model that wrote last."""
-    day = settings.retirements.get(session.model) or _known().get(session.model)
-    return Retirement(session.model, day) if day else None
+    return of_model(session.model, settings)
+
+
+def of_model(model: str, settings: Settings) -> Retirement | None:
+    day = settings.retirements.get(model) or _known().get(model)
+    return Retirement(model, day) if day else None
 
 
 def to_pin(session: Session, settings: Settings, now: float) -> str:

@@ -115,7 +115,7 @@ def _prepare(workspace: Workspace) -> bool:
     jobs.follow_program(workspace)
     with contextlib.suppress(OSError):  # It is only there to be read.
         settings.provide(workspace.folders.settings)
-    return not workspace.state.tray.read().get("welcomed")
+    return not workspace.state.tray.get().welcomed
 
 
 def _shrink() -> None:

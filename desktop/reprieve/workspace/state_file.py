@@ -43,10 +43,6 @@ class Slot(Generic[Record]):
             log.warning("Cannot read %s: %s", self._file, error)
             return self._record({})
 
-    def read(self) -> Any:  # OLD
-        record: Any = self.get()
-        return record._asdict()
-
     def update(self, **fields: object) -> None:
         """Set some fields, and leave the others as any other process has them."""
         replace: Any = type(self._defaults)._replace

@@ -1,0 +1,54 @@
+"""The half-written files of a killed process are removed, and those of a living one are not."""
+
+import subprocess
+import sys
+
+import pytest
+
+from reprieve.system import disk
+from tests.archive.handling import flip, stored
+
+KILLED_AT_ITS_FIRST_FILE = """
+import os
+from reprieve.__main__ import main
+from reprieve.system import disk
+
+def sync(descriptor, real=disk.sync):
+    if any(name.startswith(disk.TEMPORARY) for *_, names in os.walk(%r) for name in names):
+        os._exit(9)
+    real(descriptor)
+
+disk.sync = sync
+main()
+"""
+
+
+def leftovers(folder):
+    return list(folder.rglob(f"{disk.TEMPORARY}*.tmp"))
+
+
+@pytest.mark.parametrize("command", ["restore", "repair"])
+def test_the_next_pass_removes_what_a_killed_command_left(command, new_session, reprieve, home):
+    session = new_session().say("Hello")
+    reprieve("archive")
+    if command == "restore":
+        session.path.unlink()
+        arguments, folder = ["restore", session.id], home
+    else:
+        flip(stored(), -9)
+        arguments, folder = ["verify", "--repair"], stored().parent
+    script = KILLED_AT_ITS_FIRST_FILE % str(folder)
+    assert subprocess.run([sys.executable, "-c", script, *arguments]).returncode == 9
+    assert leftovers(folder)
+    reprieve("archive")
+    assert leftovers(home.parent) == []
+
+
+def test_a_file_that_is_being_written_is_left_alone(reprieve, tmp_path):
+    def content():
+        yield b"Before a pass, "
+        reprieve("archive")
+        yield b"and after it"
+
+    disk.replace_file(tmp_path / "file", content())
+    assert (tmp_path / "file").read_bytes() == b"Before a pass, and after it"
