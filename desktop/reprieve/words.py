@@ -7,6 +7,8 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 END_OF_TIME = 32 * 10**9
 """Not every platform can show a later moment as a date."""
+# Joiners, and the spaces of other scripts.
+_HARMLESS = "\u200c\u200d\xa0\u202f\u3000"
 
 
 def count(number: int, noun: str) -> str:
@@ -61,7 +63,7 @@ def printable(text: str, stand_in: str = "\ufffd") -> str:
     """Someone's text with a stand-in for each control code, so that it cannot drive a terminal."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c == "\u200d" else stand_in for c in text)
+    return "".join(c if c.isprintable() or c in _HARMLESS else stand_in for c in text)
 
 
 def one_line(text: str, limit: int = 200) -> str:

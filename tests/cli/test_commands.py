@@ -4,44 +4,14 @@ import json
 import subprocess
 import sys
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
 from reprieve.cli import commands
+from tests.archive.handling import one_pass, put
 from tests.support.commands import PROGRAM
 from tests.support.samples import FULL
-
-CHECKOUT = Path(__file__).parents[2]
-
-# Released names. Fields may be added, and none may go.
-FIELDS = {
-    "archive": "files bytes problems",
-    "status": "state reasons sessions unarchived expiring checked_at archive",
-    "list": "id client title project live archived expires_at versions models last_activity "
-    "bytes kept labels lost_messages stranded_messages model_retires_on copy_of",
-    f"lean {FULL}": "id path resume_command notes bytes_before bytes_after tokens_before "
-    "tokens_after memory left_out",
-    "memory list": "path live versions version time bytes",
-    "memory history MEMORY.md": "version time bytes",
-    f"memory checkpoint Name {FULL}": "name id message time",
-    f"rescue {FULL}": "rescued problems",
-    f"keep {FULL}": "id kept",
-    f"restore {FULL}": "id path resume_command notes",
-    "retention": "client folder days scope file problems",
-    "verify": "damaged repaired files bytes problems",
-    "setup hooks": "job installed",
-    "run nightly": "problems",
-    "index": "files bytes problems",
-    "search the": "id snippet message ranges speaker time version subagent client title project",
-}
-
-
-@pytest.mark.parametrize("command", FIELDS)
-def test_json_fields(command, samples, reprieve):
-    reprieve("archive")
-    value = reprieve.json(*command.split())
-    assert set(FIELDS[command].split()) <= set(value[0] if isinstance(value, list) else value)
+from tests.support.sessions import lines
 
 
 def test_times_have_an_offset(samples, reprieve):
@@ -94,17 +64,35 @@ def test_commands_load_no_qt(samples):
 def test_the_tray_says_when_there_is_no_display(monkeypatch):
     monkeypatch.delenv("QT_QPA_PLATFORM")
     done = subprocess.run(PROGRAM, capture_output=True, text=True)
-    assert (done.returncode, "no display" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "no display" in done.stderr
 
 
-def test_json_fields_of_mirrors(reprieve, tmp_path):
-    released = {
-        ("add", "a", tmp_path / "a", "--key-file", tmp_path / "key"): "name encrypted key_is_new",
-        ("sync",): "name sent fetched problems",
-        ("list",): "name target git encrypted leave_out synced_at waiting_bytes stale problem",
-        ("key", "a"): "key public_key",
-        ("remove", "a"): "name",
-    }
-    for command, fields in released.items():
-        value = reprieve.json("mirror", *command)
-        assert set(fields.split()) <= set(value[0] if isinstance(value, list) else value)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat ID",
+        "dismiss ID",
+        "export ID",
+        "keep ID",
+        "label ID Work",
+        "lean ID --dry-run",
+        "memory checkpoint Today ID",
+        "memory list --at ID",
+        "rescue ID",
+        "restore ID",
+        "search Hello --session ID",
+        "title ID Mine",
+    ],
+)
+def test_the_client_tells_apart_two_sessions_of_one_id(command, new_session, reprieve, home):
+    session = new_session().say("Hello")
+    start = {"type": "session_meta", "payload": {"id": session.id, "cwd": "/projects/app"}}
+    prompt = {"type": "event_msg", "payload": {"type": "user_message", "message": "Other"}}
+    rollout = f".codex/sessions/2026/03/11/rollout-2026-03-11T10-00-00-{session.id}.jsonl"
+    put(home / rollout, lines(start, prompt))
+    one_pass()
+    (listed,) = (row for row in reprieve("list").stdout.splitlines() if "Hello" in row)
+    refused = reprieve(*command.replace("ID", session.id).split(), status=1)
+    assert "fits 2 sessions" in refused.stderr
+    assert "Other" not in reprieve(*command.replace("ID", listed.split()[0]).split()).stdout

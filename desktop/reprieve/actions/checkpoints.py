@@ -14,7 +14,7 @@ from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
 from reprieve.errors import ReprieveError
 from reprieve.sessions import lookup
-from reprieve.sessions.session import Session, SessionKey
+from reprieve.sessions.session import Session
 from reprieve.workspace import Workspace
 
 LONGEST_CHECKPOINT_NAME = 60
@@ -49,11 +49,7 @@ class Preview(NamedTuple):
 
 def checkpoints(workspace: Workspace) -> list[Checkpoint]:
     """Every checkpoint, the latest first."""
-    if workspace.has_archive():
-        workspace.ledger_index.catch_up()
-    marked = workspace.ledger_index.marks().items()
-    keys = [SessionKey(*key) for key, names in marked if any(n.startswith(_MARK) for n in names)]
-    return checkpoints_of(lookup.load(workspace, keys))
+    return checkpoints_of(lookup.marked(workspace, lambda name: name.startswith(_MARK)))
 
 
 def checkpoints_of(sessions: Sequence[Session]) -> list[Checkpoint]:

@@ -17,7 +17,7 @@ from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError, explain
 from reprieve.sessions import lookup
-from reprieve.sessions.open import open_file, reader_of, source_of
+from reprieve.sessions.open import open_file, other_versions, reader_of, shows_live, source_of
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
 from reprieve.system import disk
@@ -40,6 +40,8 @@ class Subject(NamedTuple):
     tag: str = ""
     """Tells it from others of the same title."""
     size: int = 0
+    is_extra: bool = False
+    """Whether it is a second version of a session, with messages that the first one lacks."""
 
 
 class ExportOptions(NamedTuple):
@@ -56,8 +58,13 @@ class Exported(NamedTuple):
 def subjects_of(
     workspace: Workspace, sessions: Sequence[Session], version: int | None = None
 ) -> list[Subject]:
-    """That version of each session, or the one that the viewer opens."""
-    return [_of_session(workspace, session, version) for session in sessions]
+    """That version of each session, or else the one that the viewer opens and any extra ones."""
+    subjects = []
+    for session in sessions:
+        subjects.append(_of_session(workspace, session, version))
+        if not version:
+            subjects += [extra._replace(is_extra=True) for extra in _extras(workspace, session)]
+    return subjects
 
 
 def subjects_named(
@@ -90,6 +97,17 @@ def _of_session(workspace: Workspace, session: Session, version: int | None) -> 
     tag = session.id[:8] + (f" v{version}" if version else "")
     source = source_of(workspace, session, version)
     return Subject(source, reader_of(session), session.title, day, tag, session.size)
+
+
+def _extras(workspace: Workspace, session: Session) -> Iterator[Subject]:
+    """The other versions, archived or not yet, without which a message would be left out."""
+    for number in other_versions(session):
+        yield _of_session(workspace, session, number)
+    if copies := session.copies[1:] if shows_live(session) else session.copies:
+        known = session.copies[0].summary.messages if shows_live(session) else set()
+        known.update(*(transcript.summary.messages for transcript in session.transcripts))
+        for copy in (copy for copy in copies if not copy.summary.messages <= known):
+            yield _of_session(workspace, session._replace(copies=[copy], lost=0), None)
 
 
 def _of_file(path: Path) -> Subject:

@@ -6,9 +6,12 @@ from pathlib import Path
 import click
 
 from reprieve import api, words
-from reprieve.cli._console import fail_on, json_option, report, version_option, work, write
+from reprieve.cli._console import fail_on, json_option, report, tell, version_option, work, write
 
 _FORMATS = [format.value for format in api.Format]
+_OTHER_VERSIONS = (
+    "Another version has messages that this one lacks. For all, name a folder with -o."
+)
 
 
 @click.command("export")
@@ -55,9 +58,12 @@ def command(
     format = api.Format(chosen or (ending if ending in _FORMATS else api.Format.MARKDOWN))
     options = api.ExportOptions(format, redact)
     subjects, problems = work(lambda workspace: api.subjects_named(workspace, given, version))
+    has_extras = any(subject.is_extra for subject in subjects)
+    notes = [_OTHER_VERSIONS] if has_extras else []
     if not output:
         fail_on(problems)
         write(api.export_bytes(subjects[0], options))
+        tell(notes)
         return
 
     path = Path(output).absolute()
@@ -65,13 +71,15 @@ def command(
         done = api.Exported([], [])
     elif is_many or path.is_dir() or output.endswith(("/", os.sep)):
         done = work(lambda workspace: api.export_to_folder(workspace, subjects, path, options))
+        notes = []
     else:
         done = work(lambda w: api.export_to_file(w, subjects[0], path, options, overwrite=force))
     files = [words.storable(str(file)) for file in done.files]
     problems += done.problems
     place = api.shown(files[0] if len(files) == 1 else path)
-    text = f"Exported {words.count(len(files), 'session')} to {place}"
+    text = f"Exported {words.count(len(files), 'file' if has_extras else 'session')} to {place}"
     report(
         as_json, {"files": files, "problems": problems}, text if files else "Nothing was exported."
     )
+    tell(notes)
     fail_on(problems)

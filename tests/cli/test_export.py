@@ -56,3 +56,38 @@ def test_nothing_precious_is_overwritten(new_session, reprieve, tmp_path):
 def test_a_file_that_is_no_transcript_is_refused(reprieve, tmp_path):
     (notes := tmp_path / "notes.md").write_text("# Notes\n")
     assert "no transcript" in reprieve("export", notes, status=1).stderr
+
+
+@pytest.mark.parametrize("state", ["live", "live and archived", "only archived"])
+def test_all_leaves_out_no_words_of_one_id_in_two_folders(state, new_session, reprieve, tmp_path):
+    first = new_session("/work/first").say("Apples").say("Pears").aged(3)
+    second = new_session("/work/second", id=first.id).say("Plums")
+    if state != "live":
+        one_pass()
+    if state == "only archived":
+        shutil.rmtree(first.path.parent)
+        shutil.rmtree(second.path.parent)
+    reprieve("export", "--all", "-o", tmp_path)
+    exported = "".join(file.read_text() for file in tmp_path.iterdir())
+    assert "About Pears" in exported
+    assert "About Plums" in exported
+
+
+def test_all_has_one_file_where_one_version_holds_every_message(new_session, reprieve, tmp_path):
+    first = new_session("/work/first").say("Apples")
+    new_session("/work/second", id=first.id).append(first.path.read_bytes())
+    first.say("Pears").aged(3)
+    one_pass()
+    reprieve("export", "--all", "-o", tmp_path)
+    (file,) = tmp_path.iterdir()
+    assert "About Pears" in file.read_text()
+
+
+def test_a_single_export_says_that_another_version_has_more(new_session, reprieve):
+    session = new_session().say("Apples")
+    one_pass()
+    session.path.unlink()
+    new_session(id=session.id).say("Pears").say("Plums")
+    one_pass()
+    assert "name a folder with -o" in reprieve("export", session.id).stderr
+    assert reprieve("export", session.id, "--version", 1).stderr == ""

@@ -1,7 +1,9 @@
 """Search, from the archive alone."""
 
+import contextlib
 import shutil
 import time
+from datetime import datetime
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,7 +13,7 @@ from reprieve import words
 from reprieve.catalog.search import batches
 from reprieve.sessions import summaries
 from tests.archive.handling import flip, one_pass, own_folder, stored
-from tests.support.needs import is_wine
+from tests.support.needs import is_wine, not_on_windows
 from tests.support.sessions import lines
 
 
@@ -145,3 +147,32 @@ def test_work_spread_over_processes_finds_the_same(samples, reprieve, monkeypatc
         monkeypatch.setattr(module, "WORTH_SPREADING", 1)
     assert results() == alone
     assert len(alone[1]) > 3
+
+
+@not_on_windows("its time zone cannot be set for one process")
+@pytest.mark.parametrize("zone", ["IST-5:30", "NPT-5:45", "NST+3:30"])
+@pytest.mark.parametrize(("hour", "minute"), [(0, 2), (23, 50)])
+def test_a_title_is_found_on_its_local_day_alone(zone, hour, minute, new_session, reprieve):
+    def days_found():
+        days = [f"2026-03-{day}" for day in (10, 11, 12)]
+        return [d for d in days if reprieve.json("search", "kiwi", "--since", d, "--until", d)]
+
+    with time_zone(zone):
+        session = new_session()
+        session.clock = datetime(2026, 3, 11, hour, minute).astimezone().timestamp()
+        session.say("Hello").clock += 9 * words.DAY
+        session.say("Later")
+        one_pass()
+        reprieve("title", session.id, "Kiwi")
+        assert days_found() == ["2026-03-11"]
+
+
+@contextlib.contextmanager
+def time_zone(name):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", name)
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
