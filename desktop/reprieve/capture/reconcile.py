@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from reprieve.archive.names import stored_name
@@ -28,15 +28,19 @@ class StoredFiles(NamedTuple):
         ]
 
     def is_incomplete(self, version: Version) -> bool:
-        return self.sizes.get(version.file, 0) < version.end or version.listed < version.length
+        return _is_incomplete(version, self.sizes.get(version.file, 0))
 
 
-def find_incomplete(workspace: Workspace) -> list[str]:
+def _is_incomplete(version: Version, size: int) -> bool:
+    return size < version.end or version.listed < version.length
+
+
+def find_incomplete(workspace: Workspace, versions: Iterable[Version]) -> list[str]:
     """The stored files that are missing or cut, and the ledgers' gaps. It writes only the cache."""
     known = workspace.reached()  # First, or what another writer adds meanwhile would seem lost.
     workspace.ledger_index.catch_up()
-    stored = _everything(workspace)
-    files = [file for file, v in stored.versions.items() if stored.is_incomplete(v)]
+    size = workspace.archive.stored_size
+    files = [v.file for v in versions if _is_incomplete(v, size(v.file) or 0)]
     reached = known | Counter(workspace.ledger_index.reached())
     return files + [gap.name for gap in workspace.entries.gaps(reached)]
 

@@ -119,9 +119,10 @@ class Assembler:
             summary, size = fullest.summary, fullest.version.length
         captured: list[LiveFile] = []
         side_files, lineage = files.side_files, {}
-        for live, said in files.live:
+        for (live, said), copy in zip(files.live, copies, strict=True):
             captured.append(live.file)
-            captured += [side.file for side in self._live_side_files(live, said, files)]
+            if copy.side_files:
+                captured += [side.file for side in self._live_side_files(live, said, files)]
         if len(copies) > 1:
             captured = list({f.key: f for f in captured if f.key not in given.excluded}.values())
         if self._classified.loose_versions:

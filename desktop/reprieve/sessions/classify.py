@@ -74,24 +74,24 @@ class Classification:
         """Files that belong to a session only if its transcript says so."""
         self.loose_files: dict[Key, Live] = {}
         self._summariser, self._reads_all = summariser, reads_all
-        self._summaries: dict[str, Summary] = {}
         files = self._with_roles(versions, live)
         wanted = [file for file, _, role in files if self._is_read(role)]
-        summariser.prepare(
+        self._summaries = summariser.of_versions(
             [file for file in wanted if isinstance(file, Version)],
             [file.file for file in wanted if isinstance(file, Live) and not file.newest],
         )
         # Transcripts come last, since the others may give them a title or a project.
-        for file, client, role in files:
-            if role.role is not Role.TRANSCRIPT:
-                self._add_side_file(file, client, role, self._read(file, client, role))
-        subagents = []
+        transcripts, subagents = [], []
         for file, client, role in files:
             if role.role is Role.TRANSCRIPT:
-                if (summary := self._read(file, client, role)).parent:
-                    subagents.append((file, client, role, summary))
-                else:
-                    self._add_transcript(file, client, role, summary)
+                transcripts.append((file, client, role))
+            else:
+                self._add_side_file(file, client, role, self._read(file, client, role))
+        for file, client, role in transcripts:
+            if (summary := self._read(file, client, role)).parent:
+                subagents.append((file, client, role, summary))
+            else:
+                self._add_transcript(file, client, role, summary)
         self._add_subagents(subagents)
 
     def references(self, subjects: Container[str]) -> tuple[set[str], set[Key]]:
@@ -144,10 +144,10 @@ class Classification:
         return not role.session or (self._reads_all and says_more)
 
     def _read(self, file: Version | Live, client: Client, role: FileRole) -> Summary:
-        if not self._is_read(role):
-            return _UNREAD
         if isinstance(file, Version):
-            summary = self._summaries[file.file] = self._summariser.of_version(file)
+            summary = self._summaries.get(file.file, _UNREAD)
+        elif not self._is_read(role):
+            return _UNREAD
         elif file.newest and file.is_archived:
             known = self._summaries.get(file.newest.file)
             summary = known or self._summariser.of_version(file.newest)

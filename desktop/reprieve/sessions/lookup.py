@@ -150,9 +150,9 @@ def link_new(workspace: Workspace, depth: Depth = Depth.SESSIONS) -> set[str]:
         else:
             found[version] = _links(client, role, Summary()) if client and role else []
             depths[version] = Depth.SESSIONS if says_more else Depth.TITLES
-    summariser.prepare(list(to_read), [])
+    summaries = summariser.of_versions(list(to_read))
     for version, (client, role) in to_read.items():
-        found[version] = _links(client, role, summariser.of_version(version))
+        found[version] = _links(client, role, summaries[version.file])
         if summariser.is_whole(version):
             depths[version] = Depth.TITLES
     return links.replace(found, depths) if found else set()

@@ -52,10 +52,18 @@ class Summariser:
         self.failed: set[tuple[str, str]] = set()
         """The source and path of each file on which its reader failed."""
 
-    def prepare(self, versions: Sequence[Version], files: Sequence[LiveFile]) -> None:
-        """Do the long part with progress: these versions, and files that have no version."""
+    def of_versions(
+        self, versions: Sequence[Version], unarchived: Sequence[LiveFile] = ()
+    ) -> dict[str, Summary]:
+        """By stored file. The unarchived files are read too, so that progress covers them."""
+        self._read_new(versions, unarchived)
+        return {version.file: self._cached[version.file].summary for version in versions}
+
+    def _read_new(self, versions: Sequence[Version], files: Sequence[LiveFile]) -> None:
         versions = [v for v in versions if self._lookup(v.file).state != _state(v)]
         files = [file for file in files if self._lookup(_subject(file)) is _NOTHING]
+        if not (versions or files):
+            return
         unread = [version.length - self.earlier(version).end for version in versions]
         total = sum(unread) + sum(file.found.stamp.size for file in files)
         meter = Meter(self._workspace.progress, "Reading sessions", total)
@@ -74,10 +82,7 @@ class Summariser:
                 meter.advance(file.found.stamp.size)
 
     def of_version(self, version: Version) -> Summary:
-        if (cached := self._lookup(version.file)).state == _state(version):
-            return cached.summary
-        self.prepare([version], [])
-        return self._cached[version.file].summary
+        return self.of_versions([version])[version.file]
 
     def is_whole(self, version: Version) -> bool:
         """Whether the summary that was given for it is of all its bytes."""

@@ -18,6 +18,7 @@ from reprieve.sessions import lookup
 from reprieve.sessions.assemble import Prompted
 from reprieve.sessions.inventory import Inventory, read_ledgers, recent_prompts
 from reprieve.sessions.session import Session, latest_first
+from reprieve.system import heap
 from reprieve.workspace import Workspace
 
 _NEAREST = 5
@@ -81,6 +82,7 @@ class Survey(NamedTuple):
         return list(itertools.islice(wanted, _NEAREST))
 
 
+@heap.building()
 def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool = False) -> Survey:
     """A running tray will capture a busy file within seconds, so such a file is not waiting."""
     began, problem = time.time(), read_ledgers(workspace)
@@ -95,6 +97,7 @@ def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool
     }
     prompted = recent_prompts(scan)
     sessions, lost = inventory.assemble(retention, prompted)
+    is_there = not is_missing and workspace.archive.exists()
     by_id: dict[str, list[Session]] = {}
     for session in itertools.chain(sessions, lost):
         by_id.setdefault(session.id, []).append(session)
@@ -114,7 +117,7 @@ def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool
         unavailable=scan.unavailable(),
         passed_over=scan.passed_over(workspace.settings),
         unparsed=inventory.unparsed,
-        broken=find_incomplete(workspace) if not is_missing and workspace.archive.exists() else [],
+        broken=find_incomplete(workspace, versions) if is_there else [],
         archive_problem=problem or _lack_of_room(workspace),
         archive_is_missing=is_missing,
     )

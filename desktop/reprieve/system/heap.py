@@ -1,7 +1,9 @@
-"""Keeping an idle process small."""
+"""Keeping an idle process small, and a busy one quick."""
 
 import contextlib
+import gc
 import sys
+from collections.abc import Iterator
 
 _M_ARENA_MAX = -8
 
@@ -14,6 +16,18 @@ def use_one_heap() -> None:
 def give_back() -> None:
     """glibc holds on to freed memory until it is told to return it."""
     _call_glibc("malloc_trim", 0)
+
+
+@contextlib.contextmanager
+def building() -> Iterator[None]:
+    """Pause the cycle collector, which would walk a growing structure again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
