@@ -16,7 +16,7 @@ from reprieve.lazy import deferred_imports
 with deferred_imports(globals()):
     # Running an action
     from reprieve.system.folders import find_folders
-    from reprieve.system.heap import use_one_heap
+    from reprieve.system.heap import collector_paused, use_one_heap
     from reprieve.system.logs import start_logging
     from reprieve.system.progress import Progress
     from reprieve.workspace import Workspace, perform

@@ -136,16 +136,17 @@ class Report:
             sys.exit(f"Missed: {'; '.join(self._missed)}")
 
 
-def main(about, cases, *, peer=None):
+def main(about, cases, *, peer=None, needs_home=True):
     """Run the cases that the command line picks. The case "home" needs the `peer` program."""
     parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("home", type=Path)
+    if needs_home:
+        parser.add_argument("home", type=Path)
     parser.add_argument("--only", choices=cases, action="append")
     if peer:
         parser.add_argument(f"--{peer}", default=peer, dest="peer", metavar="PROGRAM")
     options = parser.parse_args()
     chosen = options.only or list(cases)
-    if not (options.home / ".claude/projects").is_dir():
+    if needs_home and not (options.home / ".claude/projects").is_dir():
         parser.error(f"{options.home} holds no .claude/projects")
     if peer and "home" in chosen and not shutil.which(options.peer):
         parser.error(f"{peer} was not found: install it, or name it with --{peer}")

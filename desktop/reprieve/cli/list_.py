@@ -21,6 +21,7 @@ _HEADINGS = ("ID", "LAST ACTIVITY", "SIZE", "TIME LEFT", "PROJECT", "TITLE")
 @click.option("--kept", is_flag=True, help="Only the kept ones.")
 @click.option("--label", metavar="LABEL", help="Only those with this label.")
 @json_option
+@api.collector_paused()
 def command(expiring: bool, gone: bool, kept: bool, label: str | None, as_json: bool) -> None:
     """List all sessions, live or archived, the latest first."""
     found, settings = work(api.list_sessions)

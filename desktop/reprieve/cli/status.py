@@ -8,6 +8,7 @@ from reprieve.cli._console import json_option, report, work
 
 @click.command("status")
 @json_option
+@api.collector_paused()
 def command(as_json: bool) -> None:
     """Say whether all is well, without archiving anything."""
     status = work(api.status)

@@ -35,6 +35,8 @@ class Circumstances(NamedTuple):
     local_machines: Collection[str]
     """Empty while the archive is out of reach, when nothing says that a machine is another."""
     archive_is_missing: bool
+    damaged: Collection[str]
+    """Stored files."""
 
 
 class Assembler:
@@ -155,6 +157,10 @@ class Assembler:
             is_loss_imported=bool(lost) and _is_loss_imported(transcripts, copies),
             lineage=lineage,
             archive_is_missing=given.archive_is_missing,
+            is_damaged=bool(given.damaged)
+            and any(
+                v.file in given.damaged for v in [*side_files, *(t.version for t in transcripts)]
+            ),
         )
 
     def _is_foreign(self, transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> bool:

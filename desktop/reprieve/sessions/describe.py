@@ -59,6 +59,11 @@ def outlook(session: Session, now: float) -> str:
     if session.archive_is_missing:
         there = f"It is still in {client}" if session.live else f"It is no longer in {client}"
         return f"{there}. The archive is out of reach, so nothing can be said of its copy there."
+    if session.is_damaged:
+        there = (
+            f"It is still in {client}, but" if session.live else f"It is no longer in {client}, and"
+        )
+        return f"{there} its copy in the archive is damaged. Repair the archive."
     if session.is_foreign:
         more = f"Has {words.count(session.lost, 'message')} from" if session.live else "From"
         return f"{more} another machine. Restore it to carry on from there."

@@ -77,7 +77,10 @@ class Inventory:
             subjects, needed = subjects | more_subjects, needed | more_needed
 
     def assemble(
-        self, retention: Mapping[ClientFolder, Retention], prompted: Prompted
+        self,
+        retention: Mapping[ClientFolder, Retention],
+        prompted: Prompted,
+        broken: Iterable[str] = (),
     ) -> tuple[list[Session], list[Session]]:
         """The sessions, and the lost ones. Deadlines are given where the retention is."""
         workspace, ids = self._workspace, self._ids
@@ -90,6 +93,7 @@ class Inventory:
             excluded=self._scan.excluded,
             local_machines=workspace.archive.local_machines(),
             archive_is_missing=self._archive_is_missing,
+            damaged={*broken, *workspace.state.archive.get().damage},
         )
         assembler, exclude = Assembler(self.classified, given), workspace.settings.exclude
         sessions = [session for session in assembler.sessions() if ids is None or session.id in ids]

@@ -91,6 +91,8 @@ class Session(NamedTuple):
     """How many prompts are left of a lost session."""
     archive_is_missing: bool = False
     """Whether its versions are only what the catalog remembers of an archive out of reach."""
+    is_damaged: bool = False
+    """Whether one of its stored files is known to be damaged."""
 
     @property
     def key(self) -> SessionKey:
@@ -161,7 +163,7 @@ class Session(NamedTuple):
     @property
     def is_flagged(self) -> bool:
         """Whether it may need something besides a warning about its deadline."""
-        is_hurt = self.lost or self.unsaved or self.summary.stranded
+        is_hurt = self.lost or self.unsaved or self.summary.stranded or self.is_damaged
         return bool(self.waiting or is_hurt or (self.marks and self.kept))
 
     @property

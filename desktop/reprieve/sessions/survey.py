@@ -34,7 +34,7 @@ class Survey(NamedTuple):
     by_deadline: Sequence[Session]
     """The sessions that have a deadline, nearest first."""
     flagged: Sequence[Session]
-    """The few sessions that are waiting, kept, shortened, unsaved or broken."""
+    """The few sessions that are waiting, kept, shortened, unsaved, broken or damaged."""
     by_id: Mapping[str, Sequence[Session]]
     """Lost sessions too."""
     models: Counter[str]
@@ -82,7 +82,7 @@ class Survey(NamedTuple):
         return list(itertools.islice(wanted, _NEAREST))
 
 
-@heap.building()
+@heap.collector_paused()
 def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool = False) -> Survey:
     """A running tray will capture a busy file within seconds, so such a file is not waiting."""
     began, problem = time.time(), read_ledgers(workspace)
@@ -96,8 +96,9 @@ def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool
         if os.path.isdir(source.root)
     }
     prompted = recent_prompts(scan)
-    sessions, lost = inventory.assemble(retention, prompted)
     is_there = not is_missing and workspace.archive.exists()
+    broken = find_incomplete(workspace, versions) if is_there else []
+    sessions, lost = inventory.assemble(retention, prompted, broken)
     by_id: dict[str, list[Session]] = {}
     for session in itertools.chain(sessions, lost):
         by_id.setdefault(session.id, []).append(session)
@@ -117,7 +118,7 @@ def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool
         unavailable=scan.unavailable(),
         passed_over=scan.passed_over(workspace.settings),
         unparsed=inventory.unparsed,
-        broken=find_incomplete(workspace, versions) if is_there else [],
+        broken=broken,
         archive_problem=problem or _lack_of_room(workspace),
         archive_is_missing=is_missing,
     )
@@ -144,7 +145,7 @@ def updated(
         has_count = any(period.most for period in retention.periods)
         if folders.difference(old.folders.get(source.name, ())) or (folders and has_count):
             return None
-    sessions, lost = inventory.assemble(old.retention, prompted)
+    sessions, lost = inventory.assemble(old.retention, prompted, old.broken)
     gone = [session for id in ids for session in old.by_id.get(id, ())]
     by_id = {**old.by_id, **{id: [s for s in (*sessions, *lost) if s.id == id] for id in ids}}
     models = old.models - Counter(s.model for s in gone if not s.is_lost)

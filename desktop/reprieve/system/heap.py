@@ -19,8 +19,8 @@ def give_back() -> None:
 
 
 @contextlib.contextmanager
-def building() -> Iterator[None]:
-    """Pause the cycle collector, which would walk a growing structure again and again."""
+def collector_paused() -> Iterator[None]:
+    """For work that builds many objects and no cycles, which the collector would walk in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
