@@ -9,7 +9,8 @@ from reprieve.system import disk
 from reprieve.system.folders import find_folders
 from reprieve.workspace import Workspace, perform
 from tests.archive.faults import Disk
-from tests.archive.handling import snapshot
+from tests.archive.handling import put, snapshot, stored, unprivileged
+from tests.support.needs import not_on_windows
 from tests.support.sessions import FakeSession, write_json
 
 
@@ -29,6 +30,13 @@ def test_the_archive_moves_whole_and_the_old_one_stays(reprieve, new_session, tm
     assert reprieve.cat(session.id) == whole
     assert reprieve.session(session.id)["title"] == "Mine"
     assert reprieve.state() == "safe"
+
+
+def test_a_file_named_like_one_of_the_archives_own_moves_too(reprieve, tmp_path):
+    put("agents/writer.md", b"You write short stories.")
+    assert reprieve.json("archive")["files"] == 1
+    reprieve("move", tmp_path)
+    assert reprieve.json("verify")["damaged"] == []
 
 
 def test_what_is_captured_during_a_move_comes_along(reprieve, new_session, tmp_path):
@@ -87,6 +95,20 @@ def test_a_move_that_could_not_change_the_settings_can_be_tried_again(
     shutil.rmtree(find_folders().archive)
     assert reprieve.cat(later.id) == later.path.read_bytes()
     reprieve("verify")
+
+
+@not_on_windows("Windows has no such modes")
+def test_a_folder_that_cannot_be_read_is_not_left_behind_in_silence(
+    reprieve, new_session, tmp_path
+):
+    new_session().say("Hello")
+    reprieve("archive")
+    (folder := stored().parent).chmod(0)
+    done = unprivileged("move", tmp_path)
+    folder.chmod(0o700)
+    assert done.returncode == 1
+    assert "Permission denied" in done.stderr
+    assert not find_folders().settings.exists()
 
 
 @pytest.mark.parametrize("at", range(-8, 0))

@@ -31,7 +31,7 @@ class Job(enum.StrEnum):
 
 
 def set_up(workspace: Workspace, job: Job, wanted: bool) -> list[str]:
-    """Either way, doing it twice changes nothing. Returns what was done, for people to read."""
+    """Set a job up or remove it, and say what was done. Doing it twice changes nothing."""
     command = _command(workspace, job)
     if job is Job.AUTOSTART:
         done = _set_autostart(command if wanted else None)
@@ -44,14 +44,14 @@ def set_up(workspace: Workspace, job: Job, wanted: bool) -> list[str]:
     else:
         done = _set_hooks(workspace, command if wanted else None)
     record = JobRecord(program=command[0], since=time.time()) if wanted else JobRecord()
-    workspace.state.job(job).change(lambda _: record)
+    workspace.state.job(job).set(record)
     for what in done:
         activity.note(workspace, f"{'Set up' if wanted else 'Removed'} {what}.")
     return done
 
 
 def follow_settings(workspace: Workspace) -> None:
-    """Only a change counts, since the desktop's own settings can switch it too."""
+    """Apply `start_at_login` when it changes, and only then: the desktop can switch it too."""
     wanted = workspace.settings.start_at_login
     if wanted != workspace.state.upkeep.get().start_at_login:
         workspace.state.upkeep.update(start_at_login=wanted)
@@ -118,7 +118,7 @@ def is_check_due(workspace: Workspace) -> bool:
 
 
 def troubles(workspace: Workspace, now: float) -> Iterator[tuple[str, str]]:
-    """A headline and a detail for each."""
+    """A headline and a detail for each job that is set up and does not work."""
     for job, record in installed(workspace).items():
         again = f"Run “reprieve setup {job}” again."
         if not os.path.exists(record.program):

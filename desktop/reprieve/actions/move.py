@@ -9,22 +9,22 @@ from pathlib import Path
 from reprieve import words
 from reprieve.archive import ledger
 from reprieve.archive.store import Archive
-from reprieve.capture.sources import find_sources
+from reprieve.capture.sources import folders_in_use
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.system import disk
-from reprieve.system.paths import is_within, shown
+from reprieve.system.paths import containing, full_path, shown
 from reprieve.system.progress import Meter
+from reprieve.system.walk import Stamp
 from reprieve.workspace import Workspace, activity, settings
 
 _UNFINISHED = ".moving"
 _OWN_FOLDER = "Reprieve archive"
-
-_Listing = dict[Path, tuple[int, int]]
+_NOT_COPIED = {"FORMAT", "writer.lock", "writer.gate", *disk.OF_THE_SYSTEM}
 
 
 def move_archive(workspace: Workspace, given: str) -> str:
-    """In place of a missing archive, it takes the one there or begins one. Says what was done."""
-    old, chosen = workspace.archive.root, Path(os.path.abspath(os.path.expanduser(given)))
+    """Say what was done. If the archive is missing, the folder's own or a new one is used."""
+    old, chosen = workspace.archive.root, Path(full_path(given))
     if chosen == old and workspace.settings.problems and workspace.archive.exists():
         settings.change(workspace.folders.settings, "archive", str(old))
         return f"The archive stays in {shown(old)}."
@@ -60,13 +60,9 @@ def _target(workspace: Workspace, target: Path) -> Path:
     is_ours = any((target / name).exists() for name in ("FORMAT", _UNFINISHED))
     if target.exists() and any(target.iterdir()) and not is_ours:
         return _target(workspace, target / _OWN_FOLDER)
-    watched = [*workspace.settings.memory, *(source.root for source in find_sources(workspace))]
     mirrors = (mirror.target for mirror in workspace.settings.mirrors.values())
-    for taken in (*workspace.own_folders, *map(str, watched), *mirrors):
-        if is_within(os.path.realpath(target), os.path.realpath(taken)):
-            raise ReprieveError(
-                f"Reprieve already uses {shown(taken)}. Choose a folder outside it."
-            )
+    if taken := containing(target, [*folders_in_use(workspace), *mirrors]):
+        raise ReprieveError(f"Reprieve already uses {shown(taken)}. Choose a folder outside it.")
     return target
 
 
@@ -84,17 +80,17 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
     old, first = workspace.archive.root, _listing(workspace.archive.root)
     disk.make_folder(target)
     target.chmod(0o700)
-    needed = sum(size for path, (size, _) in first.items() if not (target / path).exists())
+    needed = sum(stamp.size for path, stamp in first.items() if not (target / path).exists())
     if 0 < shutil.disk_usage(target).free < needed:
         raise ReprieveError(
             f"The archive needs {words.size(needed)}, and that drive has less free."
         )
     (target / _UNFINISHED).touch(0o600)
     (target / "FORMAT").unlink(missing_ok=True)
-    meter = Meter(workspace.progress, "Moving the archive", sum(size for size, _ in first.values()))
-    for path, (size, _) in first.items():
+    meter = Meter(workspace.progress, "Moving the archive", sum(s.size for s in first.values()))
+    for path, stamp in first.items():
         _copy(old / path, target / path)
-        meter.advance(size)
+        meter.advance(stamp.size)
     # Capture has gone on meanwhile, and waits only for this last part.
     with workspace.writing():
         for path, stamp in _listing(old).items():
@@ -108,19 +104,27 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
     (target / _UNFINISHED).unlink()
 
 
-def _listing(root: Path) -> _Listing:
-    """FORMAT comes last, so that half a copy is never taken for an archive."""
-    paths = (path for name in os.listdir(root) if name[0] != "." for path in _files(root / name))
-    wanted = (p for p in paths if p.name != "FORMAT" and not p.name.startswith(("writer.", ".")))
-    return {p.relative_to(root): ((s := p.stat()).st_size, s.st_mtime_ns) for p in wanted}
+def _listing(root: Path) -> dict[Path, Stamp]:
+    """The files to copy. FORMAT is not among them, or half a copy would pass for an archive."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    listing = {}
+    for folder, folders, names in os.walk(root, onerror=fail, followlinks=True):
+        if Path(folder) == root:
+            folders[:], names = filter(_is_copied, folders), list(filter(_is_copied, names))
+        for path in (Path(folder, name) for name in names if not name.startswith(".")):
+            listing[path.relative_to(root)] = Stamp.of(path.stat())
+    return listing
 
 
-def _files(top: Path) -> list[Path]:
-    return [path for path in (top, *top.rglob("*")) if path.is_file()]
+def _is_copied(name: str) -> bool:
+    return name not in _NOT_COPIED and not name.startswith(".")
 
 
 def _copy(source: Path, target: Path) -> None:
-    """What was written is read back from the drive."""
+    """Copy a file, and check it by reading it back from the drive."""
     written = hashlib.sha256()
 
     def content() -> Iterator[bytes]:

@@ -1,8 +1,8 @@
-"""Verify: read and check the whole archive, and mend what can be."""
+"""Verify: read and check the whole archive, and repair what can be."""
 
 import contextlib
+import functools
 import itertools
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.archive import check, frames, ledger, prefix, reader
-from reprieve.archive import repair as mend
 from reprieve.archive.check import Damage
+from reprieve.archive.repair import repair_file
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.capture.scan import Scan
@@ -19,8 +19,6 @@ from reprieve.errors import ArchiveUnusableError, DamageError
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
 from reprieve.workspace import Workspace, activity
-
-log = logging.getLogger(__name__)
 
 
 class Finding(NamedTuple):
@@ -55,7 +53,7 @@ class Verified(NamedTuple):
 
 
 def verify(workspace: Workspace, *, repair: bool = False) -> Verified:
-    """A repair also reads every mirror, and refills what one has lost."""
+    """Check the whole archive. A repair also reads every mirror, and refills what one lost."""
     if not workspace.has_archive():
         return Verified([], [])
     verified = verify_archive(workspace, repair=repair)
@@ -92,13 +90,13 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
         after.length,
         is_behind=_is_behind(workspace),
     )
-    mended = f" Repaired {words.count(len(repaired), 'place')}." * bool(repaired)
-    activity.note(workspace, verified.text + mended, failed=bool(left))
+    done = f" Repaired {words.count(len(repaired), 'place')}." if repaired else ""
+    activity.note(workspace, verified.text + done, failed=bool(left))
     return verified
 
 
 def _is_behind(workspace: Workspace) -> bool:
-    return any(status.is_ahead for status in mirror_statuses(workspace))
+    return any(status.last.is_ahead for status in mirror_statuses(workspace))
 
 
 def _check(workspace: Workspace) -> check.Findings:
@@ -125,7 +123,9 @@ def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
         donors = _Donors(workspace, mirrors.offers)
         for version in workspace.ledger_index.versions():
             if version.file in damaged:
-                _mend(workspace, version, donors)
+                with workspace.writing() as writer, writer.archive.skipping_on_error(version.file):
+                    listed = workspace.ledger_index.frames(version.unbounded)
+                    repair_file(writer, version, listed, functools.partial(donors.find, version))
     flaws = [damage.file for damage in found if damage.is_lost_entry]
     if _is_behind(workspace):
         # Another machine's entries may yet arrive, so their loss is not accepted.
@@ -136,20 +136,8 @@ def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
             writer.record([{"kind": ledger.FLAW, "where": where} for where in flaws])
 
 
-def _mend(workspace: Workspace, version: Version, donors: "_Donors") -> None:
-    with workspace.writing() as writer:
-        # It may have grown while we waited for the lock.
-        listed = workspace.ledger_index.frames(version._replace(length=2**62))
-        try:
-            mend.mend(writer, version, listed, lambda frame: donors.find(version, frame))
-        except OSError as error:
-            if workspace.archive.blame(error):
-                raise
-            log.warning("Cannot mend %s: %s", version.file, error)  # It costs only itself.
-
-
 class _Donors:
-    """Live files and versions of the same name, since a session keeps that when it moves."""
+    """Finds a lost frame in live files and versions of the same name, and then in mirrors."""
 
     def __init__(
         self, workspace: Workspace, last_resort: Callable[[Version, Frame], Iterator[bytes]]

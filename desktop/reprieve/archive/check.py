@@ -24,7 +24,7 @@ class Damage(NamedTuple):
 
     @property
     def is_lost_entry(self) -> bool:
-        """A month that merely cannot be read has lost nothing."""
+        """Whether a ledger has lost entries. A month that merely cannot be read has not."""
         return re.fullmatch(r"\w+/ledger(#|/.*@).*", self.file) is not None
 
 
@@ -42,7 +42,7 @@ def check(
     progress: Progress,
     is_wanted: Callable[[Version], bool] = lambda version: True,
 ) -> Findings:
-    """`reached` has the number that each ledger is known to have come to."""
+    """Read the wanted versions and every ledger. `reached` is how far each is known to go."""
     listing = _Listing(archive, reached)
     versions = list(filter(is_wanted, listing.frames))
     damage, length = list(listing.flaws), sum(map(listing.length, versions))
@@ -136,18 +136,18 @@ def _unlisted(archive: Archive, listing: _Listing) -> Iterator[tuple[Damage, boo
     for file, size in archive.stored_sizes().items():
         version = versions.get(file)
         listed = listing.of(version) if version else []
-        has_hole = bool(listed) and sum(f.length for f in listed) != sum(listed[-1].part)
+        has_hole = bool(listed) and sum(f.length for f in listed) != listed[-1].stop
         if listed and not has_hole and size <= listed[-1].end:
             continue
         try:
-            remains = recovery.examine(archive, file, version, listed)
+            surplus = recovery.examine(archive, file, version, listed)
         except OSError:
             continue
         is_loss = (
             has_hole
-            or (remains.stranded and listing.was_ever_flawed)
-            or bool(remains.unlisted and listing.flaws)
+            or (surplus.stranded and listing.was_ever_flawed)
+            or bool(surplus.unlisted and listing.flaws)
         )
-        if is_loss or remains.unlisted:
-            found = Damage(file, "has parts that the ledger no longer lists", remains.version)
+        if is_loss or surplus.unlisted:
+            found = Damage(file, "has parts that the ledger no longer lists", surplus.version)
             yield found, is_loss

@@ -16,12 +16,12 @@ def with_checksum(fields: Mapping[str, object]) -> bytes:
     return _close(orjson.dumps(fields)[:-1])
 
 
-def parse_checked(sealed: bytes) -> dict[str, Any] | None:
+def parse_checked(line: bytes) -> dict[str, Any] | None:
     """The object, or None if any of its bytes has changed."""
-    if sealed != _close(sealed[:-_ENDING_LENGTH]):
+    if line != _close(line[:-_ENDING_LENGTH]):
         return None
     try:
-        fields: dict[str, Any] = orjson.loads(sealed)
+        fields: dict[str, Any] = orjson.loads(line)
     except orjson.JSONDecodeError:
         return None
     return fields

@@ -24,7 +24,7 @@ FORK = "fork"
 LATE = "0000-00.jsonl"
 """The month for entries that fill a gap, so that the last month still ends with the highest."""
 
-_MONTH = re.compile(r"\d{4}-\d\d\.jsonl")
+MONTH = re.compile(r"\d{4}-\d\d\.jsonl")
 _OPENING = re.compile(rb'\{"n":\d+,"time":"')
 
 
@@ -76,7 +76,7 @@ def gaps(machine: str, numbers: Iterable[int], last: int, accepted: Iterable[str
 def months(ledger: Path) -> list[Path]:
     if not ledger.is_dir():
         return []
-    return sorted(path for path in ledger.iterdir() if _MONTH.fullmatch(path.name))
+    return sorted(path for path in ledger.iterdir() if MONTH.fullmatch(path.name))
 
 
 def read_month(month: Path, start: int = 0) -> Iterator[Entry | Flaw]:

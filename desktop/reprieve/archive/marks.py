@@ -6,7 +6,7 @@ MARK = "mark"
 
 
 class Mark(NamedTuple):
-    """The last one of a name holds. A null value clears it."""
+    """A note on a session. Of those with one name the last holds, and None clears it."""
 
     client: str
     session: str

@@ -14,7 +14,7 @@ _LONGEST_PATH = 190
 
 
 def source_name(client: str, root: str) -> str:
-    return f"{client}-{_tag(root)}"
+    return f"{client}-{tag(root)}"
 
 
 def stored_name(machine: str, source: str, path: str, number: int) -> str:
@@ -23,7 +23,7 @@ def stored_name(machine: str, source: str, path: str, number: int) -> str:
     # Cut from the front: it is the end of a name that holds the project or the session id.
     folders = [_portable(folder.replace(".", "_"), _LONGEST_FOLDER) for folder in folders]
     start = f"{machine}/files/{source}"
-    end = f"{_portable(name, _LONGEST_NAME)}.{_tag(path)}"
+    end = f"{_portable(name, _LONGEST_NAME)}.{tag(path)}"
     room = _LONGEST_PATH - len(f"{start}/{end}.v9999.zst")
     kept: list[str] = []
     for folder in reversed(folders):
@@ -39,5 +39,6 @@ def _portable(name: str, longest: int) -> str:
     return f"_{name}" if name.startswith(".") or _DEVICE.match(name) else name
 
 
-def _tag(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
+def tag(text: str, digits: int = 8) -> str:
+    """A short name for any text, which is the same on every computer."""
+    return hashlib.sha256(text.encode()).hexdigest()[:digits]

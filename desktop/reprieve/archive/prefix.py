@@ -19,7 +19,7 @@ def open_source(location: str) -> BinaryIO:
 
 def starts_with(source: BinaryIO, listed: Sequence[Frame], *, quick: bool = False) -> bool:
     """Whether the frames are a prefix of the file. A quick look takes the first and last."""
-    if quick and listed and listed[-1].offset + listed[-1].length > QUICK_ABOVE:
+    if quick and listed and listed[-1].stop > QUICK_ABOVE:
         listed = [listed[0], listed[-1]]
     return all(read_matching(source, frame) is not None for frame in listed)
 
@@ -36,7 +36,7 @@ def read_on(source: BinaryIO, stamp: Stamp, proved: Sequence[Frame], stop: int) 
 
     It ends early if the file is rewritten meanwhile, so that no version mixes two contents.
     """
-    start = offset = proved[-1].offset + proved[-1].length if proved else 0
+    start = offset = proved[-1].stop if proved else 0
     given: list[str] = []
     while True:
         wanted = min(frames.MOST_CONTENT, stop - offset)

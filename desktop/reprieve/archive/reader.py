@@ -16,13 +16,15 @@ from reprieve.errors import DamageError, explain
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+_LOST_ENTRY = "the ledger has lost an entry"
+
 
 def contents(archive: Archive, version: Version, listed: Sequence[Frame]) -> Iterator[bytes]:
     """The version from its start, a frame at a time, up to its first damage."""
     offset = 0
     for frame in listed:
         if frame.offset != offset:
-            raise _damage(archive, version, offset, "the ledger has lost an entry")
+            raise _damage(archive, version, offset, _LOST_ENTRY)
         yield read_frame(archive, version, frame)
         offset += frame.length
 
@@ -68,12 +70,13 @@ class _Content(Seekable):
 
     def __init__(self, archive: Archive, version: Version, listed: Sequence[Frame]) -> None:
         self._archive, self._version, self._listed = archive, version, listed
-        self._length = listed[-1].offset + listed[-1].length if listed else 0
+        self._length = listed[-1].stop if listed else 0
         self._position = self._start = 0
         self._content = memoryview(b"")
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._length)[whence]
+        starts = {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._length}
+        self._position = starts[whence] + offset
         return self._position
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
@@ -90,10 +93,8 @@ class _Content(Seekable):
     def _load(self) -> None:
         index = bisect.bisect_right(self._listed, self._position, key=lambda frame: frame.offset)
         frame = self._listed[index - 1]
-        if not frame.offset <= self._position < frame.offset + frame.length:
-            raise _damage(
-                self._archive, self._version, self._position, "the ledger has lost an entry"
-            )
+        if not frame.offset <= self._position < frame.stop:
+            raise _damage(self._archive, self._version, self._position, _LOST_ENTRY)
         self._content = memoryview(read_frame(self._archive, self._version, frame))
         self._start = frame.offset
 

@@ -15,7 +15,7 @@ class ConflictError(Exception):
 
 
 class Receiver:
-    """For the entries of one machine."""
+    """Stores the frames that one machine's entries list."""
 
     def __init__(
         self, writer: Writer, machine: str, listed: Callable[[Version], Sequence[Frame]]
@@ -28,10 +28,10 @@ class Receiver:
         """Entries to record after the other archive's, for frames that lie elsewhere here."""
 
     def take(self, version: Version, frame: Frame, packed: bytes) -> None:
-        """`packed` has been checked to hold the frame's content."""
+        """Store a frame, unless it is here. The caller has checked what `packed` holds."""
         if version.file not in self._files:
             self._files[version.file] = {}
-            for known in self._listed(version._replace(length=2**62)):
+            for known in self._listed(version.unbounded):
                 self._note(version, known)
         if here := self._files[version.file].get(frame.part):
             if here.sha256 != frame.sha256:
@@ -44,12 +44,11 @@ class Receiver:
 
     def sync(self) -> None:
         for file in self._written:
-            with disk.opened(self._writer.archive.root / file, os.O_RDWR) as descriptor:
-                disk.sync(descriptor)
+            disk.sync_file(self._writer.archive.root / file)
 
     def _note(self, version: Version, frame: Frame) -> None:
         self._files[version.file][frame.part] = frame
-        self._ends[version.file, sum(frame.part)] = frame.end
+        self._ends[version.file, frame.stop] = frame.end
 
     def _store(self, version: Version, frame: Frame, packed: bytes) -> Frame:
         archive, opening = self._writer.archive, frames.header(version)

@@ -14,7 +14,7 @@ from reprieve.archive.writer import Writer
 from reprieve.system import disk
 
 
-class Remains(NamedTuple):
+class Surplus(NamedTuple):
     """What a stored file holds besides the frames that the ledger lists."""
 
     version: Version | None
@@ -27,7 +27,7 @@ class Remains(NamedTuple):
 
 def examine(
     archive: Archive, file: str, version: Version | None, listed: Sequence[Frame]
-) -> Remains:
+) -> Surplus:
     with (archive.root / file).open("rb") as stream:
         size = os.fstat(stream.fileno()).st_size
         if listed and frames.checked(frames.read_packed(stream, listed[-1]), listed[-1]) is None:
@@ -36,10 +36,10 @@ def examine(
         version = version or frames.read_header(stream, file)
         unlisted, end = _walk(stream, version, listed, size) if version else ([], 0)
         if _holds_a_frame(stream, end, size):
-            return Remains(version, unlisted, stranded=True)
+            return Surplus(version, unlisted, stranded=True)
     if not listed and not unlisted:
-        return Remains(version, [], torn_at=0)
-    return Remains(version, unlisted, torn_at=end if end < size else None)
+        return Surplus(version, [], torn_at=0)
+    return Surplus(version, unlisted, torn_at=end if end < size else None)
 
 
 def recover(
@@ -48,24 +48,24 @@ def recover(
     """Tidy a stored file, and return the entries that it lacks."""
     path = writer.archive.root / file
     # After a failed sync, memory can show frames that the disk never got.
-    with disk.opened(path, os.O_RDWR) as descriptor:
-        disk.sync(descriptor)
+    disk.sync_file(path)
     disk.drop_cache(path)
-    remains = examine(writer.archive, file, version, listed)
+    surplus = examine(writer.archive, file, version, listed)
     # Another machine's tail may be a copy that is still on its way.
-    if remains.torn_at is not None and file.startswith(writer.machine):
-        writer.cut(path, remains.torn_at)
-        if not remains.torn_at:
+    if surplus.torn_at is not None and file.startswith(writer.machine):
+        writer.cut(path, surplus.torn_at)
+        if not surplus.torn_at:
             path.unlink()
-    if not remains.version or not remains.unlisted:
+    if not surplus.version or not surplus.unlisted:
         return []
     writer.sync_name(path)
-    return [frame_entry(remains.version, frame, adopted=True) for frame in remains.unlisted]
+    return [frame_entry(surplus.version, frame, adopted=True) for frame in surplus.unlisted]
 
 
 def frames_in(stream: BinaryIO, version: Version) -> list[Frame]:
-    """Those before any damage, found without the ledger's help."""
-    return _walk(stream, version, [], stream.seek(0, os.SEEK_END))[0]
+    """A stored file's frames up to any damage, found without the ledger's help."""
+    found, _end = _walk(stream, version, [], stream.seek(0, os.SEEK_END))
+    return found
 
 
 def _walk(
@@ -80,7 +80,7 @@ def _walk(
             unlisted.append(frame)
             at, offset = frame.end, offset + frame.length
         if known:
-            at, offset = known.end, known.offset + known.length
+            at, offset = known.end, known.stop
     return unlisted, at
 
 

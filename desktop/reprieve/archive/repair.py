@@ -1,4 +1,4 @@
-"""Mending a stored file from other copies of its content."""
+"""Repairing a stored file from other copies of its content."""
 
 import contextlib
 import io
@@ -16,10 +16,10 @@ Donor = Callable[[Frame], bytes | None]
 """Finds content with the frame's hash."""
 
 
-def mend(writer: Writer, version: Version, listed: Sequence[Frame], donor: Donor) -> None:
+def repair_file(writer: Writer, version: Version, listed: Sequence[Frame], donor: Donor) -> None:
     """Write the file anew, having set the damaged bytes aside. What no donor has stays as it is."""
     path = writer.archive.root / version.file
-    if found := _already_mended(path, version, listed):
+    if found := _already_moved(path, version, listed):
         writer.sync_name(path)
         writer.record([frame_entry(version, frame, mended=True) for frame in found])
         listed = sorted({frame.part: frame for frame in [*listed, *found]}.values())
@@ -38,14 +38,14 @@ def mend(writer: Writer, version: Version, listed: Sequence[Frame], donor: Donor
             for frame in listed:
                 yield from _copy(old, old_at, frame.at)
                 at += frame.at - old_at
-                packed, now = mended(old, frame)
+                packed, now = repaired(old, frame)
                 if (now := now._replace(at=at)) != frame:
                     moved.append(now)
                 yield packed
                 at, old_at = now.end, frame.end
             yield from _copy(old, old_at, old.seek(0, io.SEEK_END))
 
-    def mended(old: BinaryIO, frame: Frame) -> tuple[bytes, Frame]:
+    def repaired(old: BinaryIO, frame: Frame) -> tuple[bytes, Frame]:
         packed = _read(old, frame, donor)
         content = frames.checked(packed, frame)
         if content is not None and zlib.crc32(packed) == frame.crc32:
@@ -64,11 +64,11 @@ def mend(writer: Writer, version: Version, listed: Sequence[Frame], donor: Donor
     writer.record([frame_entry(version, frame, mended=True) for frame in moved])
 
 
-def _already_mended(path: Path, version: Version, listed: Sequence[Frame]) -> list[Frame]:
-    """The frames that a mending moved, if it was cut off before it could say so."""
+def _already_moved(path: Path, version: Version, listed: Sequence[Frame]) -> list[Frame]:
+    """The frames that a repair moved, if it was cut off before it could say so."""
     with _open(path) as old, contextlib.suppress(OSError):
         found = recovery.frames_in(old, version)
-        if [frame[:3] for frame in found] == [frame[:3] for frame in listed]:
+        if [(f.part, f.sha256) for f in found] == [(f.part, f.sha256) for f in listed]:
             pairs = zip(found, listed, strict=True)
             return [new for new, was in pairs if (new.at, new.stored) != (was.at, was.stored)]
     return []

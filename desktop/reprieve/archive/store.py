@@ -1,9 +1,11 @@
 """The archive folder: whether it is there, and what lies where."""
 
+import contextlib
 import errno
+import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from reprieve.archive.ledger import MOST_ENTRIES
@@ -11,6 +13,8 @@ from reprieve.archive.names import MACHINE, STORED
 from reprieve.errors import ArchiveUnusableError, explain
 from reprieve.system import disk, host
 from reprieve.system.paths import shown
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 
@@ -56,7 +60,7 @@ class Archive:
                 "connect that. If it is gone for good, run “reprieve archive --start-new”."
             ) from None
         except OSError as error:
-            raise self.unreadable(error) from error
+            raise self._failing("cannot be read", error) from error
         if not (found := re.match(r"reprieve-archive (\d{1,9})(\s|$)", declared)):
             raise ArchiveUnusableError(
                 f"{shown(self.root / 'FORMAT')} is damaged. If this release made the archive, "
@@ -76,7 +80,21 @@ class Archive:
         if usage.total and usage.free - wanted < min(_MOST_RESERVE, usage.total // 50):
             raise self._full()
 
-    def blame(self, error: OSError) -> ArchiveUnusableError | None:
+    def failure(self, what: str, error: OSError) -> ArchiveUnusableError:
+        """The error to show when the archive `what`, such as "cannot be read"."""
+        return self._blame(error) or self._failing(what, error)
+
+    @contextlib.contextmanager
+    def skipping_on_error(self, file: str) -> Iterator[None]:
+        """An error in work on one stored file is only logged, unless the whole archive fails."""
+        try:
+            yield
+        except OSError as error:
+            if self._blame(error):
+                raise
+            log.warning("Cannot put %s right: %s", file, error)
+
+    def _blame(self, error: OSError) -> ArchiveUnusableError | None:
         """The trouble with the whole archive that a failed write points to, if any."""
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             return self._full()
@@ -86,9 +104,9 @@ class Archive:
             return cause
         return None
 
-    def unreadable(self, error: OSError) -> ArchiveUnusableError:
+    def _failing(self, what: str, error: OSError) -> ArchiveUnusableError:
         return ArchiveUnusableError(
-            f"The archive in {shown(self.root)} cannot be read: {explain(error)}. "
+            f"The archive in {shown(self.root)} {what}: {explain(error)}. "
             "Check its drive and permissions."
         )
 
@@ -102,7 +120,7 @@ class Archive:
         return sorted(filter(MACHINE.fullmatch, os.listdir(self.root)))
 
     def own_machine(self) -> str | None:
-        """None until this computer has written here."""
+        """The id under which this computer writes. None until it has written here."""
         for machine in self.machines():
             claim = self.root / machine / "HOST"
             if claim.exists() and host.fingerprint().encode() in claim.read_bytes():
@@ -110,7 +128,7 @@ class Archive:
         return None
 
     def local_machines(self) -> set[str]:
-        """Those that wrote to this very archive. No mirror carries a HOST."""
+        """The machines that wrote here themselves. Those from a mirror have no HOST file."""
         return {claim.parent.name for claim in self.root.glob("*/HOST")}
 
     def ledger(self, machine: str) -> Path:

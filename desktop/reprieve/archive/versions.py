@@ -22,6 +22,11 @@ class Frame(NamedTuple):
         return self.at + self.stored
 
     @property
+    def stop(self) -> int:
+        """Where it ends in the content, as `end` is where it ends in the stored file."""
+        return self.offset + self.length
+
+    @property
     def part(self) -> tuple[int, int]:
         """Of two entries for the same part of a version, the later one holds."""
         return self.offset, self.length
@@ -43,13 +48,18 @@ class Version(NamedTuple):
     """Where the last listed frame ends in the stored file."""
     began: float = 0.0
     captured: float = 0.0
-    """When its last frame was."""
+    """When its last frame was captured."""
     arrival: int = 0
     """Sorts versions by when they first reached this archive."""
 
     @property
     def machine(self) -> str:
         return self.file.partition("/")[0]
+
+    @property
+    def unbounded(self) -> "Version":
+        """The version with all its frames, also those that came after it was looked up."""
+        return self._replace(length=2**62)
 
     @property
     def identity(self) -> dict[str, Any]:

@@ -14,9 +14,8 @@ from reprieve.archive.checksum import with_checksum
 from reprieve.archive.names import stored_name
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
-from reprieve.errors import ArchiveUnusableError, ReprieveError, explain
+from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.system import disk, host, locks
-from reprieve.system.paths import shown
 from reprieve.system.threads import in_parallel
 
 _PATIENCE = 120
@@ -36,10 +35,7 @@ def writing(archive: Archive) -> Iterator["Writer"]:
             "If it is stuck, end it and try again."
         ) from None
     except OSError as error:
-        raise archive.blame(error) or ArchiveUnusableError(
-            f"The archive in {shown(archive.root)} cannot be written: {explain(error)}. "
-            "Check its drive and permissions."
-        ) from error
+        raise archive.failure("cannot be written", error) from error
 
 
 class Writer:
@@ -51,7 +47,7 @@ class Writer:
         self._unsynced: set[Path] = set()
 
     def begin_version(self, source: str, root: str, path: str, number: int) -> Version:
-        """With that number, or the next whose file is free."""
+        """A new version with that number, or with the next whose stored file is free."""
         while os.path.lexists(
             self.archive.root / (file := stored_name(self.machine, source, path, number))
         ):
@@ -111,7 +107,7 @@ class Writer:
         return [gap.name for gap in gaps]
 
     def copy_entries(self, machine: str, lines: Mapping[int, bytes]) -> None:
-        """Sealed entries by number, as another archive has them."""
+        """Add entries by number, byte for byte as another archive has them."""
         last = ledger.last_number(self.archive.ledger(machine))
         if late := [lines[number] for number in sorted(lines) if number <= last]:
             self._add_lines(machine, late, None)
@@ -119,13 +115,13 @@ class Writer:
             self._add_lines(machine, [lines[number] for number in new], new[0])
 
     def take_new_name(self) -> None:
-        """The old machine's folder stays as it is, and is written by nobody here again."""
+        """Write as a new machine from now on. The old one's folder stays as it is."""
         claim = self.archive.root / self.machine / "HOST"
         disk.replace_file(claim, b"retired\n")
         self.machine = self._start_machine()
 
     def _add_lines(self, machine: str, lines: Sequence[bytes], first: int | None) -> None:
-        """Without the number of the first, they are late and take no turn."""
+        """Append to a ledger. With no `first` number, the lines fill gaps and take no turn."""
         self._sync_names()
         folder = self.archive.ledger(machine)
         disk.make_folder(folder, below=self.archive.root)
@@ -143,7 +139,7 @@ class Writer:
         self._append_text(month, b"\n".join(lines) + b"\n")
 
     def set_aside(self, path: Path, start: int, stop: int) -> None:
-        """Keep a copy of bytes that are about to be cut off or mended."""
+        """Keep a copy of bytes that are about to be cut off or repaired."""
         folder = self.archive.root / self.machine / "aside"
         disk.make_folder(folder, below=self.archive.root)
         with path.open("rb") as stream:

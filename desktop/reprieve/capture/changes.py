@@ -32,7 +32,7 @@ class Change(NamedTuple):
 
     @property
     def start(self) -> int:
-        return sum(self.shared[-1].part) if self.shared else 0
+        return self.shared[-1].stop if self.shared else 0
 
     @property
     def is_nothing(self) -> bool:

@@ -85,12 +85,8 @@ def _adopt(workspace: Workspace) -> None:
         for file in sorted(stored.unlisted(), key=workspace.archive.stored_at):
             version = stored.versions.get(file)
             listed = workspace.ledger_index.frames(version) if version else []
-            try:
+            with workspace.archive.skipping_on_error(file):
                 entries += recover(writer, file, version, listed)
-            except OSError as error:
-                if workspace.archive.blame(error):
-                    raise
-                log.warning("Cannot tidy %s: %s", file, error)  # It costs only itself.
         if entries:
             log.info("Adopted %d frames that the ledger did not list", len(entries))
         writer.record(entries)

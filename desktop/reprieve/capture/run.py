@@ -58,9 +58,8 @@ def capture(
     scan.remember(workspace)
     captured = _recording_failure(workspace, step)
     captured.failures.update(scan.unreadable())
-    failures = _by_subject(captured)
-    workspace.state.passes.change(
-        lambda _: PassRecord(workspace.archive_name, time.time(), failures)
+    workspace.state.passes.set(
+        PassRecord(workspace.archive_name, time.time(), _by_subject(captured))
     )
     disk.remove_leftovers()
     return captured
@@ -131,7 +130,7 @@ def _recording_failure(workspace: Workspace, step: Callable[[], Captured]) -> Ca
         record_failures(workspace, [str(error)])
         raise
     except OSError as error:  # A live file's errors never come this far.
-        failure = workspace.archive.blame(error) or workspace.archive.unreadable(error)
+        failure = workspace.archive.failure("cannot be read", error)
         record_failures(workspace, [str(failure)])
         raise failure from error
 

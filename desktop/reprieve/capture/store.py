@@ -9,8 +9,8 @@ from reprieve.archive.frames import Piece
 from reprieve.archive.versions import Frame, Version, frame_entry
 from reprieve.archive.writer import Writer
 from reprieve.capture.changes import Change
-from reprieve.errors import ArchiveUnusableError, explain
-from reprieve.system.paths import shown, to_text
+from reprieve.errors import ArchiveUnusableError
+from reprieve.system.paths import to_text
 from reprieve.system.threads import in_parallel
 from reprieve.workspace import Workspace
 
@@ -23,7 +23,7 @@ class Stored(NamedTuple):
     version: Version | None = None
     frames: Sequence[Frame] = ()
     failure: OSError | ArchiveUnusableError | None = None
-    """An OSError is the live file's."""
+    """An OSError is about the live file, and not about the archive."""
 
     @property
     def length(self) -> int:
@@ -31,7 +31,7 @@ class Stored(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return bool(self.frames) and sum(self.frames[-1].part) == self.change.stamp.size
+        return bool(self.frames) and self.frames[-1].stop == self.change.stamp.size
 
 
 def store(workspace: Workspace, changes: Sequence[Change]) -> list[Stored]:
@@ -78,10 +78,7 @@ def _append(writer: Writer, job: Stored) -> Stored:
     except ArchiveUnusableError as error:
         return job._replace(failure=error)
     except OSError as error:
-        failure = writer.archive.blame(error) or ArchiveUnusableError(
-            f"The archive in {shown(writer.archive.root)} could not take {job.change.file.shown}: "
-            f"{explain(error)}. Check its drive and permissions."
-        )
+        failure = writer.archive.failure(f"could not take {job.change.file.shown}", error)
         return job._replace(failure=failure)
     return job._replace(frames=added)
 

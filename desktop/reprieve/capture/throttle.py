@@ -5,7 +5,6 @@ that has all of its text. Otherwise it is archived first.
 """
 
 import contextlib
-import hashlib
 import os
 import re
 import time
@@ -16,6 +15,7 @@ from typing import BinaryIO
 
 from reprieve import words
 from reprieve.archive import prefix
+from reprieve.archive.names import tag
 from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change
 from reprieve.capture.sources import Key, LiveFile, Source
@@ -89,14 +89,13 @@ class Throttle:
 
     def _drop(self, key: Key, name: str) -> None:
         self._held(key).remove(name)
-        with contextlib.suppress(OSError):  # It is then archived, which does no harm.
-            (self._folder / name).unlink()
+        disk.remove_quietly(self._folder / name)  # If it stays, it is archived, which is harmless.
 
     def _held(self, key: Key) -> list[str]:
         return self._names.get(_tag(key), [])
 
     def _copies(self, key: Key) -> list[LiveFile]:
-        """Each stands in for its file. One that was cut short since is no state of it."""
+        """The held states of a file, each as a stand-in for it. Damaged ones are dropped."""
         copies = []
         for name in list(self._held(key)):
             newest, found = self._workspace.ledger_index.newest(*key), _NAME.fullmatch(name)
@@ -144,7 +143,7 @@ def _texts(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def _tag(key: Key) -> str:
-    return hashlib.sha256("/".join(key).encode()).hexdigest()[:16]
+    return tag("/".join(key), 16)
 
 
 def _name(key: Key, stamp: Stamp) -> str:

@@ -34,8 +34,7 @@ def create_private(path: Path) -> None:
 
 def discard(path: Path) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
-        with contextlib.suppress(OSError):
-            os.unlink(f"{path}{suffix}")
+        disk.remove_quietly(Path(f"{path}{suffix}"))
 
 
 @contextlib.contextmanager

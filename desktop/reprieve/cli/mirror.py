@@ -101,7 +101,9 @@ def list_mirrors(as_json: bool) -> None:
         plain = "" if each.mirror.public_key else ", not encrypted"
         lines.append(f"{each.mirror.name}: {api.shown(each.mirror.target)}{plain}")
         lines += [f"  Leaves out {api.shown(path)}" for path in each.mirror.leave_out]
-        lines += [f"  {text}" for text in (each.text(now), each.problem, each.warning) if text]
+        lines += [
+            f"  {text}" for text in (each.text(now), each.last.problem, each.last.warning) if text
+        ]
     report(as_json, [_fields(each, now) for each in found], *lines)
     tell(mistakes if found or mistakes else [_NONE])
 
@@ -113,10 +115,10 @@ def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
         "git": found.mirror.git,
         "encrypted": bool(found.mirror.public_key),
         "leave_out": found.mirror.leave_out,
-        "synced_at": found.succeeded and words.iso(found.succeeded),
+        "synced_at": found.last.succeeded and words.iso(found.last.succeeded),
         "waiting_bytes": found.waiting_bytes,
         "stale": found.is_stale(now),
-        "problem": found.problem or None,
+        "problem": found.last.problem or None,
     }
 
 

@@ -19,13 +19,13 @@ class Backend(Protocol):
     """Files are only ever added. A place that is out of reach raises ReprieveError."""
 
     def names(self) -> Collection[str]:
-        """Of the files there now, down to one folder deep."""
+        """The names of the files there now, down to one folder deep."""
 
     def read(self, names: Sequence[str]) -> Iterator[bytes]:
-        """In order. A file that is too large to be a bundle is cut short."""
+        """The contents of these files, in order. One too large for a bundle is cut short."""
 
     def add(self, name: str, content: bytes) -> None:
-        """It may be held back until `flush`."""
+        """Add a file. It may be held back until `flush`."""
 
     def flush(self) -> None: ...
 
@@ -41,17 +41,17 @@ def sent_to(names: Collection[str]) -> Counter[str]:
     return Counter(dict(sorted(ends)))
 
 
-def mark_end(place: Backend, machine: str, last: int) -> None:
+def mark_end(backend: Backend, machine: str, last: int) -> None:
     """Without this empty file, nothing would tell that a machine's last bundle is missing."""
-    place.add(f"{machine}/{last:010}.end", b"")
+    backend.add(f"{machine}/{last:010}.end", b"")
 
 
-def fingerprint_at(place: Backend, names: Collection[str]) -> str | None:
-    """That of the mirror's key, or None if there is no mirror."""
+def fingerprint_at(backend: Backend, names: Collection[str]) -> str | None:
+    """The fingerprint of the mirror's key, or None if there is no mirror."""
     if "FORMAT" not in names or "KEY" not in names:
         return None
     declared, key = (
-        c.decode("utf-8-sig", "replace").strip() for c in place.read(["FORMAT", "KEY"])
+        c.decode("utf-8-sig", "replace").strip() for c in backend.read(["FORMAT", "KEY"])
     )
     if not (found := re.fullmatch(r"reprieve-mirror (\d{1,9})", declared)):
         raise ReprieveError("Its FORMAT file is not that of a mirror. Check the address.")
@@ -63,7 +63,7 @@ def fingerprint_at(place: Backend, names: Collection[str]) -> str | None:
     return key
 
 
-def begin(place: Backend, names: Collection[str], fingerprint: str) -> None:
+def begin(backend: Backend, names: Collection[str], fingerprint: str) -> None:
     """Write whichever of the three files is missing."""
     for name, content in {
         "README.txt": (files("reprieve_resources") / "mirror-readme.txt").read_bytes(),
@@ -71,5 +71,5 @@ def begin(place: Backend, names: Collection[str], fingerprint: str) -> None:
         "FORMAT": b"reprieve-mirror %d\n" % FORMAT,
     }.items():
         if name not in names:
-            place.add(name, content)
-    place.flush()
+            backend.add(name, content)
+    backend.flush()

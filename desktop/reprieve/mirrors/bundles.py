@@ -41,7 +41,7 @@ class Bundle(NamedTuple):
         cls, machine: str, first: int, last: int, content: bytes, *, encrypted: bool
     ) -> "Bundle":
         sha256 = hashlib.sha256(content).hexdigest()
-        name = f"{machine}/{first:010}-{last:010}-{sha256}.tar{'.age' * encrypted}"
+        name = f"{machine}/{first:010}-{last:010}-{sha256}.{'tar.age' if encrypted else 'tar'}"
         return cls(machine, first, last, sha256, name)
 
     @property
@@ -80,7 +80,7 @@ class Packer:
 
 
 class Unpacked:
-    """Members are only ever looked up by name, so no name in a bundle becomes a path."""
+    """An opened bundle. Members are only looked up by name, so no name becomes a path."""
 
     def __init__(self, content: bytes) -> None:
         self._members: dict[str, list[memoryview]] = defaultdict(list)

@@ -107,7 +107,7 @@ class Repository:
             self.flush()
 
     def flush(self) -> None:
-        """If another machine has pushed meanwhile, the same files go on top of its commit."""
+        """Push. If another machine has pushed meanwhile, the files go on top of its commit."""
         for left in reversed(range(_ATTEMPTS if self._staged else 0)):
             base, commit = self._tip, self._commit()
             try:

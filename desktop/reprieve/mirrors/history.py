@@ -20,12 +20,12 @@ class Blob(NamedTuple):
     time: float
 
 
-class History:
+class GitHistory:
     def __init__(self, repository: Path) -> None:
         self._git = Git(repository, "", "", _OFFLINE)
 
     @classmethod
-    def fetched(cls, address: str, local: Path, token: str) -> "History":
+    def fetched(cls, address: str, local: Path, token: str) -> "GitHistory":
         git = Git(local, address, token, {"gc.auto": "0", "maintenance.auto": "false"})
         git("init", "--quiet", "--bare", "--template=")
         git("fetch", "--quiet", address, "+refs/heads/*:refs/heads/*", f"^{BRANCH}")
@@ -33,7 +33,7 @@ class History:
 
     @functools.cached_property
     def blobs(self) -> list[Blob]:
-        """Oldest first, and each name with each of its contents once."""
+        """Each file name with each content that it ever had, oldest first."""
         listed = self._git("rev-list", f"--exclude={BRANCH}", "--all", "--reverse", "--timestamp")
         times = {commit: float(time) for time, commit in map(bytes.split, listed.splitlines())}
         options = "--stdin", "--root", "-r", "-m", "-z", "--no-renames"

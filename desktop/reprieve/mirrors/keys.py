@@ -44,7 +44,7 @@ class Key:
             raise ReprieveError(f"{shown(file)} holds no key as UTF-8 text. {error}") from None
 
     def write(self, file: Path) -> None:
-        """As `age-keygen` would. It never overwrites."""
+        """Save the key as `age-keygen` would, and never over another file."""
         try:
             disk.create_file(file, [f"# public key: {self.public}\n{self.secret}\n".encode()])
         except OSError as error:
@@ -62,5 +62,5 @@ def encrypt(content: bytes, public: str) -> bytes:
 
 
 def fingerprint(public: str) -> str:
-    """With only this, a host cannot make a bundle that passes for ours."""
+    """Names a key. With only this, a host cannot make a bundle that passes for ours."""
     return hashlib.sha256(public.encode()).hexdigest() if public else "none"

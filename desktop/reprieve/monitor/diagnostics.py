@@ -3,7 +3,6 @@
 import platform
 import re
 import sqlite3
-import sys
 from collections import Counter
 
 from reprieve import __version__, words
@@ -11,6 +10,7 @@ from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.monitor.health import assess
 from reprieve.sessions.survey import survey
+from reprieve.system.frozen import is_frozen
 from reprieve.workspace import Workspace
 
 # An exception's message may quote a transcript, so only places and types are taken from the log.
@@ -25,12 +25,10 @@ _MOST_LINES = 60
 def diagnostics(workspace: Workspace) -> str:
     tray_running = workspace.is_tray_running()
     found = survey(workspace, tray_running=tray_running)
-    health, versions = (
-        assess(workspace, found, tray_running=tray_running),
-        workspace.ledger_index.versions(),
-    )
+    health = assess(workspace, found, tray_running=tray_running)
+    versions = workspace.ledger_index.versions()
     facts = {
-        "Reprieve": __version__ + ", installed as an app" * hasattr(sys, "frozen"),
+        "Reprieve": f"{__version__}, installed as an app" if is_frozen() else __version__,
         "System": platform.platform(),
         "Python": f"{platform.python_version()}, SQLite {sqlite3.sqlite_version}",
         "Tray": "running" if tray_running else "not running",
@@ -43,7 +41,7 @@ def diagnostics(workspace: Workspace) -> str:
         "Lost": len(found.lost),
         "Archive": f"{len(versions)} versions, {words.size(sum(v.end for v in versions))}",
         "Mirrors": [
-            f"{'git' if each.mirror.git else 'folder'}{' (failing)' * bool(each.problem)}"
+            f"{'git' if each.mirror.git else 'folder'}{' (failing)' if each.last.problem else ''}"
             for each in mirror_statuses(workspace)
         ],
         "Jobs": list(jobs.installed(workspace)),

@@ -216,8 +216,8 @@ def _of_capture(
 
 def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
     for found in mirror_statuses(workspace):
-        advice = found.problem or "Start Reprieve, or run “reprieve mirror sync”."
-        if found.is_ahead:
+        advice = found.last.problem or "Start Reprieve, or run “reprieve mirror sync”."
+        if found.last.is_ahead:
             headline = f"Not all of the mirror “{found.mirror.name}” is fetched"
             yield Reason(Kind.MIRROR, headline, f"Sessions may be missing or cut short. {advice}")
         elif found.is_stale(now):

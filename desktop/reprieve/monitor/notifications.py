@@ -52,12 +52,13 @@ def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
 def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator[Notice]:
     """The notices that are given only once, and whose topics are not among those `given`."""
     for status in mirror_statuses(workspace):
-        if status.warning and status.mirror.target not in given:
+        if status.last.warning and status.mirror.target not in given:
             headline = f"The mirror “{status.mirror.name}” is getting large"
-            yield Notice(Reason(Kind.CROWDED, headline, status.warning), [status.mirror.target])
-    for retiring in filter(
-        None, (retirements.of_model(m, workspace.settings) for m in found.models)
-    ):
+            yield Notice(
+                Reason(Kind.CROWDED, headline, status.last.warning), [status.mirror.target]
+            )
+    known = (retirements.of_model(model, workspace.settings) for model in found.models)
+    for retiring in filter(None, known):
         topic = f"{retiring.model} {retiring.day}"
         if topic not in given and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
             sessions = [session for session in found.sessions if session.model == retiring.model]
@@ -70,7 +71,7 @@ def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator
 
 
 def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
-    """Only a notice that reached the screen counts as given."""
+    """Record that a notice reached the screen. Only then does it count as given."""
     notices, told = workspace.state.notices, dict.fromkeys(notice.covers, now)
     if notice.reason.kind in (Kind.RETIRING, Kind.CROWDED):
         notices.change(lambda record: record._replace(once=[*record.once, *notice.covers]))

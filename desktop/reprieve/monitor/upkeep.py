@@ -37,7 +37,7 @@ def upkeep(workspace: Workspace, *, all_mirrors: bool = False) -> list[str]:
 
 
 def unattended(workspace: Workspace, job: jobs.Job) -> list[str]:
-    """Nobody reads its output, so health is told how it went."""
+    """Run the nightly job or a hook. Nobody reads its output, so health is told how it went."""
     is_nightly, problems = job is jobs.Job.NIGHTLY, ["It stopped half way. See the log."]
     try:
         problems = found = archive_now(workspace, deep=is_nightly).problems
@@ -55,7 +55,7 @@ def unattended(workspace: Workspace, job: jobs.Job) -> list[str]:
 
 
 def _check_a_share(workspace: Workspace) -> list[str]:
-    """Today's share, and those of the days on which nothing ran. Damage is repaired at once."""
+    """Check today's share of the archive and any that were missed, and repair damage at once."""
     workspace.has_archive()
     today, last = int(time.time() // words.DAY), workspace.state.upkeep.get().checked
     missed = min(CYCLE, today - last) if 0 < last < today else 1

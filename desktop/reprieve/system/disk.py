@@ -61,6 +61,11 @@ def sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
+def sync_file(path: Path) -> None:
+    with opened(path, os.O_RDWR) as descriptor:
+        sync(descriptor)
+
+
 def sync_folder(folder: Path | str) -> None:
     """Make the names in a folder durable. Windows has no such call; NTFS journals them."""
     if sys.platform != "win32":
@@ -125,6 +130,15 @@ def create_file(path: Path, content: Iterable[bytes]) -> None:
             os.rename(staged, path)
 
 
+def append_to_log(path: Path, line: bytes, largest: int, older: Path) -> None:
+    """Add a line, without a sync. A file that has passed `largest` bytes first becomes `older`."""
+    make_folder(path.parent)
+    if path.exists() and path.stat().st_size > largest:
+        os.replace(path, older)
+    with opened(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as descriptor:
+        write(descriptor, line)
+
+
 def remove_leftovers() -> None:
     """Remove the half-written files of processes that were killed, wherever they lie."""
     for note in _notes().glob("*"):
@@ -161,7 +175,7 @@ def _noted(staged: Path) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # A cache that cannot be written must stop no write.
             make_folder(note.parent)
-            stack.callback(_remove_quietly, note)
+            stack.callback(remove_quietly, note)
             stream = stack.enter_context(note.open("xb", buffering=0))
             _lock(stream, wait=True)
             stream.write(os.fsencode(staged))
@@ -172,7 +186,7 @@ def _notes() -> Path:
     return find_folders().cache / "unfinished"
 
 
-def _remove_quietly(path: Path) -> None:
+def remove_quietly(path: Path) -> None:
     with contextlib.suppress(OSError):
         path.unlink()
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 from pathlib import Path
 
 from reprieve.system import disk
@@ -20,11 +19,8 @@ class _LogFile(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         with contextlib.suppress(OSError):  # There is nowhere left to say it.
-            disk.make_folder(self.path.parent)
-            if self.path.exists() and self.path.stat().st_size > _LARGEST:
-                os.replace(self.path, self.path.with_suffix(".old.log"))
-            with disk.opened(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as file:
-                disk.write(file, f"{self.format(record)}\n".encode(errors="replace"))
+            line = f"{self.format(record)}\n".encode(errors="replace")
+            disk.append_to_log(self.path, line, _LARGEST, self.path.with_suffix(".old.log"))
 
 
 def start_logging(path: Path) -> None:

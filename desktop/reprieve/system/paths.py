@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -60,6 +61,17 @@ def inside(root: Path, text: str) -> Path:
 def is_within(path: str, folder: str) -> bool:
     path, folder = plain(path), plain(folder)
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def containing(path: str | Path, folders: Iterable[str | Path]) -> str | None:
+    """The first of the folders that holds the path, once all links are followed."""
+    real = os.path.realpath(path)
+    return next((str(f) for f in folders if is_within(real, os.path.realpath(f))), None)
+
+
+def full_path(given: str) -> str:
+    """The absolute form of a path that the user typed, which may begin with `~`."""
+    return os.path.abspath(os.path.expanduser(given))
 
 
 def shown(path: str | Path) -> str:

@@ -1,7 +1,6 @@
 """What Reprieve did, and what failed, in plain words."""
 
 import contextlib
-import os
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -26,19 +25,14 @@ class Event(NamedTuple):
 
 
 def note(workspace: Workspace, text: str, *, failed: bool = False) -> None:
-    """Routine work and lasting trouble are noted once a day."""
+    """Add an event to the activity, unless the same was among the last ones of this day."""
     file = workspace.folders.state / _FILE
     event = Event(time.time(), words.one_line(text, _LONGEST), failed)
     with contextlib.suppress(OSError):  # A full disk shows in health.
         size = file.stat().st_size if file.exists() else 0
-        recent = _read(file, max(0, size - _RECENT))
-        if any(e.text == event.text and abs(event.time - e.time) < words.DAY for e in recent[-3:]):
-            return
-        if size > _LARGEST:
-            os.replace(file, file.with_suffix(".old"))
-        disk.make_folder(file.parent)
-        with disk.opened(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT) as descriptor:
-            disk.write(descriptor, to_line(event._asdict()))
+        recent = _read(file, max(0, size - _RECENT))[-3:]
+        if not any(e.text == event.text and abs(event.time - e.time) < words.DAY for e in recent):
+            disk.append_to_log(file, to_line(event._asdict()), _LARGEST, file.with_suffix(".old"))
 
 
 def events(workspace: Workspace) -> list[Event]:

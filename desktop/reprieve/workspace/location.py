@@ -11,7 +11,7 @@ from reprieve.workspace.state import ArchiveRecord, State
 
 
 class Location:
-    """It is kept twice: in the state, and in a small file outside the state's folder."""
+    """The archive's place, kept in the state and in a small file outside the state's folder."""
 
     def __init__(self, folders: Folders, state: State) -> None:
         self._folders, self._state = folders, state

@@ -39,5 +39,5 @@ def snoozed_until(workspace: Workspace, now: float) -> float | None:
 
 
 def snooze(workspace: Workspace, wanted: bool) -> None:
-    """Danger is announced all the same."""
+    """Hold back notifications for a week, or stop doing so. Danger is announced all the same."""
     workspace.state.notices.update(snoozed_until=time.time() + SNOOZE if wanted else 0)

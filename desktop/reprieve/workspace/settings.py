@@ -63,7 +63,7 @@ _OUTLASTING = ("sources", "exclude", "memory")
 
 
 def load(file: Path, last_good: Slot[GoodSettings], moved_to: Path | None) -> Settings:
-    """The archive stays where it was `moved_to`, unless the file names another place."""
+    """Read the settings. The archive stays where it was `moved_to`, unless they name a place."""
     text, given, problems = _parse(file)
     if not text.strip() and not problems and os.path.exists(file) and last_good.get().values:
         problems.append(
@@ -122,7 +122,7 @@ def _parse(file: Path) -> tuple[str, dict[str, Any], list[str]]:
 
 
 def provide(file: Path) -> None:
-    """A new file explains each setting, and sets none."""
+    """Make the file if there is none. It explains each setting, and sets none."""
     from importlib.resources import files
 
     if not os.path.lexists(file):
@@ -170,25 +170,24 @@ def _folders(value: object) -> list[Path] | None:
     return folders if len(folders) == len(value) else None
 
 
-def _sources(value: object) -> dict[str, list[Path] | None] | None:
-    if not isinstance(value, dict) or not value.keys() <= CLIENTS.keys():
+def _table(value: object, convert: Callable[[object], object]) -> dict[str, object] | None:
+    if not isinstance(value, dict):
         return None
-    sources = {client: _folders(folders) for client, folders in value.items()}
-    return None if None in sources.values() else sources
+    table = {key: convert(each) for key, each in value.items()}
+    return None if None in table.values() else table
 
 
-def _dates(value: object) -> dict[str, date] | None:
-    is_right = isinstance(value, dict) and all(type(day) is date for day in value.values())
-    return value if isinstance(value, dict) and is_right else None
+def _sources(value: object) -> dict[str, object] | None:
+    sources = _table(value, _folders)
+    return sources if sources is None or sources.keys() <= CLIENTS.keys() else None
 
 
-def _moved(value: object) -> dict[str, Path | None] | None:
-    moved = {old: _folder(new) for old, new in value.items()} if isinstance(value, dict) else None
-    return moved if moved is not None and None not in moved.values() else None
+def _exactly(kind: type) -> Callable[[object], object]:
+    return lambda value: value if type(value) is kind else None
 
 
 def _mirror(name: str, fields: object) -> Mirror:
-    """All or nothing: with a misspelt field it might send what was to stay at home."""
+    """Raises on any mistake: with a misspelt field it might send what was to stay at home."""
     kinds = {"target": str, "git": bool, "public_key": str, "key_file": str, "has_token": bool}
     if not isinstance(fields, dict) or "target" not in fields:
         raise ValueError("it needs a “target”")
@@ -205,7 +204,7 @@ _DAYS = _Rule(
     lambda value: value if type(value) is int and 1 <= value <= 3650 else None,
     "a whole number from 1 to 3650",
 )
-_SWITCH = _Rule(lambda value: value if isinstance(value, bool) else None, "true or false")
+_SWITCH = _Rule(_exactly(bool), "true or false")
 _RULES = {
     "archive": _Rule(_folder, "the full path of a folder"),
     "sources": _Rule(
@@ -213,18 +212,21 @@ _RULES = {
     ),
     "exclude": _Rule(_folders, 'a list of full paths, such as ["~/work"]'),
     "memory": _Rule(_folders, 'a list of full paths, such as ["~/journal"]'),
-    "retirements": _Rule(_dates, 'a table of dates by model, such as "claude-opus-5" = 2028-01-31'),
-    "mirrors": _Rule(lambda value: value if isinstance(value, dict) else None, "a table"),
-    "moved": _Rule(_moved, "a table of full paths, such as 'C:\\code' = '~/code'"),
+    "retirements": _Rule(
+        lambda value: _table(value, _exactly(date)),
+        'a table of dates by model, such as "claude-opus-5" = 2028-01-31',
+    ),
+    "mirrors": _Rule(_exactly(dict), "a table"),
+    "moved": _Rule(
+        lambda value: _table(value, _folder), "a table of full paths, such as 'C:\\code' = '~/code'"
+    ),
     "warning_days": _DAYS,
     "ask_about_archived": _SWITCH,
     "notifications": _Rule(
-        lambda value: (
-            value.lower() if isinstance(value, str) and value.lower() in NOTIFICATIONS else None
-        ),
+        lambda value: str(value).lower() if str(value).lower() in NOTIFICATIONS else None,
         '"all", "danger" or "none"',
     ),
     "quiet_days": _DAYS,
     "start_at_login": _SWITCH,
-    "terminal": _Rule(lambda value: value if isinstance(value, str) else None, "a program's name"),
+    "terminal": _Rule(_exactly(str), "a program's name"),
 }

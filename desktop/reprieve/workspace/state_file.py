@@ -43,6 +43,9 @@ class Slot(Generic[Record]):
             log.warning("Cannot read %s: %s", self._file, error)
             return self._record({})
 
+    def set(self, record: Record) -> None:
+        self.change(lambda _: record)
+
     def update(self, **fields: object) -> None:
         """Set some fields, and leave the others as any other process has them."""
         replace: Any = type(self._defaults)._replace

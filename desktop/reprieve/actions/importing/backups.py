@@ -16,10 +16,11 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
+from reprieve.clients.backup_files import as_transcript
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import ReprieveError, explain
 from reprieve.mirrors.git_program import GitError
-from reprieve.mirrors.history import History
+from reprieve.mirrors.history import GitHistory
 from reprieve.system.paths import plain, shown, unbounded
 
 UNREADABLE = (
@@ -32,18 +33,18 @@ PACKAGE = re.compile(r".*\.(zip|tar|t[gbx]z|tar\.(gz|bz2|xz|zst))", re.IGNORECAS
 _NEVER = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__", "__MACOSX"})
 
 
-class Member(NamedTuple):
+class BackupFile(NamedTuple):
     name: str
-    """With `/`, from the top of the backup."""
+    """Its path from the top of the backup, with `/` between names."""
     size: int
     mtime: float
     open: Callable[[], AbstractContextManager[BinaryIO]]
     location: str = ""
-    """If it is a plain file of this system."""
+    """Its path on this system, if it is a plain file there."""
 
 
 class Backup(ExitStack):
-    """It can be listed more than once, in the order in which it is best read."""
+    """An open folder, package or repository. Its files come in the order best for reading."""
 
     def __init__(self, place: str, own_folders: Collection[str]) -> None:
         super().__init__()
@@ -51,12 +52,12 @@ class Backup(ExitStack):
         self.top = place
         """What the names of its members start from."""
         self.repositories: set[str] = set()
-        """Those within it, whose history is not read."""
+        """The git repositories within it, whose history is not read."""
         self.problems: dict[str, str] = {}
         self._own = set(map(os.path.realpath, own_folders))
-        self._listings: list[Callable[[], Iterator[Member]]] = []
+        self._listings: list[Callable[[], Iterator[BackupFile]]] = []
 
-    def members(self) -> Iterator[Member]:
+    def members(self) -> Iterator[BackupFile]:
         for listing in self._listings:
             try:
                 for member in listing():
@@ -75,10 +76,12 @@ class Backup(ExitStack):
             f"{name}: {said.rstrip('.') if is_ours else 'it is damaged, cut short or encrypted'}."
         )
 
-    def add_history(self, history: History) -> None:
-        def listing() -> Iterator[Member]:
+    def add_history(self, history: GitHistory) -> None:
+        def listing() -> Iterator[BackupFile]:
             for blob in history.blobs:
-                yield Member(blob.name, blob.size, blob.time, functools.partial(history.open, blob))
+                yield BackupFile(
+                    blob.name, blob.size, blob.time, functools.partial(history.open, blob)
+                )
 
         self._listings.append(listing)
 
@@ -87,7 +90,7 @@ class Backup(ExitStack):
         if path.is_dir():
             repository = path / ".git" if os.path.lexists(path / ".git") else path
             if repository != path or all((path / n).exists() for n in ("HEAD", "objects", "refs")):
-                self.add_history(History(repository))
+                self.add_history(GitHistory(repository))
             self.top = os.path.dirname(os.path.realpath(path))
             self._listings.append(self._in_folder)
         elif not path.is_file():
@@ -102,7 +105,7 @@ class Backup(ExitStack):
         else:
             self.top = str(path.parent)
             self._listings.append(
-                lambda: iter([_of_file(_as_transcript(path.name), str(path), path.stat())])
+                lambda: iter([_of_file(as_transcript(path.name), str(path), path.stat())])
             )
 
     def _add_package(self, path: Path) -> None:
@@ -112,7 +115,7 @@ class Backup(ExitStack):
         else:
             self._listings.append(functools.partial(_in_tar, tarfile.TarFile.open(fileobj=stream)))
 
-    def _in_folder(self) -> Iterator[Member]:
+    def _in_folder(self) -> Iterator[BackupFile]:
         top = os.path.realpath(self.place)
 
         def note(error: OSError) -> None:
@@ -120,7 +123,8 @@ class Backup(ExitStack):
 
         for reached, folders, names in os.walk(unbounded(top, and_below=True), onerror=note):
             folder = plain(reached)
-            self.repositories.update([folder] * (".git" in folders and folder != top))
+            if ".git" in folders and folder != top:
+                self.repositories.add(folder)
             wanted = (f for f in folders if os.path.join(folder, f) not in self._own)
             folders[:] = sorted(set(wanted) - _NEVER)
             # With the name of the top, which may be a project's folder or a client's.
@@ -132,7 +136,7 @@ class Backup(ExitStack):
                         yield _of_file(f"{start}/{name}", location, status)
 
 
-def decompressed(member: Member) -> Member:
+def decompressed(member: BackupFile) -> BackupFile:
     """One file in `.gz` or `.zst`, as what it holds. Its size is then not known."""
     name, ending = os.path.splitext(member.name)
 
@@ -140,42 +144,31 @@ def decompressed(member: Member) -> Member:
     def opened() -> Iterator[BinaryIO]:
         with member.open() as packed:
             is_gzip = ending.lower() == ".gz"
-            with (
-                cast(BinaryIO, gzip.open(packed))
-                if is_gzip
-                else unpacked(packed, ending) as content
-            ):
-                yield content
+            with gzip.open(packed) if is_gzip else unpacked(packed, ending) as content:
+                yield cast(BinaryIO, content)
 
-    return Member(name, -1, member.mtime, opened)
+    return BackupFile(name, -1, member.mtime, opened)
 
 
-def _of_file(name: str, location: str, status: os.stat_result) -> Member:
-    return Member(name, status.st_size, status.st_mtime, lambda: open(location, "rb"), location)
-
-
-def _as_transcript(name: str) -> str:
-    """A file that is named by itself is judged by its content."""
-    inner = re.sub(r"(?i)\.(gz|zst)$", "", name)
-    is_plain = inner.lower().endswith((".jsonl", ".md")) or re.fullmatch(r"session-.*\.json", inner)
-    return name if is_plain else f"{inner}.jsonl{name.removeprefix(inner)}"
+def _of_file(name: str, location: str, status: os.stat_result) -> BackupFile:
+    return BackupFile(name, status.st_size, status.st_mtime, lambda: open(location, "rb"), location)
 
 
 def _naturally(name: str) -> str:
-    """Version 10 after version 9."""
+    """A sort key that puts version 10 after version 9."""
     return re.sub(r"(?<=\.v)\d+", lambda number: number[0].zfill(9), name)
 
 
-def _in_zip(package: zipfile.ZipFile) -> Iterator[Member]:
+def _in_zip(package: zipfile.ZipFile) -> Iterator[BackupFile]:
     for entry in package.infolist():
         if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16):
             mtime = time.mktime((*entry.date_time, 0, 0, -1))
             opened = cast(Callable[[], BinaryIO], functools.partial(package.open, entry))
-            yield Member(entry.filename.replace("\\", "/"), entry.file_size, mtime, opened)
+            yield BackupFile(entry.filename.replace("\\", "/"), entry.file_size, mtime, opened)
 
 
-def _in_tar(package: tarfile.TarFile) -> Iterator[Member]:
+def _in_tar(package: tarfile.TarFile) -> Iterator[BackupFile]:
     for entry in package:
         if entry.isreg():
             opened = cast(Callable[[], BinaryIO], functools.partial(package.extractfile, entry))
-            yield Member(entry.name.removeprefix("./"), entry.size, entry.mtime, opened)
+            yield BackupFile(entry.name.removeprefix("./"), entry.size, entry.mtime, opened)

@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.importing.backups import UNREADABLE, Backup
-from reprieve.actions.importing.find import LOOKING, Find, Finding, in_order
-from reprieve.actions.sync.link import token_of
+from reprieve.actions.importing.find import LOOKING, Find, Finder, in_order
+from reprieve.actions.sync.connection import token_of
 from reprieve.archive.marks import Mark
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError
-from reprieve.mirrors.history import History
+from reprieve.mirrors.history import GitHistory
 from reprieve.system import disk, locks
-from reprieve.system.paths import is_within, shown
+from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
 
 
-class Plan(NamedTuple):
-    """Close its `backup` when done."""
+class ImportPlan(NamedTuple):
+    """What an import would take. Close its `backup` when done."""
 
     backup: Backup
     scratch: Path
@@ -32,8 +32,8 @@ class Plan(NamedTuple):
 
     @property
     def lines(self) -> list[str]:
-        """For people to read. A file that the backup has several times counts once."""
-        kinds = Counter(_kind(find) for find in {f[1:]: f for f in self.finds}.values())
+        """How many files there are of each kind, in words. Copies of one file count once."""
+        kinds = Counter(_kind(find) for find in {f.belonging: f for f in self.finds}.values())
         return [words.count(number, kind) for kind, number in sorted(kinds.items())]
 
     @property
@@ -41,12 +41,12 @@ class Plan(NamedTuple):
         return sum(find.member.size for find in self.finds)
 
 
-def plan(workspace: Workspace, given: str) -> Plan:
+def plan(workspace: Workspace, given: str) -> ImportPlan:
     """`given` is a path, or the name of a git mirror for the other branches of its repository."""
     workspace.provide_archive()
-    path = os.path.abspath(os.path.expanduser(given))
+    path = full_path(given)
     mirror = None if os.path.exists(path) else workspace.settings.mirrors.get(given)
-    if any(is_within(os.path.realpath(path), os.path.realpath(o)) for o in workspace.own_folders):
+    if containing(path, workspace.own_folders):
         raise ReprieveError(f"{shown(path)} is among Reprieve's own files. Choose a backup.")
     with contextlib.ExitStack() as stack:
         backup = stack.enter_context(
@@ -54,15 +54,15 @@ def plan(workspace: Workspace, given: str) -> Plan:
         )
         scratch = backup.enter_context(_scratch(workspace))
         if mirror and mirror.git:
-            backup.add_history(History.fetched(mirror.target, scratch / "git", token_of(mirror)))
+            backup.add_history(GitHistory.fetched(mirror.target, scratch / "git", token_of(mirror)))
         else:
             backup.add_path()
-        finding, room = Finding(backup, workspace.progress), _Room(workspace, backup)
-        for find in finding.by_content():  # So that a bomb is refused before it is skipped over.
+        finder, room = Finder(backup, workspace.progress), _Room(workspace, backup)
+        for find in finder.by_content():  # So that a bomb is refused before it is skipped over.
             if find.member.size > 0:
                 room.take(find)
-        finds = [sized for find in finding.every() if (sized := room.take(find))]
-        notes = _notes(finding.unopened, sorted(backup.repositories))
+        finds = [sized for find in finder.every() if (sized := room.take(find))]
+        notes = _notes(finder.unopened, sorted(backup.repositories))
         if not finds:
             causes = [*list(backup.problems.values())[:1], *notes]
             advice = causes or [
@@ -70,11 +70,11 @@ def plan(workspace: Workspace, given: str) -> Plan:
             ]
             raise ReprieveError(" ".join([f"{shown(backup.place)} holds no sessions.", *advice]))
         stack.pop_all()
-        return Plan(backup, scratch, in_order(finds), list(finding.marks.values()), notes)
+        return ImportPlan(backup, scratch, in_order(finds), list(finder.marks.values()), notes)
 
 
 def _notes(packages: int, repositories: Sequence[str]) -> list[str]:
-    named = ", ".join(map(shown, repositories[:3])) + ", …" * (len(repositories) > 3)
+    named = ", ".join(map(shown, repositories[:3])) + (", …" if len(repositories) > 3 else "")
     notes = {
         f"Not opened: {words.count(packages, 'zip or tar file')} inside.": packages,
         f"Not read: the git history of {named}.": repositories,
@@ -88,7 +88,7 @@ def _notes(packages: int, repositories: Sequence[str]) -> list[str]:
 
 @contextlib.contextmanager
 def _scratch(workspace: Workspace) -> Iterator[Path]:
-    """Within the archive, where a scan of stored files does not look."""
+    """A folder for unpacked files, in the archive but not among its stored files."""
     folder = workspace.archive.root / ".importing"
     lock = locks.file_lock(workspace.archive.root / ".importing.lock")
     try:
@@ -105,7 +105,7 @@ def _scratch(workspace: Workspace) -> Iterator[Path]:
 
 
 class _Room:
-    """Of several copies of one file, only the longest takes room."""
+    """Refuses a backup that would not fit. Of copies of one file, only the longest counts."""
 
     def __init__(self, workspace: Workspace, backup: Backup) -> None:
         self._workspace, self._backup = workspace, backup
@@ -114,7 +114,7 @@ class _Room:
         self._longest: Counter[str] = Counter()
 
     def take(self, find: Find) -> Find | None:
-        """It comes back with its size, unless it cannot be read."""
+        """Count a find, and return it with its size. None if it cannot be read."""
         if find.member.size < 0:
             try:
                 find = find._replace(member=find.member._replace(size=self._measure(find)))
@@ -143,6 +143,6 @@ class _Room:
 def _kind(find: Find) -> str:
     if not find.client or find.is_memory:
         return "memory file"
-    place = find.client.layout.role(find.path)
-    is_transcript = place and place.role is Role.TRANSCRIPT
+    role = find.client.layout.role(find.path)
+    is_transcript = role and role.role is Role.TRANSCRIPT
     return f"{find.client.title} transcript" if is_transcript else "side file"

@@ -11,7 +11,7 @@ from reprieve import words
 from reprieve.actions import marks as marking
 from reprieve.actions.importing.backups import UNREADABLE
 from reprieve.actions.importing.find import Find
-from reprieve.actions.importing.plan import Plan
+from reprieve.actions.importing.plan import ImportPlan
 from reprieve.actions.memory import is_memory
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
@@ -23,8 +23,8 @@ from reprieve.clients.parts import Client
 from reprieve.clients.types import Role
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
-from reprieve.sessions.classify import Classifier
-from reprieve.sessions.session import MarkName, Session
+from reprieve.sessions import lookup
+from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.sessions.summaries import Summariser
 from reprieve.sessions.survey import survey
 from reprieve.system import disk
@@ -40,11 +40,11 @@ _PORTABLE = (MarkName.TITLE, MarkName.LABELS, MarkName.STARS, MarkName.COPY_OF, 
 
 class Imported(NamedTuple):
     sessions: Sequence[str]
-    """The ids of those that the archive did not have."""
+    """Ids of the sessions that the archive did not have."""
     recovered: Sequence[Session]
-    """Those among them that were known to be lost."""
+    """The new sessions that were known to be lost."""
     extended: Sequence[Session]
-    """Those that it had, and that gained messages."""
+    """Archived sessions to which the import added messages."""
     files: int
     length: int
     problems: Sequence[str]
@@ -57,37 +57,37 @@ class Imported(NamedTuple):
             f"Imported {words.count(len(self.sessions), 'new session')} "
             f"({words.size(self.length)} in {words.count(self.files, 'file')})."
         ]
-        said += [f"{words.count(len(self.recovered), 'lost session')} came back."] * bool(
-            self.recovered
-        )
-        said += [f"{words.count(len(self.extended), 'session')} gained messages."] * bool(
-            self.extended
-        )
+        if self.recovered:
+            said.append(f"{words.count(len(self.recovered), 'lost session')} came back.")
+        if self.extended:
+            said.append(f"{words.count(len(self.extended), 'session')} gained messages.")
         return " ".join(said)
 
 
-def take(workspace: Workspace, plan: Plan) -> Imported:
-    """What is done stays done if this is stopped."""
+def take(workspace: Workspace, plan: ImportPlan) -> Imported:
+    """Archive what the plan found. What is done stays done if this is stopped."""
     capture(workspace, Scan(workspace))  # So that what is live is not taken for new.
     before = survey(workspace)
-    taking, progress = _Taking(workspace, plan), workspace.progress
+    importer, progress = _Importer(workspace, plan), workspace.progress
     meter = Meter(progress, "Importing", plan.length)
     workspace.progress = unwatched  # Its meter is the one that counts.
     for find in plan.finds:
-        taking.take(find)
+        importer.take(find)
         meter.advance(find.member.size)
-    taking.flush()
+    importer.flush()
     workspace.progress, own = progress, workspace.ledger_index.marks()
-    marks = (mark for mark in plan.marks if mark.name not in own.get(mark[:2], {}))
+    marks = (
+        mark for mark in plan.marks if mark.name not in own.get((mark.client, mark.session), {})
+    )
     marking.record(workspace, [mark for mark in marks if mark.value and mark.name in _PORTABLE])
     after = _transcripts(workspace)
-    had = {(session.client.name, session.id): session for session in before.sessions}
-    recovered = [session for session in before.lost if (session.client.name, session.id) in after]
+    had = {session.key: session for session in before.sessions}
+    recovered = [session for session in before.lost if session.key in after]
     summariser = Summariser(workspace)
     extended = [s for key, s in had.items() if _gained(summariser, s, after.get(key, ()))]
     problems = [f"Not imported: {problem}" for problem in plan.backup.problems.values()]
-    new = [id for client, id in after if (client, id) not in had]
-    done = Imported(new, recovered, extended, taking.files, taking.length, problems)
+    new = [key.id for key in after if key not in had]
+    done = Imported(new, recovered, extended, importer.files, importer.length, problems)
     activity.note(
         workspace,
         " ".join([f"{shown(plan.backup.place)}: {done.text}", *problems[:1]]),
@@ -96,15 +96,13 @@ def take(workspace: Workspace, plan: Plan) -> Imported:
     return done
 
 
-def _transcripts(workspace: Workspace) -> dict[tuple[str, str], list[Version]]:
-    """By client and session. A survey would read all of them first."""
-    found = defaultdict(list)
-    for version, (client, place, summary) in Classifier(
-        workspace, workspace.ledger_index.versions()
-    ).versions:
-        if place.role is Role.TRANSCRIPT and not summary.is_blank:
-            found[client.name, place.session].append(version)
-    return found
+def _transcripts(workspace: Workspace) -> dict[SessionKey, list[Version]]:
+    """The archived transcripts that are not blank. A survey would read all of them first."""
+    return {
+        SessionKey(*key): versions
+        for key, files in lookup.archived(workspace).sessions.items()
+        if (versions := [version for version, summary in files.transcripts if not summary.is_blank])
+    }
 
 
 def _gained(summariser: Summariser, session: Session, versions: Sequence[Version]) -> bool:
@@ -114,8 +112,8 @@ def _gained(summariser: Summariser, session: Session, versions: Sequence[Version
     return bool(set().union(*(summary.messages for summary in new)).difference(*known))
 
 
-class _Taking:
-    def __init__(self, workspace: Workspace, plan: Plan) -> None:
+class _Importer:
+    def __init__(self, workspace: Workspace, plan: ImportPlan) -> None:
         self._workspace, self._plan = workspace, plan
         self._batch: dict[tuple[str, ...], LiveFile] = {}
         self._staged: list[Path] = []
@@ -147,7 +145,7 @@ class _Taking:
         self._batch[identity] = LiveFile(
             Source(Path(self._plan.backup.top, find.root.lstrip("/")), name), found
         )
-        self._waiting += stamp.size * bool(find.member.location)
+        self._waiting += stamp.size if find.member.location else 0
 
     def flush(self) -> None:
         captured = capture_now(self._workspace, list(self._batch.values()))
@@ -181,13 +179,10 @@ class _Taking:
             return False
         frames = self._workspace.ledger_index.frames(version)
         # A shorter memory file is another state of it, unless it grew from exactly that.
-        if find.is_memory and size not in (sum(frame.part) for frame in frames):
+        if find.is_memory and size not in (frame.stop for frame in frames):
             return False
-        if (
-            find.is_memory
-            and version == self._latest.get(_identity(*find[1:]))
-            and size < version.length
-        ):
+        is_latest = version == self._latest.get(_identity(*find.belonging))
+        if find.is_memory and is_latest and size < version.length:
             return False
         stored = reader.open_version(self._workspace.archive, version, frames)
         try:
@@ -202,11 +197,11 @@ def _starts_with(whole: BinaryIO, start: BinaryIO) -> bool:
 
 
 def _identity(client: Client | None, path: str) -> tuple[str, ...]:
-    """The same for one file wherever its project's folder was."""
+    """A key that is the same for one file wherever its project's folder was."""
     parts = path.removesuffix(".zst").split("/")
     if not client:
         return MEMORY, path
-    place = client.layout.role(path)
-    if place and place.role is not Role.HISTORY_FILE:
-        return client.key, place.session, parts[-1]
+    role = client.layout.role(path)
+    if role and role.role is not Role.HISTORY_FILE:
+        return client.key, role.session, parts[-1]
     return client.key, path

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.sync.link import reaching
-from reprieve.capture.sources import find_sources
+from reprieve.actions.sync.connection import connect
+from reprieve.capture.sources import folders_in_use
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.mirrors import backend, keys
 from reprieve.mirrors.bundles import Bundle, Unpacked
@@ -18,7 +18,7 @@ from reprieve.mirrors.git import Repository
 from reprieve.mirrors.git_program import check_address
 from reprieve.mirrors.keys import Key
 from reprieve.system import disk, secrets
-from reprieve.system.paths import is_within, shown
+from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace, settings
 from reprieve.workspace.settings import Mirror
 from reprieve.workspace.state import MirrorRecord
@@ -45,7 +45,7 @@ class Request(NamedTuple):
 class Added(NamedTuple):
     mirror: Mirror
     new_key: Key | None
-    """One that was made just now, which the user has yet to save."""
+    """A key that was made just now, which the user has yet to save."""
     can_import: bool
     """Whether its repository has other content, which may be a home-made archive."""
 
@@ -54,16 +54,16 @@ def find(workspace: Workspace, name: str) -> Mirror:
     for mirror in workspace.settings.mirrors.values():
         if mirror.name.casefold() == name.strip().casefold():
             return mirror
-    advice = [*workspace.settings.problems, "“reprieve mirror list” shows them all."][0]
+    advice = next(iter(workspace.settings.problems), "“reprieve mirror list” shows them all.")
     raise ReprieveError(f"There is no mirror “{words.one_line(name)}”. {advice}")
 
 
 def add(workspace: Workspace, request: Request) -> Added:
-    """Nothing of the archive is sent yet."""
+    """Begin or join a mirror, and put it in the settings. Nothing of the archive is sent yet."""
     mirror, token = _mirror(workspace, request), request.token.strip()
     if not mirror.git and not os.path.isdir(mirror.target):
         disk.make_folder(Path(mirror.target))
-    with reaching(workspace, mirror, token) as there:
+    with connect(workspace, mirror, token) as there:
         names = there.names()
         can_import = isinstance(there, Repository) and there.has_other_branches()
         fingerprint = backend.fingerprint_at(there, names)
@@ -90,12 +90,12 @@ def add(workspace: Workspace, request: Request) -> Added:
     }
     settings.change(workspace.folders.settings, mirror.name, fields, table="mirrors")
     record = MirrorRecord(added=time.time(), is_ahead=bool(backend.sent_to(names)))
-    workspace.state.mirror(mirror.target).change(lambda _: record)
+    workspace.state.mirror(mirror.target).set(record)
     return Added(mirror, key if is_new else None, can_import)
 
 
 def remove(workspace: Workspace, name: str) -> Mirror:
-    """Only the address is forgotten. The key stays, since it may be the last copy."""
+    """Forget a mirror's address. Its key stays, since that may be the last copy."""
     mirror = find(workspace, name)
     settings.change(workspace.folders.settings, mirror.name, None, table="mirrors")
     return mirror
@@ -112,17 +112,17 @@ def _mirror(workspace: Workspace, request: Request) -> Mirror:
     elif re.match(r"\w+://|[\w.-]+@[\w.-]+:", target) or request.token:
         raise ReprieveError("That is for a git mirror. Add it as one, with --git.")
     if not request.git or os.path.exists(os.path.expanduser(target)):
-        target = _full(target)
+        target = full_path(target)
     if not request.git:
         _check_folder(workspace, target)
     if taken := [
         m for m in known.values() if name.casefold() == m.name.casefold() or target == m.target
     ]:
         raise ReprieveError(f"There is already a mirror “{taken[0].name}”, at {taken[0].target}.")
-    key_file = _full(request.key_file) if request.key_file else ""
-    if key_file and is_within(os.path.realpath(key_file), os.path.realpath(target)):
+    key_file = full_path(request.key_file) if request.key_file else ""
+    if key_file and containing(key_file, [target]):
         raise ReprieveError("A key inside the mirror would protect nothing. Keep it elsewhere.")
-    left_out = list(map(_full, request.leave_out))
+    left_out = list(map(full_path, request.leave_out))
     return Mirror(name, target, request.git, "", key_file, bool(request.token), left_out)
 
 
@@ -131,9 +131,7 @@ def _check_folder(workspace: Workspace, target: str) -> None:
         raise ReprieveError(f"{shown(parent)} is not there. Connect its drive, or check the path.")
     if os.path.isfile(target):
         raise ReprieveError(f"{shown(target)} is a file. Name an empty folder.")
-    archived = [*workspace.settings.memory, *(source.root for source in find_sources(workspace))]
-    ours = [*workspace.own_folders, *map(str, archived)]
-    if any(is_within(os.path.realpath(target), os.path.realpath(own)) for own in ours):
+    if containing(target, folders_in_use(workspace)):
         raise ReprieveError(f"{shown(target)} is in the archive, or is archived. Choose another.")
 
 
@@ -154,7 +152,7 @@ def _key(request: Request, mirror: Mirror, fingerprint: str | None) -> tuple[Key
 
 
 def _opens(there: backend.Backend, bundles: Sequence[Bundle], key: Key | None) -> bool:
-    """For a mirror that has lost the files that say what it is."""
+    """Whether the key opens the bundles of a mirror that has lost its KEY or FORMAT file."""
     for content in there.read([bundle.name for bundle in bundles[:_TRIED]]):
         with contextlib.suppress(DamageError):
             Unpacked(key.decrypt(content) if key else content)
@@ -167,7 +165,3 @@ def _keep(key: Key, mirror: Mirror) -> None:
         secrets.remember(keys.fingerprint(key.public), key.secret)
     elif not os.path.lexists(mirror.key_file):
         key.write(Path(mirror.key_file))
-
-
-def _full(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))

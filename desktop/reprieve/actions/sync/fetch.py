@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.fork import part_ways
-from reprieve.actions.sync.link import Link
 from reprieve.archive import ledger
 from reprieve.archive.receive import ConflictError, Receiver
 from reprieve.archive.versions import read_frame_entry
@@ -16,21 +16,21 @@ _Lines = dict[int, tuple[bytes, dict[str, Any]]]
 
 
 class Fetch:
-    def __init__(self, workspace: Workspace, link: Link) -> None:
-        self._workspace, self._link, self._known = workspace, link, link.known
+    def __init__(self, workspace: Workspace, connection: Connection) -> None:
+        self._workspace, self._connection, self._known = workspace, connection, connection.known
         self.length = 0
         self.problems: list[str] = []
 
     def run(self) -> None:
-        if wanted := list(filter(self._is_wanted, self._link.bundles)):
+        if wanted := list(filter(self._is_wanted, self._connection.bundles)):
             try:
-                _ = self._link.key
+                _ = self._connection.key
             except ReprieveError as error:
                 self._do_without_key(wanted, error)
                 return
             self._fetch(wanted)
         gaps = self._awaited()
-        self._workspace.state.mirror(self._link.mirror.target).update(is_ahead=bool(gaps))
+        self._workspace.state.mirror(self._connection.mirror.target).update(is_ahead=bool(gaps))
         self.problems = self.problems or [
             f"Entries {gap.first} to {gap.last} of machine {gap.machine} are in no bundle. If the "
             "mirror is still being copied, wait. Otherwise sync it on a machine that has them."
@@ -39,17 +39,17 @@ class Fetch:
 
     def _awaited(self) -> list[ledger.Gap]:
         """The entries of other machines that the mirror was sent, and the archive still lacks."""
-        local, forks = self._workspace.archive.local_machines(), self._known.forks
-        sent = {m: min(last, forks.get(m, last + 1) - 1) for m, last in self._link.sent.items()}
+        local = self._workspace.archive.local_machines()
+        sent = {m: self._known.before_fork(m, last) for m, last in self._connection.sent.items()}
         return [gap for gap in self._workspace.entries.gaps(sent) if gap.machine not in local]
 
     def _fetch(self, wanted: list[Bundle]) -> None:
-        doing = f"Fetching from {self._link.mirror.name}"
+        doing = f"Fetching from {self._connection.mirror.name}"
         meter = Meter(self._workspace.progress, doing, len(wanted))
         failed = {}
-        for bundle, content in self._link.read(wanted):
+        for bundle, content in self._connection.read(wanted):
             try:
-                self._take(bundle, self._link.unpack(bundle, content))
+                self._take(bundle, self._connection.unpack(bundle, content))
                 self._known.seen.add(bundle.tag)
                 self._known.damaged.discard(bundle.tag)
                 self.length += len(content)
@@ -66,7 +66,7 @@ class Fetch:
         ]
 
     def _lacks(self, bundle: Bundle) -> bool:
-        last = min(bundle.last, self._known.forks.get(bundle.machine, bundle.last + 1) - 1)
+        last = self._known.before_fork(bundle.machine, bundle.last)
         has_all = self._workspace.entries.has_all
         return last >= bundle.first and not has_all(bundle.machine, bundle.first, last)
 
@@ -75,7 +75,7 @@ class Fetch:
         return is_new or self._lacks(bundle)
 
     def _do_without_key(self, wanted: list[Bundle], error: ReprieveError) -> None:
-        """A bundle in our name that we did not send may be anyone's."""
+        """Fetch nothing. A bundle in our name that we did not send must count as a fork."""
         own = self._workspace.archive.own_machine()
         if strange := [b for b in wanted if b.machine == own and b.tag not in self._known.seen]:
             self._fork(strange[0].machine, strange[0].first)
@@ -89,7 +89,8 @@ class Fetch:
         workspace, machine = self._workspace, bundle.machine
         found = ((line, ledger.entry_fields(line)) for line in unpacked.lines)
         lines: _Lines = {fields["n"]: (line, fields) for line, fields in found if fields}
-        if len(lines) != bundle.last - bundle.first + 1 or (min(lines), max(lines)) != bundle[1:3]:
+        named = range(bundle.first, bundle.last + 1)
+        if len(lines) != len(named) or any(number not in named for number in lines):
             raise DamageError("it does not hold the entries that its name says")
         new = self._new(bundle, lines)
         is_ahead = max(new, default=0) > workspace.ledger_index.reached().get(machine, 0)
@@ -117,7 +118,7 @@ class Fetch:
                 if ours != theirs and ledger.entry_fields(ours):  # A damaged one proves nothing.
                     self._fork(machine, listed.number)
                     break
-        return {n: line for n, line in new.items() if n < self._known.forks.get(machine, n + 1)}
+        return {n: line for n, line in new.items() if self._known.before_fork(machine, n) == n}
 
     def _store(self, machine: str, new: _Lines, unpacked: Unpacked) -> None:
         if not new:

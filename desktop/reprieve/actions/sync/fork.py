@@ -13,7 +13,7 @@ from reprieve.workspace import Workspace
 
 
 def part_ways(workspace: Workspace, machine: str, first: int) -> None:
-    """Does nothing in an archive that did not write under that name, or has done this already."""
+    """Store again, once, what this archive wrote as `machine` from the entry `first` on."""
     if machine not in workspace.archive.local_machines() or _has_parted(workspace, machine):
         return
     listed = workspace.entries.between(machine, first, ledger.MOST_ENTRIES)
@@ -33,16 +33,13 @@ def part_ways(workspace: Workspace, machine: str, first: int) -> None:
 
 
 def _has_parted(workspace: Workspace, machine: str) -> bool:
-    return any(
-        (ledger.entry_fields(workspace.entries.line(own, entry)) or {}).get("machine") == machine
-        for own in workspace.archive.local_machines()
-        for entry in workspace.entries.between(own, 1, ledger.MOST_ENTRIES)
-        if entry.kind == ledger.FORK
-    )
+    local, forks = workspace.archive.local_machines(), workspace.entries.of_kind(ledger.FORK)
+    return any(writer in local and fork.get("machine") == machine for writer, fork in forks)
 
 
 def _store_again(workspace: Workspace, writer: Writer, version: Version) -> None:
-    archive, copy = workspace.archive, writer.begin_version(*version[1:5])
+    archive = workspace.archive
+    copy = writer.begin_version(version.source, version.root, version.path, version.number)
     sound = list(reader.sound_start(archive, version, workspace.ledger_index.frames(version)))
     added = writer.append(copy, map(Piece.of, reader.contents(archive, version, sound)))
     writer.record([frame_entry(copy, frame) for frame in added])

@@ -71,7 +71,7 @@ class LeaveOutFilter:
 
 
 def _spellings(projects: Sequence[str], moves: Sequence[tuple[str, Path]]) -> Iterator[str]:
-    """Also as other machines know them."""
+    """The left-out folders, with the paths that they have on other machines."""
     for project in {_plain(p) for given in projects for p in (given, os.path.realpath(given))}:
         yield project
         for old, new in ((_plain(old), _plain(str(new))) for old, new in moves):

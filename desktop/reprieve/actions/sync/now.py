@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from reprieve.actions.sync.add import find
-from reprieve.actions.sync.link import key_of
+from reprieve.actions.sync.connection import key_of
 from reprieve.actions.sync.run import Synced, sync
 from reprieve.actions.sync.status import MirrorStatus, mirror_statuses
 from reprieve.capture.run import capture

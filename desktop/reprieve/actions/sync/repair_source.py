@@ -4,7 +4,7 @@ import contextlib
 import logging
 from collections.abc import Iterator
 
-from reprieve.actions.sync.link import Link, reaching
+from reprieve.actions.sync.connection import Connection, connect
 from reprieve.archive import frames
 from reprieve.archive.versions import Frame, Version
 from reprieve.errors import ReprieveError
@@ -18,27 +18,27 @@ class MirrorDonors(contextlib.ExitStack):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._links: list[Link] = []
-        self._last: tuple[Bundle, Unpacked] | None = None
+        self._connections: list[Connection] = []
+        self._last: dict[Bundle, Unpacked] = {}  # Only one, since they are large.
         for mirror in workspace.settings.mirrors.values():
             with contextlib.suppress(ReprieveError):  # The sync beside a repair reports it.
-                place = self.enter_context(reaching(workspace, mirror))
-                self._links.append(Link(workspace, mirror, place))
+                backend = self.enter_context(connect(workspace, mirror))
+                self._connections.append(Connection(workspace, mirror, backend))
 
     def offers(self, version: Version, frame: Frame) -> Iterator[bytes]:
         numbers = self._workspace.entries.listing(version.file, frame.part)
-        for link in self._links:
-            for bundle in link.bundles:
+        for connection in self._connections:
+            for bundle in connection.bundles:
                 if any(bundle.first <= number <= bundle.last for number in numbers):
-                    unpacked = self._open(link, bundle)
+                    unpacked = self._open(connection, bundle)
                     if unpacked and (packed := unpacked.packed(version, frame)):
                         yield frames.unpack(packed) or b""
 
-    def _open(self, link: Link, bundle: Bundle) -> Unpacked | None:
+    def _open(self, connection: Connection, bundle: Bundle) -> Unpacked | None:
         try:
-            if not self._last or self._last[0] != bundle:
-                self._last = bundle, link.unpack(*next(link.read([bundle])))
+            if bundle not in self._last:
+                self._last = {bundle: connection.unpack(*next(connection.read([bundle])))}
         except ReprieveError as error:
-            log.warning("Cannot read %s from %s: %s", bundle.name, link.mirror.name, error)
+            log.warning("Cannot read %s from %s: %s", bundle.name, connection.mirror.name, error)
             return None
-        return self._last[1]
+        return self._last[bundle]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.sync.connection import Connection, connect
 from reprieve.actions.sync.fetch import Fetch
-from reprieve.actions.sync.link import Link, reaching
 from reprieve.actions.sync.send import Send
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.errors import DamageError, ReprieveError
@@ -32,22 +32,21 @@ class Synced(NamedTuple):
     @property
     def text(self) -> str:
         sent, fetched = words.size(self.sent), words.size(self.fetched)
-        refilled = f" {words.count(self.refilled, 'damaged bundle')} replaced." * bool(
-            self.refilled
-        )
-        return f"{self.mirror.name}: sent {sent}, fetched {fetched}.{refilled}"
+        text = f"{self.mirror.name}: sent {sent}, fetched {fetched}."
+        refilled = words.count(self.refilled, "damaged bundle")
+        return f"{text} {refilled} replaced." if self.refilled else text
 
 
 def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: ()) -> Synced:
     try:
         workspace.provide_archive()
         reconcile_all(workspace)
-        with reaching(workspace, mirror) as place:
-            link = Link(workspace, mirror, place)
+        with connect(workspace, mirror) as backend:
+            connection = Connection(workspace, mirror, backend)
             try:
-                synced = _exchange(workspace, link, sample)
+                synced = _exchange(workspace, connection, sample)
             finally:
-                link.known.save()
+                connection.known.save()
     except ReprieveError as error:
         synced = Synced(mirror, problems=[str(error)])
     slot, now = workspace.state.mirror(mirror.target), time.time()
@@ -65,26 +64,26 @@ def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: 
     return synced._replace(problems=[f"Mirror “{mirror.name}”: {p}" for p in synced.problems])
 
 
-def _exchange(workspace: Workspace, link: Link, sample: Sample) -> Synced:
-    fetching = Fetch(workspace, link)
+def _exchange(workspace: Workspace, connection: Connection, sample: Sample) -> Synced:
+    fetching = Fetch(workspace, connection)
     fetching.run()
-    damaged = _check(workspace, link, sample)
-    sending = Send(workspace, link, reached := workspace.ledger_index.reached())
+    damaged = _check(workspace, connection, sample)
+    sending = Send(workspace, connection, reached := workspace.ledger_index.reached())
     sending.run()
-    warning = _crowding(workspace) if link.mirror.git else ""
+    warning = _crowding(workspace) if connection.mirror.git else ""
     if not sending.problems:
-        workspace.state.mirror(link.mirror.target).update(reached=reached, warning=warning)
-    problems = [*(fetching.problems or _lost_key(link)), *sending.problems]
-    return Synced(link.mirror, sending.length, fetching.length, damaged, problems, warning)
+        workspace.state.mirror(connection.mirror.target).update(reached=reached, warning=warning)
+    problems = [*(fetching.problems or _lost_key(connection)), *sending.problems]
+    return Synced(connection.mirror, sending.length, fetching.length, damaged, problems, warning)
 
 
-def _check(workspace: Workspace, link: Link, sample: Sample) -> int:
-    """By their hashes, which takes no key."""
-    damaged = link.known.damaged
+def _check(workspace: Workspace, connection: Connection, sample: Sample) -> int:
+    """Count the damaged bundles in a sample. Their hashes tell, so it takes no key."""
+    damaged = connection.known.damaged
     before = len(damaged)
-    chosen = sample([bundle for bundle in link.bundles if bundle.tag not in damaged])
-    meter = Meter(workspace.progress, f"Checking {link.mirror.name}", len(chosen))
-    for bundle, content in link.read(chosen):
+    chosen = sample([bundle for bundle in connection.bundles if bundle.tag not in damaged])
+    meter = Meter(workspace.progress, f"Checking {connection.mirror.name}", len(chosen))
+    for bundle, content in connection.read(chosen):
         try:
             bundle.check(content)
         except DamageError:
@@ -93,18 +92,20 @@ def _check(workspace: Workspace, link: Link, sample: Sample) -> int:
     return len(damaged) - before
 
 
-def _lost_key(link: Link) -> list[str]:
-    """A keyring is left alone, since asking may raise a prompt."""
+def _lost_key(connection: Connection) -> list[str]:
+    """The problem with a missing key file. A keyring is not asked, since it may prompt."""
     try:
-        _ = link.mirror.key_file and link.key
+        _ = connection.mirror.key_file and connection.key
     except ReprieveError as error:
         return [f"{error} Put the recovery key back there. Without it, nobody can read the mirror."]
     return []
 
 
 def _crowding(workspace: Workspace) -> str:
-    size = workspace.entries.beyond({}, workspace.ledger_index.reached())[1]
-    return (size > CROWDED) * (
+    _count, size = workspace.entries.beyond({}, workspace.ledger_index.reached())
+    if size <= CROWDED:
+        return ""
+    return (
         f"The archive has grown to {words.size(size)}, and git hosts commonly allow 5 to 10 GB. "
         "Check your host's limit, or add a mirror in a folder."
     )

@@ -4,8 +4,8 @@ import heapq
 import zlib
 from collections.abc import Iterator, Mapping
 
+from reprieve.actions.sync.connection import Connection, runs
 from reprieve.actions.sync.leave_out import LeaveOutFilter
-from reprieve.actions.sync.link import Link, runs
 from reprieve.archive import frames, ledger
 from reprieve.archive.marks import MARK
 from reprieve.archive.versions import Frame, Version, read_frame_entry
@@ -22,26 +22,30 @@ _DAMAGED = "What is damaged in the archive could not be sent. Run “reprieve ve
 
 
 class Send:
-    def __init__(self, workspace: Workspace, link: Link, reached: Mapping[str, int]) -> None:
-        self._workspace, self._link, self._reached = workspace, link, reached
-        left_out, moved = link.mirror.leave_out, workspace.settings.moved
-        self._sieve = (
+    def __init__(
+        self, workspace: Workspace, connection: Connection, reached: Mapping[str, int]
+    ) -> None:
+        self._workspace, self._connection, self._reached = workspace, connection, reached
+        left_out, moved = connection.mirror.leave_out, workspace.settings.moved
+        self._leave_out = (
             LeaveOutFilter(survey(workspace).sessions, left_out, moved) if left_out else None
         )
         self._packer = Packer()
         self._numbers: list[int] = []
-        self._frames: tuple[str, dict[tuple[int, int], Frame]] = "", {}
+        self._frames: dict[str, dict[tuple[int, int], Frame]] = {}  # Of one stored file.
         self._given: list[tuple[str, int]] = []
         self._ends: dict[str, int] = {}
         self.length = 0
         self.problems: set[str] = set()
 
     def run(self) -> None:
-        there = {bundle.machine: bundle.last for bundle in self._link.bundles}
-        total = self._workspace.entries.beyond(there, self._reached)[1]
-        self._meter = Meter(self._workspace.progress, f"Sending to {self._link.mirror.name}", total)
+        there = {bundle.machine: bundle.last for bundle in self._connection.bundles}
+        _count, total = self._workspace.entries.beyond(there, self._reached)
+        self._meter = Meter(
+            self._workspace.progress, f"Sending to {self._connection.mirror.name}", total
+        )
         for machine, last in self._reached.items():
-            last = min(last, self._link.known.forks.get(machine, last + 1) - 1)
+            last = self._connection.known.before_fork(machine, last)
             lacking = heapq.merge(self._unsent(machine, last), self._owed(machine, last))
             for listed in lacking:
                 if self._numbers and (
@@ -51,16 +55,16 @@ class Send:
                 if listed.number not in self._numbers[-1:]:
                     self._pack(machine, listed)
             self._close(machine)
-            if self._ends.get(machine, 0) > self._link.sent[machine]:
-                backend.mark_end(self._link.place, machine, self._ends[machine])
-        self._link.place.flush()
+            if self._ends.get(machine, 0) > self._connection.sent[machine]:
+                backend.mark_end(self._connection.backend, machine, self._ends[machine])
+        self._connection.backend.flush()
         for machine, number in self._given:
-            self._link.known.withheld[machine].discard(number)
+            self._connection.known.withheld[machine].discard(number)
 
     def _unsent(self, machine: str, last: int) -> Iterator[Listed]:
-        link, first = self._link, 1
-        for bundle in link.bundles:
-            if bundle.machine == machine and bundle.tag not in link.known.damaged:
+        connection, first = self._connection, 1
+        for bundle in connection.bundles:
+            if bundle.machine == machine and bundle.tag not in connection.known.damaged:
                 if first < bundle.first:
                     yield from self._between(machine, first, min(bundle.first - 1, last))
                 first = max(first, bundle.last + 1)
@@ -68,7 +72,7 @@ class Send:
 
     def _owed(self, machine: str, last: int) -> Iterator[Listed]:
         """Entries that the mirror has as bare numbers, and may now have in full."""
-        for first, end in list(runs(self._link.known.withheld[machine])):
+        for first, end in runs(self._connection.known.withheld[machine]):
             for listed in self._between(machine, first, min(end, last)):
                 if self._line(machine, listed):
                     yield listed
@@ -77,18 +81,20 @@ class Send:
         return self._workspace.entries.between(machine, first, last)
 
     def _line(self, machine: str, listed: Listed) -> bytes | None:
-        """None for an entry that travels as a bare number."""
-        sieve, source, path = self._sieve, listed.source, listed.path
-        if listed.is_withheld or (sieve and source and path and not sieve.may_pass(source, path)):
+        """An entry's line in the ledger, or None if it is to travel as a bare number."""
+        leave_out, source, path = self._leave_out, listed.source, listed.path
+        if listed.is_withheld or (
+            leave_out and source and path and not leave_out.may_pass(source, path)
+        ):
             return None
         line = self._workspace.entries.line(machine, listed)
         fields = ledger.entry_fields(line)
-        if fields and (_is_local(fields) or (sieve and not sieve.passes(fields))):
+        if fields and (_is_local(fields) or (leave_out and not leave_out.passes(fields))):
             return None
         return line
 
     def _pack(self, machine: str, listed: Listed) -> None:
-        withheld = self._link.known.withheld[machine]
+        withheld = self._connection.known.withheld[machine]
         if (line := self._line(machine, listed)) is None:
             self._packer.add(ledger.withheld(listed.number))
             withheld.add(listed.number)
@@ -100,7 +106,8 @@ class Send:
                 self._workspace.archive.note_damage(_damaged_place(machine, listed, line))
                 self.problems.add(_DAMAGED)
                 return
-            self._given += [(machine, listed.number)] * (listed.number in withheld)
+            if listed.number in withheld:
+                self._given.append((machine, listed.number))
         self._numbers.append(listed.number)
 
     def _frame_of(self, line: bytes) -> Iterator[tuple[Version, Frame, bytes]]:
@@ -109,10 +116,10 @@ class Send:
         if not (found := read_frame_entry(fields)):
             return
         version, frame = found
-        if self._frames[0] != version.file:
-            listed = self._workspace.ledger_index.frames(version._replace(length=2**62))
-            self._frames = version.file, {known.part: known for known in listed}
-        now = self._frames[1][frame.part]
+        if version.file not in self._frames:
+            listed = self._workspace.ledger_index.frames(version.unbounded)
+            self._frames = {version.file: {known.part: known for known in listed}}
+        now = self._frames[version.file][frame.part]
         with (self._workspace.archive.root / version.file).open("rb") as stream:
             packed = frames.read_packed(stream, now)
         if zlib.crc32(packed) != now.crc32:
@@ -122,16 +129,16 @@ class Send:
     def _close(self, machine: str) -> None:
         if not self._numbers:
             return
-        link, content, numbers = self._link, self._packer.close(), self._numbers
+        connection, content, numbers = self._connection, self._packer.close(), self._numbers
         self._packer, self._numbers = Packer(), []
-        if public := link.mirror.public_key:
+        if public := connection.mirror.public_key:
             content = keys.encrypt(content, public)
         bundle = Bundle.of(machine, numbers[0], numbers[-1], content, encrypted=bool(public))
         # First, or after a crash it would look like the work of another writer.
-        link.known.seen.add(bundle.tag)
-        link.known.damaged.discard(bundle.tag)
-        link.known.save()
-        link.place.add(bundle.name, content)
+        connection.known.seen.add(bundle.tag)
+        connection.known.damaged.discard(bundle.tag)
+        connection.known.save()
+        connection.backend.add(bundle.name, content)
         self._ends[machine] = bundle.last
         self.length += len(content)
         self._meter.advance(len(content))

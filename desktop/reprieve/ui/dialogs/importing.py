@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from reprieve import words
-from reprieve.actions.importing.plan import Plan, plan
+from reprieve.actions.importing.plan import ImportPlan as Plan
+from reprieve.actions.importing.plan import plan
 from reprieve.actions.importing.run import Imported, take
 from reprieve.system.paths import shown
 from reprieve.ui.controller import Controller

@@ -17,7 +17,7 @@ from reprieve import words
 from reprieve.actions import jobs
 from reprieve.actions.jobs import Job
 from reprieve.actions.sync import add
-from reprieve.actions.sync.link import key_of
+from reprieve.actions.sync.connection import key_of
 from reprieve.actions.sync.status import MirrorStatus
 from reprieve.system.paths import shown
 from reprieve.ui import icons, look
@@ -129,11 +129,11 @@ class _Card(QFrame):
             button.clicked.connect(act)
 
     def show_standing(self, found: MirrorStatus) -> None:
-        is_troubled = found.problem or found.is_stale(time.time())
-        state = "attention" if is_troubled else "safe" if found.succeeded else "working"
+        is_troubled = found.last.problem or found.is_stale(time.time())
+        state = "attention" if is_troubled else "safe" if found.last.succeeded else "working"
         self._icon.setPixmap(icons.icon(state).pixmap(24, 24))
         self._state.setText(found.text(time.time()))
-        self._problem.setText(found.problem or found.warning)
+        self._problem.setText(found.last.problem or found.last.warning)
         self._problem.setVisible(bool(self._problem.text()))
 
     def _show_key(self) -> None:

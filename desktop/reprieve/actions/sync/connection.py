@@ -2,13 +2,12 @@
 
 import contextlib
 import functools
-import hashlib
-import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from reprieve import words
+from reprieve.archive.names import tag
 from reprieve.errors import ReprieveError, explain
 from reprieve.mirrors import backend, keys
 from reprieve.mirrors.bundles import Bundle, Unpacked
@@ -25,8 +24,8 @@ from reprieve.workspace.state_file import Slot
 _PATIENCE = 10 * words.MINUTE
 
 
-class Knowledge:
-    """Losing it costs one more download of each bundle, and nothing else."""
+class KnownBundles:
+    """What this archive knows of a mirror's bundles. Losing it only costs their download."""
 
     def __init__(self, slot: Slot[BundleRecord]) -> None:
         self._slot, saved = slot, slot.get()
@@ -39,20 +38,24 @@ class Knowledge:
         for machine, spans in saved.withheld.items():
             self.withheld[machine] = {n for first, last in spans for n in range(first, last + 1)}
 
+    def before_fork(self, machine: str, last: int) -> int:
+        """The last number up to `last` at which the mirror's entries and ours still agree."""
+        return min(last, self.forks.get(machine, last + 1) - 1)
+
     def save(self) -> None:
         withheld = {m: list(map(list, runs(numbers))) for m, numbers in self.withheld.items()}
         record = BundleRecord(sorted(self.seen), sorted(self.damaged), dict(self.forks), withheld)
-        self._slot.change(lambda _: record)
+        self._slot.set(record)
 
 
-class Link:
+class Connection:
     def __init__(self, workspace: Workspace, mirror: Mirror, there: backend.Backend) -> None:
-        self.mirror, self.place = mirror, there
+        self.mirror, self.backend = mirror, there
         names = there.names()
         self.bundles = backend.bundles_in(names)
         self.sent = backend.sent_to(names)
-        tag = _tag(f"{to_text(workspace.archive.root)} {mirror.target}")
-        self.known = Knowledge(workspace.state.bundles(tag))
+        pair = tag(f"{to_text(workspace.archive.root)} {mirror.target}", 16)
+        self.known = KnownBundles(workspace.state.bundles(pair))
         fingerprint = backend.fingerprint_at(there, names)
         if fingerprint is None and any(bundle.tag in self.known.seen for bundle in self.bundles):
             backend.begin(there, names, keys.fingerprint(mirror.public_key))
@@ -73,10 +76,10 @@ class Link:
         return key_of(self.mirror) if self.mirror.public_key else None
 
     def read(self, bundles: Sequence[Bundle]) -> Iterator[tuple[Bundle, bytes]]:
-        return zip(bundles, self.place.read([bundle.name for bundle in bundles]), strict=True)
+        return zip(bundles, self.backend.read([bundle.name for bundle in bundles]), strict=True)
 
     def unpack(self, bundle: Bundle, content: bytes) -> Unpacked:
-        """Raises DamageError."""
+        """Check, decrypt and open a bundle. Raises DamageError."""
         bundle.check(content)
         return Unpacked(self.key.decrypt(content) if self.key else content)
 
@@ -98,9 +101,9 @@ def key_of(mirror: Mirror) -> Key:
 
 
 @contextlib.contextmanager
-def reaching(workspace: Workspace, mirror: Mirror, token: str = "") -> Iterator[backend.Backend]:
-    """One process at a time. It holds no lock on the archive."""
-    local = workspace.folders.cache / "mirrors" / _tag(mirror.target)
+def connect(workspace: Workspace, mirror: Mirror, token: str = "") -> Iterator[backend.Backend]:
+    """Reach a mirror, one process at a time. It holds no lock on the archive."""
+    local = workspace.folders.cache / "mirrors" / tag(mirror.target, 16)
     try:
         disk.make_folder(local.parent)
         with locks.file_lock(local.with_suffix(".lock")).acquire(_PATIENCE):
@@ -126,11 +129,8 @@ def token_of(mirror: Mirror) -> str:
     return token
 
 
-def runs(numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
-    for _, run in itertools.groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
-        pairs = list(run)
-        yield pairs[0][1], pairs[-1][1]
-
-
-def _tag(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def runs(numbers: set[int]) -> Iterator[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    firsts = sorted(number for number in numbers if number - 1 not in numbers)
+    lasts = sorted(number for number in numbers if number + 1 not in numbers)
+    return zip(firsts, lasts, strict=True)
