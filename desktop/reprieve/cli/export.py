@@ -9,9 +9,7 @@ from reprieve import api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, version_option, work, write
 
 _FORMATS = [format.value for format in api.Format]
-_OTHER_VERSIONS = (
-    "Another version has messages that this one lacks. For all, name a folder with -o."
-)
+_OTHER_VERSIONS = "Another version has messages of its own. To get all, name a folder with -o."
 
 
 @click.command("export")

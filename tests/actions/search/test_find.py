@@ -176,3 +176,8 @@ def time_zone(name):
             yield
     finally:
         time.tzset()
+
+
+def test_a_session_with_neither_title_nor_project_is_found(new_session, find):
+    session = new_session(cwd="").write("assistant", {"type": "text", "text": "quince"})
+    assert find("quince") == [session.id]

@@ -7,14 +7,14 @@ Within each, the very words typed come first, then many matches before few, then
 import itertools
 import logging
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from reprieve.actions.listing import local_day, was_active
-from reprieve.actions.search.update import Searchable, name_of, searchable
+from reprieve.actions.search.update import Searchable, lost_prompts, side_files
 from reprieve.catalog.search import index
-from reprieve.catalog.search.finding import Finder, Scope
+from reprieve.catalog.search.finder import Finder, Scope
 from reprieve.catalog.search.query import Query, parse
 from reprieve.catalog.search.snippets import Highlighter, Range
 from reprieve.conversation.model import Passage, Voice
@@ -90,25 +90,10 @@ def search(
     parsed = parse(query)
     if not parsed.terms:
         return Results()
-    if among is None:
-        names = [(heading.key, heading.text) for heading in lookup.headings(workspace)]
-    else:
-        names = [(session.key, _names(session)) for session in among]
-
-    def load(keys: Collection[SessionKey]) -> list[Session]:
-        found = lookup.load(workspace, keys) if among is None else among
-        return [
-            session
-            for session in found
-            if (not filters.projects or session.project in filters.projects)
-            and (not filters.clients or session.client.name in filters.clients)
-            and session.key in keys
-        ]
-
     try:
         with index.opened(workspace.folders.cache) as connection:
-            groups = _Search(Finder(connection), names, load, parsed, filters)
-            found = list(itertools.islice(groups.best_first(limit, per_session), limit + 1))
+            finding = _Search(Finder(connection), _Candidates(workspace, among, filters), parsed)
+            found = list(itertools.islice(finding.best_first(limit, per_session), limit + 1))
     except index.IndexDamagedError as error:
         log.warning("The search index will be rebuilt: %s", error.__cause__)
         return Results(is_rebuilding=True)
@@ -126,24 +111,38 @@ def _midnight(day: int) -> float:
     return time.mktime(date.fromordinal(min(max(day, _FIRST_DAY), _LAST_DAY)).timetuple())
 
 
-class _Search:
-    """`names` has the titles and labels of the sessions to search, and `load` gives them whole."""
+class _Candidates:
+    """The sessions to search, under the names that the index has for them."""
 
-    def __init__(
-        self,
-        finder: Finder,
-        names: Sequence[tuple[SessionKey, str]],
-        load: Callable[[Collection[SessionKey]], list[Session]],
-        query: Query,
-        filters: Filters,
-    ) -> None:
-        self._finder, self._names, self._load, self._query = finder, names, load, query
-        self._days = days = filters.days
+    def __init__(self, workspace: Workspace, among: Sequence[Session] | None, filters: Filters):
+        self._workspace, self.filters = workspace, filters
+        self.given = None if among is None else {str(session.key): session for session in among}
+
+    def headings(self) -> list[tuple[SessionKey, str]]:
+        if self.given is None:
+            return [(heading.key, heading.text) for heading in lookup.headings(self._workspace)]
+        return [(session.key, _heading(session)) for session in self.given.values()]
+
+    def load(self, names: Collection[str]) -> list[Session]:
+        """Those of them that pass the filters, the latest first."""
+        if self.given is None:
+            keys = [SessionKey(*name.split(":", 1)) for name in names]
+            found = lookup.load(self._workspace, keys)
+        else:
+            found = [session for name, session in self.given.items() if name in names]
+        projects, clients = self.filters.projects, self.filters.clients
+        found = [session for session in found if not projects or session.project in projects]
+        return [session for session in found if not clients or session.client.name in clients]
+
+
+class _Search:
+    def __init__(self, finder: Finder, candidates: _Candidates, query: Query) -> None:
+        self._finder, self._candidates, self._query = finder, candidates, query
+        self._days = days = candidates.filters.days
         since, until = (_midnight(days.start), _midnight(days.stop)) if days else (None, None)
-        self._scope = Scope(filters.speakers, since, until)
+        self._scope = Scope(candidates.filters.speakers, since, until)
         self._highlighter = Highlighter(query)
-        self._keys = {finder.numbers.get(name_of(key), 0): key for key, _ in names}
-        self._passages: dict[SessionKey, list[Sequence[int]]] = {}
+        self._passages: dict[str, list[Sequence[int]]] = {}
 
     def best_first(self, limit: int, per_session: int) -> Iterator[Group]:
         """Thinking and tools are only asked if the conversation leaves room."""
@@ -171,44 +170,44 @@ class _Search:
         """The sessions that match on this shelf, best first. Their passages are noted."""
         query = self._query.without_short_prefixes if shelf is index.Shelf.WORK else self._query
         expression, closest = query.expression, query.closest.expression
-        every = self._finder.matches(shelf, expression, self._keys.keys(), self._scope)
+        every = self._finder.matches(shelf, expression, self._candidates.given, self._scope)
         best = every
         if closest != expression and sum(map(len, every.values())) < _TOO_COMMON:
             best = self._finder.matches(shelf, closest, every.keys(), self._scope)
         ranks = {}
-        for number, passages in every.items():
-            close, key = best.get(number, ()), self._keys[number]
-            self._passages.setdefault(key, []).extend([close, passages])
+        for name, passages in every.items():
+            close = best.get(name, ())
+            self._passages.setdefault(name, []).extend([close, passages])
             # Counts are compared roughly, so that of two alike the later session wins.
-            ranks[key] = not close, -len(close or passages).bit_length()
-        return sorted(self._load(ranks.keys()), key=lambda s: ranks[s.key]) if ranks else []
+            ranks[name] = not close, -len(close or passages).bit_length()
+        return sorted(self._candidates.load(ranks), key=lambda session: ranks[str(session.key)])
 
     def _named(self) -> dict[SessionKey, Session]:
         """The sessions whose title or labels match, the latest first."""
         matches = self._highlighter.has_every_term
-        keys = set() if self._scope.voices else {key for key, text in self._names if matches(text)}
+        headings = [] if self._scope.voices else self._candidates.headings()
         return {
             session.key: session
-            for session in (self._load(keys) if keys else ())
-            if matches(_names(session)) and (not self._days or _was_used(session, self._days))
+            for session in self._candidates.load({str(k) for k, text in headings if matches(text)})
+            if matches(_heading(session)) and (not self._days or _was_used(session, self._days))
         }
 
     def _name_hit(self, session: Session) -> Hit:
-        text, ranges = self._highlighter.snippet(_names(session))
+        text, ranges = self._highlighter.snippet(_heading(session))
         return Hit(session, None, "", "", None, session.summary.last_activity, text, ranges)
 
     def _hits(self, session: Session) -> Iterator[tuple[Searchable, Passage]]:
         """One for each message, however many pieces and versions it has."""
-        name = name_of(session.key)
+        name = str(session.key)
         files = {index.file_key(name, file.version): file for file in _best_first(session)}
         tried, seen = set(), set()
-        for id in itertools.chain.from_iterable(self._passages.get(session.key, ())):
+        for id in itertools.chain.from_iterable(self._passages.get(name, ())):
             if id in tried:
                 continue
             tried.add(id)
             passage, file = self._locate(id, files)
             if file and file.is_output:
-                passage, file = self._behind(passage, file, self._finder.numbers[name], files)
+                passage, file = self._behind(passage, file, name, files)
             if not file or not self._scope.admits(passage.time):
                 continue
             if (place := (file.side_name, passage.message or id)) not in seen:
@@ -220,7 +219,7 @@ class _Search:
         return passage, next((file for key, file in files.items() if key in keys), None)
 
     def _behind(
-        self, output: Passage, file: Searchable, session: int, files: dict[int, Searchable]
+        self, output: Passage, file: Searchable, session: str, files: dict[int, Searchable]
     ) -> tuple[Passage, Searchable | None]:
         """The viewer shows an output file at the message that names it, and nowhere else."""
         for id in self._finder.naming(session, file.side_name.split("/")[-1]):
@@ -235,14 +234,15 @@ def _was_used(session: Session, days: range) -> bool:
     return (last is not None and local_day(last) in days) or was_active(session, days)
 
 
-def _names(session: Session) -> str:
+def _heading(session: Session) -> str:
     return " · ".join([session.title, *session.labels]) if session.marks else session.title
 
 
 def _best_first(session: Session) -> list[Searchable]:
     """The version that opens by default, then the others from the newest, then side files."""
-    files = sorted(searchable(session), key=lambda file: -(file.number or 0))
     if not session.transcripts:
-        return files
+        return [lost_prompts(session)] if session.is_lost else []
     usual = session.transcript() if shows_live(session) else fullest_first(session.transcripts)[0]
-    return [Searchable(usual.version), *(file for file in files if file.number != usual.number)]
+    others = (t for t in reversed(session.transcripts) if t.number != usual.number)
+    transcripts = [Searchable(usual.version), *(Searchable(t.version, t.number) for t in others)]
+    return transcripts + side_files(session.client, session.side_files)

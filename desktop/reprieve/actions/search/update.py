@@ -2,19 +2,14 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve.archive.versions import Version
 from reprieve.catalog.search import index
-from reprieve.catalog.search.batches import Job, batches
 from reprieve.catalog.search.index import Bookmark, IndexDamagedError
-from reprieve.catalog.search.writing import Writer
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Prompt, Role
-from reprieve.conversation import lost_transcript
-from reprieve.sessions import lost
-from reprieve.sessions.classify import Classifier
+from reprieve.sessions import lookup, lost
 from reprieve.sessions.session import Session, SessionKey
 from reprieve.system import disk, locks
 from reprieve.system.progress import Meter
@@ -38,11 +33,12 @@ class Searchable(NamedTuple):
 
     version: Version
     number: int | None = None
-    """Of the transcript's version."""
+    """For a transcript that is not the one which opens by default, its version's number."""
     side_name: str = ""
 
     @property
     def is_output(self) -> bool:
+        """Whether it is a tool's output as plain text, and no transcript."""
         return bool(self.side_name) and not self.side_name.lower().endswith(".jsonl")
 
 
@@ -50,31 +46,27 @@ class _Due(NamedTuple):
     client: Client
     session: str
     file: Searchable
-    key: int
-    start: int
-    is_new: bool
-    """Otherwise it was damaged, and may have been mended since."""
-    lost: Session | None
+    lost: Session | None = None
+    bookmark: Bookmark = Bookmark()
+
+    @property
+    def is_new(self) -> bool:
+        """If not, it was damaged, and may have been repaired since."""
+        return self.bookmark.length < self.file.version.length
 
     @property
     def length(self) -> int:
-        return max(1, self.file.version.length - self.start)
+        return max(1, self.file.version.length - self.bookmark.position)
 
 
-def name_of(key: SessionKey) -> str:
-    """What the index calls a session."""
-    return f"{key.client}/{key.id}"
+def side_files(client: Client, versions: Iterable[Version]) -> list[Searchable]:
+    named = (Searchable(v, side_name=client.layout.side_name(v.path)) for v in versions)
+    return [file for file in named if file.side_name]
 
 
-def searchable(session: Session) -> Iterator[Searchable]:
-    if session.is_lost:  # Its prompts stand in for a file.
-        yield Searchable(Version(f"lost/{session.prompts}", "", "", "", 0, session.prompts))
-        return
-    for transcript in session.transcripts:
-        yield Searchable(transcript.version, transcript.number)
-    for version in session.side_files:
-        if name := session.client.layout.side_name(version.path):
-            yield Searchable(version, side_name=name)
+def lost_prompts(session: Session) -> Searchable:
+    """What stands in for the file of a lost session."""
+    return Searchable(Version(f"lost/{session.prompts}", "", "", "", 0, session.prompts))
 
 
 def pending(workspace: Workspace) -> int:
@@ -104,43 +96,37 @@ def _is_complete(workspace: Workspace) -> bool:
 
 
 def _stamp(workspace: Workspace) -> str:
-    workspace.ledger_index.catch_up()
-    return f"{workspace.archive_name} {sorted(workspace.ledger_index.reached().items())}"
+    """It changes with whatever is archived, and when an older backup takes the archive's place."""
+    ledgers = workspace.ledger_index
+    ledgers.catch_up()
+    return f"{workspace.archive_name} {sorted(ledgers.reached().items())} {ledgers.last_capture()}"
 
 
-def _stored(workspace: Workspace) -> Iterator[tuple[Client, str, Searchable, Session | None]]:
+def _stored(workspace: Workspace) -> Iterator[_Due]:
     """Nearly all from the ledger alone, so that indexing need not wait for the list of sessions."""
-    sorting = Classifier(workspace, workspace.ledger_index.versions())
-    filed = sorted(sorting.versions, key=lambda pair: -pair[0].arrival)
-    known = {(f.client.name, f.place.session) for _, f in filed if f.place.role is Role.TRANSCRIPT}
-    for version, (client, place, _) in filed:
-        side_name = client.layout.side_name(version.path) if place.role is Role.SIDE_FILE else ""
-        if (client.name, place.session) in known and (side_name or place.role is Role.TRANSCRIPT):
-            yield (
-                client,
-                f"{client.name}/{place.session}",
-                Searchable(version, None, side_name),
-                None,
-            )
-    for name, id in set(sorting.registers.with_evidence()) - known:
-        session = lost.lost_session(sorting.registers.of(name, id)[0].client, id, sorting.registers)
-        yield from ((session.client, name_of(session.key), f, session) for f in searchable(session))
+    archived = lookup.archived(workspace)
+    known = {key: files for key, files in archived.sessions.items() if files.transcripts}
+    for key, files in known.items():
+        transcripts = [Searchable(version) for version, _ in files.transcripts]
+        for file in transcripts + side_files(files.client, files.side_files):
+            yield _Due(files.client, str(SessionKey(*key)), file)
+    mentioned = {(client.name, id): client for client, id in archived.history.sessions()}
+    for name, id in mentioned.keys() - known.keys():
+        session = lost.lost_session(mentioned[name, id], id, archived.history)
+        yield _Due(session.client, str(session.key), lost_prompts(session), session)
 
 
 def _due(workspace: Workspace) -> list[_Due]:
-    try:
-        with index.opened(workspace.folders.cache) as connection:
-            bookmarks = index.bookmarks(connection)
-    except IndexDamagedError:
-        bookmarks = {}
-    due = []
-    for client, session, file, if_lost in _stored(workspace):
-        key = index.file_key(session, file.version)
-        position, length, is_damaged = bookmarks.get(key, Bookmark())
-        is_new = length < file.version.length
-        if is_new or (is_damaged and position < file.version.length):
-            due.append(_Due(client, session, file, key, position, is_new, if_lost))
-    return due
+    """The files that have more to index, the latest first."""
+    bookmarks, due = {}, []
+    with contextlib.suppress(IndexDamagedError), index.opened(workspace.folders.cache) as opened:
+        bookmarks = index.bookmarks(opened)
+    for stored in _stored(workspace):
+        version = stored.file.version
+        bookmark = bookmarks.get(index.file_key(stored.session, version), stored.bookmark)
+        if (bookmark.position if bookmark.is_damaged else bookmark.length) < version.length:
+            due.append(stored._replace(bookmark=bookmark))
+    return sorted(due, key=lambda due: -due.file.version.arrival)
 
 
 @contextlib.contextmanager
@@ -162,30 +148,35 @@ def _turn(workspace: Workspace) -> Iterator[None]:
 
 
 def _update(workspace: Workspace) -> Indexed:
+    # Slow to load, and most searches find the index up to date.
+    from reprieve.catalog.search.batches import Job, batches
+    from reprieve.catalog.search.writer import Writer
+    from reprieve.conversation import lost_transcript
+
     stamp = _stamp(workspace)  # First, or what comes meanwhile would count as indexed.
     due, problems = _due(workspace), []
     typed = lost.prompts(workspace, [file.lost for file in due if file.lost])
-    jobs = [_job(workspace, file, typed) for file in due]
+
+    def job(due: _Due) -> Job:
+        version, start = due.file.version, due.bookmark.position
+        transcripts = due.client.transcripts
+        key, frames = index.file_key(due.session, version), workspace.ledger_index.frames(version)
+        job = Job(due.session, key, version, frames, start, transcripts.reader)
+        if due.lost:
+            content = lost_transcript.written("", ((p.time, p.text) for p in typed[due.lost.id]))
+            reader = lost_transcript.LostReader(transcripts.reader)
+            return job._replace(start=0, reader=reader, content=content)
+        return job._replace(reader=None) if due.file.is_output else job
+
     meter = Meter(workspace.progress, _DOING, sum(file.length for file in due))
-    reading = batches(workspace.archive, jobs)
+    reading = batches(workspace.archive, list(map(job, due)))
     with index.opened(workspace.folders.cache) as connection, contextlib.closing(reading):
         writer = Writer(connection)
         for batch in reading:
             writer.add(batch)
             problems += batch.problems
             meter.advance(batch.read)
-        if not problems:  # A damaged file is tried again, since it may have been mended.
+        if not problems:  # A damaged file is tried again, since it may have been repaired.
             index.note_complete(connection, stamp)
     new = [file.length for file in due if file.is_new]
     return Indexed(len(new), sum(new), problems)
-
-
-def _job(workspace: Workspace, due: _Due, typed: Mapping[str, Sequence[Prompt]]) -> Job:
-    client, session, file, key = due.client, due.session, due.file, due.key
-    if due.lost:
-        content = lost_transcript.written("", ((p.time, p.text) for p in typed[due.lost.id]))
-        reader = lost_transcript.LostReader(client.transcripts.reader)
-        return Job(session, key, file.version, (), 0, reader, content)
-    frames = workspace.ledger_index.frames(file.version)
-    chosen = None if file.is_output else client.transcripts.reader
-    return Job(session, key, file.version, frames, due.start, chosen)

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import io
 import itertools
+import logging
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple
@@ -12,23 +13,22 @@ from typing import BinaryIO, NamedTuple
 from reprieve.archive.reader import open_version
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
-from reprieve.catalog.search.index import Bookmark, digest
-from reprieve.catalog.search.tokens import indexed
+from reprieve.catalog.search.blocks import OVERLAP, Block, Packer
+from reprieve.catalog.search.index import Bookmark
 from reprieve.conversation.lines import Cause, Record
 from reprieve.conversation.model import Passage, Voice
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.conversation.plain import without_colours
 from reprieve.conversation.reading import Reader
 from reprieve.conversation.streams import unpacked
-from reprieve.errors import DamageError
+from reprieve.errors import DamageError, ReprieveError
 from reprieve.system.processes import WORTH_SPREADING, in_processes
 
-# A longer passage is indexed in overlapping pieces, which keeps a snippet quick to make.
-PIECE = 16_000
-_OVERLAP = 400
+log = logging.getLogger(__name__)
+
 _MOST_TEXT = 6 * 2**20
 _MOST_READ = 32 * 2**20
-_MOST_PIECES = 10_000
+_MOST_PASSAGES = 10_000
 _SHARE = 20 * 2**20
 
 
@@ -43,7 +43,7 @@ class Job(NamedTuple):
     reader: Reader | None
     """None for a tool's output, which is plain text."""
     content: bytes = b""
-    """For what no stored file holds as it is."""
+    """What to read, if no stored file holds it."""
 
     @property
     def length(self) -> int:
@@ -51,32 +51,14 @@ class Job(NamedTuple):
 
 
 @dataclass
-class Piece:
-    session: str
-    file: int
-    digest: int
-    """The same wherever the session repeats this message."""
-    voice: Voice
-    time: float | None
-    message: str
-    text: str
-    words: str
-    names: bytes
-
-
-@dataclass
 class Batch:
     """What one transaction adds."""
 
-    pieces: list[Piece] = field(default_factory=list)
+    blocks: Sequence[Block] = ()
+    places: Sequence[tuple[int, int]] = ()
     bookmarks: dict[int, Bookmark] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     read: int = 0
-    text: int = 0
-
-    @property
-    def is_full(self) -> bool:
-        return self.text > _MOST_TEXT or self.read > _MOST_READ or len(self.pieces) > _MOST_PIECES
 
 
 def batches(archive: Archive, jobs: Sequence[Job]) -> Generator[Batch, None, None]:
@@ -105,77 +87,71 @@ def _all_batches(archive: Archive, jobs: Sequence[Job]) -> list[Batch]:
 
 
 def _batches(archive: Archive, jobs: Iterable[Job]) -> Iterator[Batch]:
-    batch = Batch()
+    batch, packer = Batch(), Packer()
     for job in jobs:
-        position, is_damaged = job.start, False
+        position, length, problem = job.start, job.version.length, ""
         try:
-            for end, passages in _read(archive, job):
-                batch.read += end - position
-                position = end
-                for passage in passages:
-                    batch.text += len(passage.text)
-                    batch.pieces += _pieces(job, passage)
-                if batch.is_full:
-                    batch.bookmarks[job.key] = Bookmark(
-                        position, min(position, job.version.length - 1)
-                    )
-                    yield batch
-                    batch = Batch()
+            with _open(archive, job) as stream:
+                for end, passages in _read(stream, job):
+                    for passage in passages:
+                        origin = passage.message if job.reader else job.version.path
+                        packer.add(job.session, job.key, passage, origin)
+                    batch.read += end - position
+                    position = end
+                    is_full = packer.length > _MOST_TEXT or len(packer.places) > _MOST_PASSAGES
+                    if is_full or batch.read > _MOST_READ:
+                        batch.bookmarks[job.key] = Bookmark(position, min(position, length - 1))
+                        yield _closed(batch, packer)
+                        batch, packer = Batch(), Packer()
         except DamageError as error:
-            is_damaged = True
-            batch.problems.append(str(error))
-        batch.read += job.version.length - position
-        batch.bookmarks[job.key] = Bookmark(position, job.version.length, is_damaged)
+            problem = str(error)
+        except (OSError, ReprieveError):
+            raise
+        except Exception:  # One file that trips its reader must not stop the others.
+            log.exception("A transcript could not be indexed")
+            problem = (
+                f"{job.version.path} cannot be searched from byte {position:,}, by a fault of "
+                "Reprieve's own. Nothing archived is lost. Please report it."
+            )
+        batch.problems += [problem] if problem else []
+        batch.read += length - position
+        batch.bookmarks[job.key] = Bookmark(position, length, bool(problem))
     if batch.bookmarks:
-        yield batch
+        yield _closed(batch, packer)
 
 
-def _read(archive: Archive, job: Job) -> Iterator[tuple[int, Iterable[Passage]]]:
+def _closed(batch: Batch, packer: Packer) -> Batch:
+    batch.blocks, batch.places = packer.blocks(), sorted(packer.places)
+    return batch
+
+
+def _open(archive: Archive, job: Job) -> BinaryIO:
+    if job.content:
+        return io.BytesIO(job.content)
+    stored = open_version(archive, job.version, job.frames)
+    return unpacked(stored, job.version.path) if job.reader else stored
+
+
+def _read(stream: BinaryIO, job: Job) -> Iterator[tuple[int, Iterable[Passage]]]:
     """Passages, and where to read on from once they are indexed."""
-    stored = (
-        io.BytesIO(job.content) if job.content else open_version(archive, job.version, job.frames)
-    )
-    with unpacked(stored, job.version.path) if job.reader else stored as stream:
-        if not job.reader:
-            yield from _read_output(stream, job.start)
-            return
-        for item in job.reader.records(stream, start=job.start):
-            if isinstance(item, Record):
-                yield item.offset + item.length, job.reader.passages(item.data)
-            elif item.cause is not Cause.UNFINISHED:
-                yield item.offset + item.length, ()
+    if not (reader := job.reader):
+        yield from _read_output(stream, job.start)
+        return
+    for found in reader.records(stream, start=job.start):
+        if isinstance(found, Record):
+            yield found.offset + found.length, reader.passages(found.data)
+        elif found.cause is not Cause.UNFINISHED:
+            yield found.offset + found.length, ()
 
 
 def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[Passage]]]:
     """As much as the viewer shows. The message is found later, as the one that names the file."""
     while start < MAX_OUTPUT:
-        stream.seek(max(0, start - _OVERLAP))
+        stream.seek(max(0, start - OVERLAP))
         content = stream.read(_MOST_TEXT)
-        is_picture_or_such = b"\0" in content[:_OVERLAP] or content.startswith(b"%PDF")
-        if stream.tell() <= start or (is_picture_or_such and not start):
+        is_binary = b"\0" in content[:OVERLAP] or content.startswith(b"%PDF")
+        if stream.tell() <= start or (is_binary and not start):
             return
         start = stream.tell()
         text = without_colours(codecs.decode(content, errors="replace"))
         yield start, [Passage(Voice.TOOL_OUTPUT, text, "", None)]
-
-
-def _pieces(job: Job, passage: Passage) -> Iterator[Piece]:
-    voice, whole, message, time = passage.voice, passage.text, passage.message, passage.time
-    about = f"{job.session} {message if job.reader else job.version.path} {voice} ".encode()
-    for text in _cut(whole):
-        same = digest(about + text.encode())
-        yield Piece(job.session, job.key, same, voice, time, message, text, *indexed(text))
-
-
-def _cut(text: str) -> Iterator[str]:
-    start = 0
-    while len(text) - start > PIECE:
-        end = _blank_before(text, start + PIECE)
-        yield text[start:end]
-        start = _blank_before(text, end - _OVERLAP)
-    yield text[start:]
-
-
-def _blank_before(text: str, at: int) -> int:
-    blank = max(text.rfind(blank, at - _OVERLAP, at) for blank in " \n")
-    return blank if blank > 0 else at

@@ -74,17 +74,16 @@ def parts(text: str) -> list[str]:
     return _TOKEN.findall(HUMP.sub(" ", _spaced(text)).encode().lower().decode())
 
 
-def indexed(text: str) -> tuple[str, bytes]:
+def indexed(text: str) -> bytes:
     """What FTS5 is given: the text, then the parts of each camelCase name in it."""
-    spaced = _spaced(text)
-    words = spaced.encode()
+    words = _spaced(text).encode()
     shapes = words.translate(_SHAPES)
     names = {
         words[shapes.rfind(b" ", 0, hump) + 1 : end]
         for hump, end in map(re.Match.span, _FROM_A_HUMP.finditer(shapes))
     }
     short = [name for name in names if len(name) <= _LONGEST_NAME]
-    return spaced, f" {PAUSE} ".encode().join([b"", *map(_apart, short)])
+    return f" {PAUSE} ".encode().join([words, *map(_apart, short)])
 
 
 @functools.lru_cache(2**15)

@@ -39,34 +39,30 @@ class Finder:
         self._decompressor = zstandard.ZstdDecompressor()
         self._block: tuple[int, list[tuple[int, str, str]]] = 0, []
         index.execute("BEGIN")  # One view of the index, whatever is added meanwhile.
-        (numbers,) = index.execute(
-            "SELECT json_group_object(name, number) FROM sessions"
-        ).fetchone()
-        self.numbers: dict[str, int] = orjson.loads(numbers)
+        query = "SELECT json_group_object(name, number) FROM sessions"
+        (numbers,) = index.execute(query).fetchone()
+        self._numbers: dict[str, int] = orjson.loads(numbers)
+        self._names = dict(zip(self._numbers.values(), self._numbers, strict=True))
 
     def matches(
-        self, shelf: Shelf, expression: str, sessions: Collection[int], scope: Scope
-    ) -> dict[int, Sequence[int]]:
-        """The ids of the matching passages in each of these sessions that has any."""
-        if not sessions:
-            return {}
-        tests, values = (
-            [f"{shelf} MATCH ?", f"{shelf}.rowid BETWEEN ? AND ?"],
-            [
-                expression,
-                min(sessions) << SESSION_SHIFT,
-                max(sessions) + 1 << SESSION_SHIFT,
-            ],
-        )
+        self, shelf: Shelf, expression: str, sessions: Collection[str] | None, scope: Scope
+    ) -> dict[str, Sequence[int]]:
+        """The ids of the matching passages in each session that has any, of these or of all."""
+        numbers = self._names.keys() if sessions is None else set(map(self._number, sessions))
+        first, last = min(numbers, default=0), max(numbers, default=0)
         narrowing = _narrowing(shelf, scope)
         join = f"CROSS JOIN passages ON id = {shelf}.rowid" if narrowing else ""
+        tests = [f"{shelf} MATCH ?", f"{shelf}.rowid BETWEEN ? AND ?", *narrowing]
         # One value for all the rows, which may be a million, is many times quicker to fetch.
         (found,) = self._index.execute(
-            f"SELECT group_concat({shelf}.rowid) FROM {shelf} {join} "
-            f"WHERE {' AND '.join(tests + narrowing)}",
-            values,
+            f"SELECT group_concat({shelf}.rowid) FROM {shelf} {join} WHERE {' AND '.join(tests)}",
+            (expression, first << SESSION_SHIFT, last + 1 << SESSION_SHIFT),
         ).fetchone()
-        return {n: ids for n, ids in _by_session(orjson.loads(f"[{found or ''}]")) if n in sessions}
+        by_session = _by_session(orjson.loads(f"[{found or ''}]"))
+        return {self._names[number]: ids for number, ids in by_session if number in numbers}
+
+    def _number(self, session: str) -> int:
+        return self._numbers.get(session, 0)
 
     def passage(self, id: int) -> tuple[Passage, set[int]]:
         """A passage, and the keys of the files that hold it."""
@@ -86,7 +82,7 @@ class Finder:
         files = self._index.execute("SELECT file FROM places WHERE digest = ?", (digest,))
         return passage, {file for (file,) in files}
 
-    def naming(self, session: int, file_name: str) -> Sequence[int]:
+    def naming(self, session: str, file_name: str) -> Sequence[int]:
         """The tool outputs of a session that name a file."""
         expression = parse(f'"{file_name}"').expression
         if not expression:

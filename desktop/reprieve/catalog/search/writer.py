@@ -1,0 +1,65 @@
+"""Adds batches to the index, each all or nothing. There is one writer at a time."""
+
+import itertools
+import sqlite3
+
+import orjson
+
+from reprieve.catalog.database import transaction
+from reprieve.catalog.search.batches import Batch
+from reprieve.catalog.search.blocks import Block
+from reprieve.catalog.search.index import SESSION_SHIFT, Shelf
+
+
+class Writer:
+    def __init__(self, index: sqlite3.Connection) -> None:
+        self._index = index
+        self._next_ids: dict[str, int] = {}
+        index.execute("PRAGMA temp_store = MEMORY")  # Nothing private goes to a shared folder.
+        # So that a page which several batches change is written once.
+        index.execute("PRAGMA cache_size = -12000")
+        index.execute("PRAGMA wal_autocheckpoint = 8000")
+
+    def add(self, batch: Batch) -> None:
+        with transaction(self._index):
+            known = self._known([digest for block in batch.blocks for digest in block.digests])
+            blocks = {self._take_ids(b): b for b in batch.blocks if not known.issuperset(b.digests)}
+            # FTS5 starts a new segment at each id that is out of order.
+            for shelf, first in itertools.product(Shelf, sorted(blocks)):
+                if blocks[first].shelf is shelf:
+                    self._insert(first, blocks[first], known)
+            self._index.executemany("REPLACE INTO places VALUES (?, ?)", batch.places)
+            rows = [(key, *bookmark) for key, bookmark in batch.bookmarks.items()]
+            self._index.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
+
+    def _insert(self, first: int, block: Block, known: set[int]) -> None:
+        """A passage's id tells its block and its place there."""
+        ids = range(first, first + len(block.digests))
+        rows = zip(ids, block.voices, block.times, strict=True)
+        words = zip(ids, block.words, strict=True)
+        self._index.execute("INSERT INTO blocks VALUES (?, ?)", (first, block.packed))
+        self._index.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
+        self._index.executemany(
+            f"INSERT INTO {block.shelf} (rowid, words) VALUES (?, ?)",
+            itertools.compress(words, [digest not in known for digest in block.digests]),
+        )
+
+    def _known(self, digests: list[int]) -> set[int]:
+        """Those of the digests that the index already has."""
+        query = "SELECT digest FROM places WHERE digest IN (SELECT value FROM json_each(?))"
+        rows = self._index.execute(query, (orjson.dumps(digests).decode(),))
+        return {digest for (digest,) in rows}
+
+    def _take_ids(self, block: Block) -> int:
+        """The first of a run of unused ids, one for each of the block's passages."""
+        if not (first := self._next_ids.get(block.session, 0)):
+            name = (block.session,)
+            self._index.execute("INSERT OR IGNORE INTO sessions (name) VALUES (?)", name)
+            (first,) = self._index.execute(
+                f"""SELECT 1 + max(number << {SESSION_SHIFT}, ifnull((
+                    SELECT max(id) FROM passages WHERE id < (number + 1) << {SESSION_SHIFT}
+                ), 0)) FROM sessions WHERE name = ?""",
+                name,
+            ).fetchone()
+        self._next_ids[block.session] = first + len(block.digests)
+        return first

@@ -1,0 +1,20 @@
+from reprieve.clients.claude.reader import ClaudeReader
+from tests.archive.handling import one_pass
+
+
+def test_a_file_that_trips_its_reader_stops_no_other(new_session, reprieve, monkeypatch):
+    def parse(reader, step):
+        if "poison" in str(step.data):
+            raise KeyError("poison")
+        return sound_parse(reader, step)
+
+    tripping = new_session().say("Title", "poison").say("Next", "plum")
+    sound = new_session().say("Title", "plum")
+    one_pass()
+    sound_parse = ClaudeReader.parse
+    with monkeypatch.context() as patch:
+        patch.setattr(ClaudeReader, "parse", parse)
+        searched = reprieve("search", "plum")
+    assert sound.id in searched.stdout
+    assert f"{tripping.id}.jsonl cannot be searched" in searched.stderr
+    assert tripping.id in reprieve("search", "plum").stdout
