@@ -100,6 +100,17 @@ class Links:
         query = "SELECT path FROM versions WHERE source = ?"
         return {path for name in sources for (path,) in self._database.execute(query, (name,))}
 
-    def titled(self) -> list[Link]:
-        query = f"SELECT {_LINK} FROM links WHERE title != '' OR project != ''"
-        return list(map(Link._make, self._database.execute(query)))
+    def titles(self, word: str) -> list[tuple[tuple[str, str], str]]:
+        """By client and id: the titles with this word, or with letters that may stand for its own.
+
+        Marked sessions are given whatever their titles, since a label may have the word.
+        """
+        query = """SELECT DISTINCT client, subject, title FROM links WHERE title != '' AND (
+            title LIKE ? OR title GLOB '*[^ -~]*' OR subject IN (SELECT session FROM marks)
+        )"""
+        rows = self._database.execute(query, (f"%{word}%",))
+        return [((client, subject), title) for client, subject, title in rows]
+
+    def projects(self) -> set[str]:
+        query = "SELECT DISTINCT project FROM links WHERE project != ''"
+        return {project for (project,) in self._database.execute(query)}

@@ -17,7 +17,7 @@ from reprieve.sessions.session import Ancestor, Session, Transcript, fullest_fir
 
 # One prompt without a message may have been cancelled, or be on its way.
 _UNSAVED_PROMPTS = 2
-_UNSAVED_AFTER = 10 * words.MINUTE
+UNSAVED_AFTER = 10 * words.MINUTE
 _NOTHING: Mapping[str, Any] = {}
 
 Prompted = Mapping[Source, Mapping[str, Sequence[float]]]
@@ -186,7 +186,7 @@ class Assembler:
         for live, _ in files.live:
             prompts = self._given.prompted.get(live.source, _NOTHING).get(id)
             if prompts and summary.last_activity is not None:
-                later = [when for when in prompts if when > summary.last_activity + _UNSAVED_AFTER]
+                later = [when for when in prompts if when > summary.last_activity + UNSAVED_AFTER]
                 return max(later) if len(later) >= _UNSAVED_PROMPTS else None
         return None
 

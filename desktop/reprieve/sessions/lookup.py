@@ -1,31 +1,28 @@
 """Finding some sessions without surveying all of them. They come without their deadlines."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
+from pathlib import PurePosixPath
 
 from reprieve import words
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder, LiveFile, client_of, find_sources
-from reprieve.catalog.links import Depth, Link
+from reprieve.catalog.links import Depth, Link, Links
 from reprieve.clients import CLIENTS
 from reprieve.clients.parts import Client
 from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.errors import ReprieveError
+from reprieve.sessions.assemble import UNSAVED_AFTER
 from reprieve.sessions.classify import Classification, Live
+from reprieve.sessions.history_files import HistoryFiles
 from reprieve.sessions.inventory import Inventory, read_ledgers, recent_prompts
 from reprieve.sessions.session import MarkName, Session, SessionKey, latest_first
 from reprieve.sessions.summaries import Summariser
+from reprieve.system.paths import to_text
+from reprieve.system.walk import Stamp
 from reprieve.workspace import Workspace
 
 _MOST_NAMED = 5
-
-
-class Heading(NamedTuple):
-    """One of the names that a session goes by: a title that it has or had, with its labels."""
-
-    key: SessionKey
-    text: str
-    project: str
 
 
 def find(workspace: Workspace, given: str) -> Session:
@@ -46,6 +43,19 @@ def load(workspace: Workspace, keys: Iterable[SessionKey]) -> list[Session]:
     return sorted((session for session in found if session.key in wanted), key=latest_first)
 
 
+def load_archived(workspace: Workspace, keys: Collection[SessionKey]) -> list[Session]:
+    """As `load`, but quicker: it looks for live files only where the archive has some."""
+    if not keys:
+        return []
+    is_missing, ids = bool(read_ledgers(workspace)), {key.id for key in keys}
+    link_new(workspace)
+    paths = (PurePosixPath(version.path) for version in workspace.ledger_index.links.versions(ids))
+    folders = {str(folder) for path in paths for folder in path.parents}
+    scan = Scan(workspace, lambda source: lambda path: to_text(path) not in folders)
+    sessions, lost = Inventory.of_some(workspace, scan, ids, (), is_missing).assemble({}, {})
+    return sorted((s for s in sessions + lost if s.key in keys), key=latest_first)
+
+
 def reload(workspace: Workspace, session: Session) -> Session:
     return unless_lost(choose(load(workspace, [session.key]), str(session.key)))
 
@@ -58,37 +68,48 @@ def marked(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[Sessi
     return load(workspace, map(SessionKey._make, keys))
 
 
-def headings(workspace: Workspace) -> list[Heading]:
-    """Enough to tell which sessions are worth loading for a title, a label or a project."""
-    read_ledgers(workspace)
-    link_new(workspace, Depth.TITLES)
-    marks, links = workspace.ledger_index.marks(), workspace.ledger_index.links.titled()
-    scan = _scan_unarchived(workspace, lambda id: False)
-    for (client, id), files in _classify(workspace, scan.every_file()).sessions.items():
-        links += [Link(id, client, True, said.title, said.project) for _, said in files.live]
-    for (client, id), named in marks.items():
-        title, project = named.get(MarkName.TITLE), named.get(MarkName.PROJECT)
-        links.append(Link(id, client, True, str(title or ""), str(project or "")))
+def headings(workspace: Workspace, word: str) -> list[tuple[SessionKey, str]]:
+    """Titles that archived sessions have or had, each with its labels, to tell which to load.
+
+    Most of those that lack the word, in any letter case, are left out.
+    """
+    titles, marks = _linked(workspace).titles(word), workspace.ledger_index.marks()
+    titles += [(key, named.get(MarkName.TITLE) or "") for key, named in marks.items()]
     found = []
-    for link in links:
-        key = SessionKey(link.client, link.subject)
+    for key, title in titles:
         labels = marks[key].get(MarkName.LABELS) if key in marks else None
-        text = (
-            " · ".join([link.title, *map(str, labels)]) if isinstance(labels, list) else link.title
-        )
-        found.append(Heading(key, text, link.project))
+        parts = [title, *labels] if isinstance(labels, list) else [title]
+        found.append((SessionKey(*key), " · ".join(map(str, parts))))
     return found
 
 
-def count_unarchived(workspace: Workspace) -> int:
-    """How many sessions have bytes in their client that the archive lacks."""
+def projects(workspace: Workspace) -> set[str]:
+    """The projects of the archived sessions."""
+    found, marks = _linked(workspace).projects(), workspace.ledger_index.marks().values()
+    return found | {str(named[MarkName.PROJECT]) for named in marks if named.get(MarkName.PROJECT)}
+
+
+def unarchived(workspace: Workspace) -> list[Session]:
+    """The sessions whose transcripts have bytes that the archive lacks."""
     is_missing = bool(read_ledgers(workspace))
     link_new(workspace)
-    scan, stamps = Scan(workspace, lambda source: None), workspace.ledger_index.stamps()
-    changed = [file for file in scan.files if stamps.get(file.key) != file.found.stamp.text]
-    ids = ids_of(workspace, changed)
+    stamps, known = workspace.ledger_index.stamps(), workspace.ledger_index.links.session_ids()
+
+    def skip(source: ClientFolder) -> Callable[[str], bool]:
+        def is_unchanged(path: str) -> bool:
+            if not (stamp := stamps.get((source.name, path))):
+                return path.rpartition("/")[2] in known
+            try:
+                return Stamp.of(os.stat(f"{source.root}/{path}")).text == stamp
+            except OSError:
+                return False
+
+        return is_unchanged
+
+    scan = Scan(workspace, skip)
+    ids = ids_of(workspace, changed := scan.files)
     sessions, _ = Inventory.of_some(workspace, scan, ids, changed, is_missing).assemble({}, {})
-    return sum(not session.archived for session in sessions)
+    return [session for session in sessions if not session.archived]
 
 
 def choose(sessions: Sequence[Session], given: str) -> Session:
@@ -158,6 +179,12 @@ def link_new(workspace: Workspace, depth: Depth = Depth.SESSIONS) -> set[str]:
     return links.replace(found, depths) if found else set()
 
 
+def _linked(workspace: Workspace) -> Links:
+    read_ledgers(workspace)
+    link_new(workspace, Depth.TITLES)
+    return workspace.ledger_index.links
+
+
 def _links(client: Client, role: FileRole, summary: Summary) -> list[Link]:
     subjects = {
         role.name: Link(role.name, client.name),
@@ -181,21 +208,28 @@ def _load(
     is_missing = bool(read_ledgers(workspace))
     link_new(workspace)
     wanted = set(ids).union(*map(workspace.ledger_index.links.starting_with, starts))
-    scan = _scan_unarchived(workspace, wanted.__contains__)
+    scan = _scan_unarchived(workspace, wanted)
     unarchived = scan.every_file()
     if starts and unarchived:
         classified = _classify(workspace, unarchived, reads_all=False)
         live = {id for _, id in [*classified.sessions, *classified.history.sessions()]}
         wanted.update(id for id in live if id.lower().startswith(tuple(starts)))
     inventory = Inventory.of_some(workspace, scan, wanted, unarchived, is_missing)
-    sessions, lost = inventory.assemble({}, recent_prompts(scan))
+    sessions, lost = inventory.assemble({}, {})
+    if any(_was_prompted_later(session, inventory.classified.history) for session in sessions):
+        sessions, lost = inventory.assemble({}, recent_prompts(scan))
     return sessions + lost
 
 
-def _scan_unarchived(workspace: Workspace, is_wanted: Callable[[str], bool]) -> Scan:
+def _was_prompted_later(session: Session, history: HistoryFiles) -> bool:
+    typed = (found.mention.time or 0 for found in history.of(session.client.name, session.id))
+    return max(typed, default=0) > (session.summary.last_activity or 0) + UNSAVED_AFTER
+
+
+def _scan_unarchived(workspace: Workspace, wanted: set[str]) -> Scan:
     """Archived files are not looked at, and other sessions' folders are not entered."""
     links, sources = workspace.ledger_index.links, find_sources(workspace)
-    others = {id for id in links.session_ids() if not is_wanted(id)}
+    others = links.session_ids() - wanted
 
     def skip(source: ClientFolder) -> Callable[[str], bool]:
         known = links.paths(s.name for s in sources if s.client is source.client)

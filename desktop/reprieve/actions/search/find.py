@@ -20,7 +20,7 @@ from reprieve.catalog.search.snippets import Highlighter, Range
 from reprieve.conversation.model import Passage, Voice
 from reprieve.sessions import lookup
 from reprieve.sessions.open import shows_live
-from reprieve.sessions.session import Session, SessionKey, fullest_first
+from reprieve.sessions.session import Session, SessionKey, fullest_first, latest_first
 from reprieve.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -82,17 +82,20 @@ def search(
     filters: Filters = Filters(),  # noqa: B008 (It is immutable.)
     limit: int = 30,
     per_session: int = 3,
+    unarchived: Sequence[Session] = (),
 ) -> Results:
     """The best `limit` sessions, with the best hits of each. It searches only what is indexed.
 
-    With None it is among all sessions, of which only those that match are loaded.
+    With None it is among all sessions, of which only those that match are loaded. The
+    `unarchived` ones can then be found by their titles.
     """
     parsed = parse(query)
     if not parsed.terms:
         return Results()
     try:
         with index.opened(workspace.folders.cache) as connection:
-            finding = _Search(Finder(connection), _Candidates(workspace, among, filters), parsed)
+            candidates = _Candidates(workspace, among, filters, unarchived)
+            finding = _Search(Finder(connection), candidates, parsed)
             found = list(itertools.islice(finding.best_first(limit, per_session), limit + 1))
     except index.IndexDamagedError as error:
         log.warning("The search index will be rebuilt: %s", error.__cause__)
@@ -114,20 +117,30 @@ def _midnight(day: int) -> float:
 class _Candidates:
     """The sessions to search, under the names that the index has for them."""
 
-    def __init__(self, workspace: Workspace, among: Sequence[Session] | None, filters: Filters):
+    def __init__(
+        self,
+        workspace: Workspace,
+        among: Sequence[Session] | None,
+        filters: Filters,
+        unarchived: Sequence[Session],
+    ) -> None:
         self._workspace, self.filters = workspace, filters
+        self._loaded = {session.key: session for session in unarchived}
         self.given = None if among is None else {str(session.key): session for session in among}
 
-    def headings(self) -> list[tuple[SessionKey, str]]:
-        if self.given is None:
-            return [(heading.key, heading.text) for heading in lookup.headings(self._workspace)]
-        return [(session.key, _heading(session)) for session in self.given.values()]
+    def headings(self, word: str) -> list[tuple[SessionKey, str]]:
+        """At least those that have the word."""
+        loaded = (self._loaded if self.given is None else self.given).values()
+        archived = lookup.headings(self._workspace, word) if self.given is None else []
+        return archived + [(session.key, _heading(session)) for session in loaded]
 
     def load(self, names: Collection[str]) -> list[Session]:
         """Those of them that pass the filters, the latest first."""
         if self.given is None:
-            keys = [SessionKey(*name.split(":", 1)) for name in names]
-            found = lookup.load(self._workspace, keys)
+            keys = {SessionKey(*name.split(":", 1)) for name in names}
+            new = lookup.load_archived(self._workspace, keys - self._loaded.keys())
+            self._loaded.update((session.key, session) for session in new)
+            found = sorted((s for key, s in self._loaded.items() if key in keys), key=latest_first)
         else:
             found = [session for name, session in self.given.items() if name in names]
         projects, clients = self.filters.projects, self.filters.clients
@@ -185,7 +198,8 @@ class _Search:
     def _named(self) -> dict[SessionKey, Session]:
         """The sessions whose title or labels match, the latest first."""
         matches = self._highlighter.has_every_term
-        headings = [] if self._scope.voices else self._candidates.headings()
+        word = self._query.terms[0].spellings[-1][0]
+        headings = [] if self._scope.voices else self._candidates.headings(word)
         return {
             session.key: session
             for session in self._candidates.load({str(k) for k, text in headings if matches(text)})

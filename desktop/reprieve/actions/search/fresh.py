@@ -1,5 +1,6 @@
 """A search that first indexes what is new, and says what it could not cover."""
 
+import functools
 import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -31,27 +32,29 @@ def search_afresh(
     """Search these sessions, or all. The filters' projects are as typed: names or folders."""
     named = (lookup.find_readable(workspace, given) for given in ids)
     among = list({session.key: session for session in named}.values()) or None
+    unarchived = [s for s in among if s.waiting] if among else lookup.unarchived(workspace)
     if filters.projects:
-        known = {heading.project for heading in lookup.headings(workspace)}
+        known = lookup.projects(workspace) | {session.project for session in unarchived}
         paths = {path for given in filters.projects for path in _projects(known, given)}
         filters = filters._replace(projects=paths)
+    look = functools.partial(
+        search, workspace, among, query, filters, limit, per_session, unarchived
+    )
     try:
         workspace.has_archive()
     except ArchiveUnusableError as error:  # The index may still have the words.
-        return Searched(
-            search(workspace, among, query, filters, limit, per_session), [], [str(error)]
-        )
+        return Searched(look(), [], [str(error)])
     for _ in range(2):  # Damage to the index may only show when it is searched.
         notes = list(update_index(workspace).problems) if indexes else []
-        results = search(workspace, among, query, filters, limit, per_session)
+        results = look()
         if not results.is_rebuilding:
             break
     if left := pending(workspace):
         notes.append(f"{words.size(left)} of the archive is not indexed, so was not searched.")
-    if waiting := sum(s.waiting for s in among) if among else lookup.count_unarchived(workspace):
+    if unarchived:
         notes.append(
             "Search covers only what is archived, which leaves out all or part of "
-            f"{words.count(waiting, 'session')}. Run “reprieve archive”."
+            f"{words.count(len(unarchived), 'session')}. Run “reprieve archive”."
         )
     return Searched(results, notes, [])
 
