@@ -56,6 +56,18 @@ def test_only_conversations_count(new_session, reprieve, home):
     assert [session["id"] for session in reprieve.json("lost")] == [B]
 
 
+@pytest.mark.parametrize("name", ["agent-1.jsonl", f"{A}/subagents/agent-1.jsonl"])
+def test_a_subagent_that_outlived_its_session_is_listed_read_and_found(name, new_session, reprieve):
+    agent = new_session(id=A, isSidechain=True)
+    agent.path = agent.path.parent / name
+    agent.say("Count the lighthouses", "There are eleven")
+    reprieve("archive")
+    agent.path.unlink()
+    assert [session["id"] for session in reprieve.json("lost")] == [A]
+    assert "There are eleven" in reprieve("export", A).stdout
+    assert [hit["id"] for hit in reprieve.json("search", "eleven")] == [A]
+
+
 def test_side_folders_and_stale_lists_tell_of_sessions_too(new_session, reprieve, home):
     orphan = new_session(id=A)
     orphan.side_file("tool-results/1.txt", b"What the tool said")

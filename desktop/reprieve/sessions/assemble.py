@@ -1,6 +1,5 @@
 """Assembling classified files into sessions."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,10 +7,8 @@ from typing import Any, NamedTuple
 from reprieve import words
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import ClientFolder, Key, LiveFile, Source, is_imported
-from reprieve.clients.parts import Client
 from reprieve.clients.types import Copy, Deadline, Retention, Summary
 from reprieve.sessions.classify import Classification, Live, SessionFiles
-from reprieve.sessions.history_files import AnyFile
 from reprieve.sessions.lost import lost_session
 from reprieve.sessions.session import Ancestor, Session, Transcript, fullest_first
 
@@ -62,16 +59,9 @@ class Assembler:
                 yield self._session(key, files, live, first)
 
     def lost(self) -> Iterator[Session]:
-        """The sessions that left traces, but no transcript."""
-        found, history = self._classified.sessions, self._classified.history
-        traced: dict[tuple[str, str], tuple[Client, Sequence[AnyFile]]] = {}
-        with_evidence = ((files.client, id) for (_, id), files in found.items() if files.evidence)
-        for client, id in itertools.chain(history.sessions(), with_evidence):
-            files = found.get(key := (client.name, id))
-            if not (files and (files.transcripts or files.live)):
-                traced.setdefault(key, (client, files.evidence if files else ()))
-        for (name, id), (client, evidence) in traced.items():
-            yield lost_session(client, id, history, evidence, self._given.marks.get((name, id), {}))
+        history = self._classified.history
+        for (name, id), files in self._classified.lost().items():
+            yield lost_session(files, id, history, self._given.marks.get((name, id), {}))
 
     def _is_excluded(self, files: SessionFiles) -> bool:
         return bool(files.live) and all(f.file.key in self._given.excluded for f, _ in files.live)
@@ -134,10 +124,12 @@ class Assembler:
         lost = _lost(transcripts, copies)
         if lost:  # An emptied transcript no longer says which session it is.
             summary = _filled(summary, fullest_first(transcripts)[0].summary)
-        if lineage or files.titles:
+        if lineage or files.side_summaries:
             # After a rewind, the first prompt lies in an earlier file.
             earlier = [a.summary for a in lineage.values() if a.summary.session == id]
-            titled = max([*earlier[::-1], summary, *files.titles], key=lambda s: s.title_rank)
+            titled = max(
+                [*earlier[::-1], summary, *files.side_summaries], key=lambda s: s.title_rank
+            )
             summary = summary._replace(title=titled.title)
         return Session(
             files.client,

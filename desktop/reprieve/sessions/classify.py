@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import Key, LiveFile, Source, client_of
@@ -37,7 +37,7 @@ class SessionFiles:
         "live",
         "live_side_files",
         "side_files",
-        "titles",
+        "side_summaries",
         "transcripts",
     )
 
@@ -47,8 +47,8 @@ class SessionFiles:
         self.side_files: list[Version] = []
         self.live: list[tuple[Live, Summary]] = []
         self.live_side_files: list[Live] = []
-        self.titles: list[Summary] = []
-        """Summaries of the side files that give it a title."""
+        self.side_summaries: list[Summary] = []
+        """Of the side files that say something of it, such as its title."""
         self.evidence: list[AnyFile] = []
         """The side files that prove that there was a conversation."""
 
@@ -93,6 +93,16 @@ class Classification:
             else:
                 self._add_transcript(file, client, role, summary)
         self._add_subagents(subagents)
+
+    def lost(self) -> dict[tuple[str, str], SessionFiles]:
+        """The sessions that left traces, but no transcript."""
+        traced = {key: files for key, files in self.sessions.items() if files.evidence}
+        for client, id in self.history.sessions():
+            if (key := (client.name, id)) not in traced:
+                traced[key] = self.sessions.get(key) or SessionFiles(client)
+        return {
+            key: files for key, files in traced.items() if not (files.transcripts or files.live)
+        }
 
     def references(self, subjects: Container[str]) -> tuple[set[str], set[Key]]:
         """The other subjects and the loose files that these sessions need, to be understood."""
@@ -173,10 +183,10 @@ class Classification:
             files.side_files.append(file)
         else:
             files.live_side_files.append(file)
-        if role.is_evidence:
+        if role.is_evidence or (summary.digests and not summary.is_blank):
             files.evidence.append(_plain(file))
         if role.has_summary:
-            files.titles.insert(0, summary)
+            files.side_summaries.insert(0, summary)
 
     def _add_transcript(
         self, file: Version | Live, client: Client, role: FileRole, summary: Summary
@@ -219,23 +229,3 @@ class Classification:
 
 def _plain(file: Version | Live) -> AnyFile:
     return file if isinstance(file, Version) else file.file
-
-
-class Classifier:  # OLD
-    def __init__(self, workspace: Any, versions: Any) -> None:
-        found = Classification(Summariser(workspace, everything=True), versions, reads_all=False)
-        self.registers: Any = found.history
-        vars(self.registers)["with_evidence"] = lambda: {
-            (c.name, id) for c, id in found.history.sessions()
-        }
-        self.versions: list[Any] = []
-        for (_, id), files in found.sessions.items():
-            main, side = FileRole(Role.TRANSCRIPT, id), FileRole(Role.SIDE_FILE, id)
-            self.versions += [(v, _Old(files.client, main, s)) for v, s in files.transcripts]
-            self.versions += [(v, _Old(files.client, side, _UNREAD)) for v in files.side_files]
-
-
-class _Old(NamedTuple):  # OLD
-    client: Client
-    place: FileRole
-    summary: Summary

@@ -8,10 +8,10 @@ from typing import Any, BinaryIO
 from reprieve.archive import prefix, reader
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import client_of
-from reprieve.clients.parts import Client
 from reprieve.clients.types import Prompt, Summary
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.errors import ReprieveError
+from reprieve.sessions.classify import SessionFiles
 from reprieve.sessions.history_files import AnyFile, HistoryFiles
 from reprieve.sessions.session import Session
 from reprieve.system.paths import inside
@@ -19,19 +19,17 @@ from reprieve.workspace import Workspace
 
 
 def lost_session(
-    client: Client,
-    id: str,
-    history: HistoryFiles,
-    side_files: Sequence[AnyFile] = (),
-    marks: Mapping[str, Any] | None = None,
+    files: SessionFiles, id: str, history: HistoryFiles, marks: Mapping[str, Any]
 ) -> Session:
+    client, side_files = files.client, files.evidence
     told = history.of(client.name, id)
     # A title that the client gave says more than a first prompt.
     mentions = sorted((t.mention for t in told), key=lambda m: (bool(m.prompts), -m.prompts))
     history_files = [t.file for t in told if t.mention.prompts]
-    projects = [m.project for m in mentions]
+    projects = [m.project for m in mentions] + [said.project for said in files.side_summaries]
     projects += [history.project(client, file) for file in (*history_files, *side_files[:1])]
-    touched = (file.found.stamp.mtime for file in side_files if not isinstance(file, Version))
+    touched = [file.found.stamp.mtime for file in side_files if not isinstance(file, Version)]
+    touched += [said.last_activity for said in files.side_summaries if said.last_activity]
     last = max((m.time for m in mentions if m.time), default=max(touched, default=None))
     prompts = max((mention.prompts for mention in mentions), default=0)
     summary = Summary(
@@ -51,7 +49,7 @@ def lost_session(
         live,
         (),
         stored,
-        marks or {},
+        marks,
         history_files=history_files,
         prompts=prompts,
     )

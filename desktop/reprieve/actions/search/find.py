@@ -255,7 +255,8 @@ def _heading(session: Session) -> str:
 def _best_first(session: Session) -> list[Searchable]:
     """The version that opens by default, then the others from the newest, then side files."""
     if not session.transcripts:
-        return [lost_prompts(session)] if session.is_lost else []
+        left = [lost_prompts(session), *side_files(session.client, session.side_files)]
+        return left if session.is_lost else []
     usual = session.transcript() if shows_live(session) else fullest_first(session.transcripts)[0]
     others = (t for t in reversed(session.transcripts) if t.number != usual.number)
     transcripts = [Searchable(usual.version), *(Searchable(t.version, t.number) for t in others)]

@@ -105,14 +105,13 @@ def _stamp(workspace: Workspace) -> str:
 def _stored(workspace: Workspace) -> Iterator[_Due]:
     """Nearly all from the ledger alone, so that indexing need not wait for the list of sessions."""
     archived = lookup.archived(workspace)
-    known = {key: files for key, files in archived.sessions.items() if files.transcripts}
-    for key, files in known.items():
+    for key, files in archived.sessions.items():
         transcripts = [Searchable(version) for version, _ in files.transcripts]
-        for file in transcripts + side_files(files.client, files.side_files):
-            yield _Due(files.client, str(SessionKey(*key)), file)
-    mentioned = {(client.name, id): client for client, id in archived.history.sessions()}
-    for name, id in mentioned.keys() - known.keys():
-        session = lost.lost_session(mentioned[name, id], id, archived.history)
+        if transcripts or files.evidence:
+            for file in transcripts + side_files(files.client, files.side_files):
+                yield _Due(files.client, str(SessionKey(*key)), file)
+    for (_, id), files in archived.lost().items():
+        session = lost.lost_session(files, id, archived.history, {})
         yield _Due(session.client, str(session.key), lost_prompts(session), session)
 
 

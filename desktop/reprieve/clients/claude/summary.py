@@ -29,6 +29,13 @@ class ClaudeSummary(TranscriptSummary):
     def note(self, record: Record, step: Step) -> None:
         data = step.data
         self._is_in_doubt |= record.is_salvaged
+        # Releases around 2.0 started idle subagents with this prompt, to fill their cache.
+        if (
+            not record.offset
+            and step.is_subagent
+            and text_at(data, "message", "content") == "Warmup"
+        ):
+            self.so_far = self.so_far._replace(is_blank=True)
         if "relocatedCwd" in data:
             self._note_folder(text_at(data, "relocatedCwd"), has_moved=True)
         if "uuid" in data and step.id and not step.is_subagent:
