@@ -1,11 +1,12 @@
 """`reprieve` with no command starts the tray. Only then is Qt loaded."""
 
 import contextlib
+import gc
 from collections.abc import Iterator
 
 from reprieve.cli import Screens, start
 from reprieve.errors import ReprieveError
-from reprieve.system import frozen
+from reprieve.system import frozen, heap
 
 
 def main() -> None:
@@ -15,7 +16,11 @@ def main() -> None:
 
         frozen.keep_libraries_private()
         multiprocessing.freeze_support()
-    start(Screens(_tray, _viewer))
+    heap.collect_seldom(True)
+    try:
+        start(Screens(_tray, _viewer))
+    finally:
+        gc.freeze()  # Or Python would search all that is left for cycles as it ends.
 
 
 def _tray(background: bool) -> int:
@@ -32,6 +37,7 @@ def _viewer(wanted: str, version: int | None) -> int:
 
 @contextlib.contextmanager
 def _needing_qt() -> Iterator[None]:
+    heap.collect_seldom(False)
     try:
         if frozen.is_frozen():
             from PySide6.QtCore import QCoreApplication

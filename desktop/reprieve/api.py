@@ -38,7 +38,7 @@ with deferred_imports(globals()):
     from reprieve.workspace.activity import Event, events, note as note_activity
 
     # Finding and describing sessions
-    from reprieve.actions.choose import find_archived, find_several
+    from reprieve.actions.choose import find_archived, find_several, with_new_marks
     from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
     from reprieve.actions.listing import lost_sessions, list_sessions, nearest_cutoff, was_active
     from reprieve.clients import CLIENTS

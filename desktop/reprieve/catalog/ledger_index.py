@@ -104,6 +104,11 @@ class LedgerIndex:
     def last_capture(self) -> float:
         return self._database.execute("SELECT max(captured) FROM versions").fetchone()[0] or 0.0
 
+    def fingerprint(self) -> str:
+        """It changes whenever the archived bytes do, and not with a mark."""
+        query = "SELECT count(*), total(listed), max(captured), max(arrival) FROM versions"
+        return str(self._database.execute(query).fetchone())
+
     def days(self) -> list[tuple[float, int, int]]:
         """For each local day: the time of its last capture, the files and the bytes."""
         query = """SELECT max(captured), count(DISTINCT version), sum(length) FROM frames

@@ -14,7 +14,8 @@ from reprieve.cli._console import json_option, report, work
 def command(id: str, labels: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Put labels on a session."""
     on, off = ((), labels) if remove else (labels, ())
-    work(lambda workspace: api.relabel(workspace, [api.find_archived(workspace, id)], on, off))
-    now = work(lambda workspace: api.find_session(workspace, id))
+    session = work(lambda workspace: api.find_archived(workspace, id))
+    work(lambda workspace: api.relabel(workspace, [session], on, off))
+    now = work(lambda workspace: api.with_new_marks(workspace, session))
     value = {"id": now.id, "labels": now.labels}
     report(as_json, value, f"Its labels: {', '.join(now.labels) or 'none'}")

@@ -12,6 +12,7 @@ from reprieve.cli._console import json_option, report, work
 @json_option
 def command(id: str, text: str, as_json: bool) -> None:
     """Give a session your own title. An empty TEXT removes it."""
-    work(lambda workspace: api.retitle(workspace, api.find_archived(workspace, id), text))
-    now = work(lambda workspace: api.find_session(workspace, id))
+    session = work(lambda workspace: api.find_archived(workspace, id))
+    work(lambda workspace: api.retitle(workspace, session, text))
+    now = work(lambda workspace: api.with_new_marks(workspace, session))
     report(as_json, {"id": now.id, "title": now.title}, f"It is called {now.quoted_title}.")

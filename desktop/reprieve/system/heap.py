@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 _M_ARENA_MAX = -8
+_USUAL_THRESHOLD, *_ = gc.get_threshold()
 
 
 def use_one_heap() -> None:
@@ -16,6 +17,11 @@ def use_one_heap() -> None:
 def give_back() -> None:
     """glibc holds on to freed memory until it is told to return it."""
     _call_glibc("malloc_trim", 0)
+
+
+def collect_seldom(is_wanted: bool) -> None:
+    """A command builds few cycles and soon ends, so looking for them is mostly wasted."""
+    gc.set_threshold(200_000 if is_wanted else _USUAL_THRESHOLD)
 
 
 @contextlib.contextmanager

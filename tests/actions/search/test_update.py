@@ -1,3 +1,6 @@
+import pytest
+
+from reprieve.catalog.ledger_index import LedgerIndex
 from reprieve.clients.claude.reader import ClaudeReader
 from tests.archive.handling import one_pass
 
@@ -18,3 +21,12 @@ def test_a_file_that_trips_its_reader_stops_no_other(new_session, reprieve, monk
     assert sound.id in searched.stdout
     assert f"{tripping.id}.jsonl cannot be searched" in searched.stderr
     assert tripping.id in reprieve("search", "plum").stdout
+
+
+def test_a_title_is_no_reason_to_look_through_every_file(new_session, reprieve, monkeypatch):
+    session = new_session().say("Hello", "plum")
+    one_pass()
+    reprieve("index")
+    reprieve("title", session.id, "Plum")
+    monkeypatch.setattr(LedgerIndex, "versions", lambda _: pytest.fail("All files were listed"))
+    assert [hit["speaker"] for hit in reprieve.json("search", "plum")] == ["title", "assistant"]

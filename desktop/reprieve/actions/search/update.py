@@ -87,7 +87,7 @@ def update_index(workspace: Workspace) -> Indexed:
 
 
 def _is_complete(workspace: Workspace) -> bool:
-    """Whether nothing was archived since all was last indexed. It costs the same at any size."""
+    """Whether nothing was archived since all was last indexed."""
     if not workspace.has_archive():
         return True
     with contextlib.suppress(IndexDamagedError), index.opened(workspace.folders.cache) as opened:
@@ -96,10 +96,8 @@ def _is_complete(workspace: Workspace) -> bool:
 
 
 def _stamp(workspace: Workspace) -> str:
-    """It changes with whatever is archived, and when an older backup takes the archive's place."""
-    ledgers = workspace.ledger_index
-    ledgers.catch_up()
-    return f"{workspace.archive_name} {sorted(ledgers.reached().items())} {ledgers.last_capture()}"
+    workspace.ledger_index.catch_up()
+    return f"{workspace.archive_name} {workspace.ledger_index.fingerprint()}"
 
 
 def _stored(workspace: Workspace) -> Iterator[_Due]:
