@@ -16,8 +16,9 @@ from reprieve.lazy import deferred_imports
 with deferred_imports(globals()):
     # Running an action
     from reprieve.system.folders import find_folders
-    from reprieve.system.heap import collector_paused, use_one_heap
+    from reprieve.system.heap import collector_paused, give_back as give_back_memory, use_one_heap
     from reprieve.system.logs import start_logging
+    from reprieve.system.program import own_command
     from reprieve.system.progress import Progress
     from reprieve.workspace import Workspace, perform
 
@@ -44,6 +45,7 @@ with deferred_imports(globals()):
     from reprieve.clients import CLIENTS
     from reprieve.sessions import describe
     from reprieve.sessions.lookup import find as find_session, find_readable, load as load_sessions
+    from reprieve.sessions.lookup import reload as reload_session
     from reprieve.sessions.retirements import authorship, retirement
     from reprieve.sessions.session import Session, SessionKey
     from reprieve.sessions.survey import Survey, survey
@@ -58,6 +60,27 @@ with deferred_imports(globals()):
     from reprieve.actions.search.update import pending as unindexed_bytes, update_index
     from reprieve.sessions.open import find_readable as find_session_or_file, open_file
     from reprieve.sessions.open import reader_of, shows_live, source_of
+
+    # What the viewer draws
+    from reprieve.conversation.export.markdown import as_markdown
+    from reprieve.conversation.highlight import escape as escape_html, lexer_for
+    from reprieve.conversation.images import UNREADABLE as UNREADABLE_IMAGE, image_bytes
+    from reprieve.conversation.labels import (
+        Turns,
+        about_turn,
+        badges,
+        gist,
+        opening_words,
+        title_of,
+    )
+    from reprieve.conversation.markup import is_safe_link, line_html, to_html
+    from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style, Transcript
+    from reprieve.conversation.outputs import has_preview, with_whole_outputs
+    from reprieve.conversation.pieces import pieces
+    from reprieve.conversation.raw import raw_records
+    from reprieve.conversation.reading import Reader
+    from reprieve.conversation.source import SideFiles, SideTranscript, Source
+    from reprieve.conversation.styles import colours as transcript_colours, style_sheet
 
     # Keeping sessions in their clients, and putting them back
     from reprieve.actions.keep import keep, release as stop_keeping
@@ -109,4 +132,4 @@ with deferred_imports(globals()):
     # The tray's background work
     from reprieve.monitor.loop import Interrupted, Monitor, Report, fault
     from reprieve.monitor.notifications import Notice, delivered as note_delivery
-    from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock_file
+    from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock

@@ -197,7 +197,7 @@ def test_pause_and_an_unplugged_archive(start, new_session, reprieve, tmp_path):
 
 def test_a_fault_in_a_pass_reaches_health_and_the_log(start, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(loop, "capture", lambda *_, **__: 1 / 0)
+        patch.setattr(loop, "full_pass", lambda *_, **__: 1 / 0)
         user = start()
         user.sees("fault of its own")
     assert "ZeroDivisionError" in caplog.text

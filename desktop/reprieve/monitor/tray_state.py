@@ -1,16 +1,22 @@
 """What the tray sets up as it starts, and remembers between its runs."""
 
 import contextlib
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reprieve.actions import jobs
+from reprieve.system import disk, locks
 from reprieve.system.folders import find_folders
 from reprieve.workspace import Workspace, settings
 from reprieve.workspace.state import State
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
-def tray_lock_file() -> Path:
-    return State(find_folders().state).tray_lock
+
+def tray_lock() -> "BaseFileLock":
+    """The lock that the one running tray holds."""
+    disk.make_folder(folder := find_folders().state)
+    return locks.file_lock(State(folder).tray_lock)
 
 
 def prepare_tray(workspace: Workspace) -> bool:

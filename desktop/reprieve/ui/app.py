@@ -1,6 +1,5 @@
 """The running application: a tray, notifications, and a window that exists only while open."""
 
-import contextlib
 import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -8,15 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from reprieve.actions import jobs
-from reprieve.sessions.session import Session
-from reprieve.system import heap
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.notifier import Notifier
 from reprieve.ui.outcomes import Outcomes
 from reprieve.ui.tray import Tray
-from reprieve.workspace import Workspace, settings
 
 if TYPE_CHECKING:
     from reprieve.ui.window import Window
@@ -41,7 +38,7 @@ class App(QObject):
         self.controller.start()
         self.controller.dismiss_fault()
         self.controller.run(
-            _prepare, lambda is_first: None if background else self._greet(is_first)
+            api.prepare_tray, lambda is_first: None if background else self._greet(is_first)
         )
         self.tray.show()
         if not QSystemTrayIcon.isSystemTrayAvailable():
@@ -59,7 +56,7 @@ class App(QObject):
         dialog.present()
 
     def _welcomed(self) -> None:
-        self.controller.run(lambda workspace: workspace.state.tray.update(welcomed=True))
+        self.controller.run(api.note_welcomed)
         self._show_something()
         QTimer.singleShot(1000, self, _shrink)
 
@@ -110,14 +107,6 @@ class App(QObject):
             self.window.tell(message)
 
 
-def _prepare(workspace: Workspace) -> bool:
-    """Says whether this is the first run."""
-    jobs.follow_program(workspace)
-    with contextlib.suppress(OSError):  # It is only there to be read.
-        settings.provide(workspace.folders.settings)
-    return not workspace.state.tray.get().welcomed
-
-
 def _shrink() -> None:
     gc.collect()
-    heap.give_back()
+    api.give_back_memory()

@@ -6,7 +6,7 @@ import sys
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from reprieve.system.program import own_command
+from reprieve import api
 
 
 class Child(QObject):
@@ -23,7 +23,7 @@ class Child(QObject):
         return self._process.state() is not QProcess.ProcessState.NotRunning
 
     def start(self, *command: str) -> None:
-        program, *arguments = own_command()
+        program, *arguments = api.own_command()
         self._process.start(program, [*arguments, *command])
 
     def stop(self) -> None:

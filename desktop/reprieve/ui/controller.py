@@ -9,20 +9,10 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
-from reprieve import words
-from reprieve.actions import keep, marks, rescue, retention
-from reprieve.actions.restore import run
-from reprieve.monitor import notifications
-from reprieve.monitor.health import Health, Reason
-from reprieve.monitor.loop import Monitor, Report, fault
-from reprieve.sessions import lookup
-from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey
-from reprieve.system.command import Command
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Reason, Report, Session, Survey, Workspace, shown
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.upkeeper import Upkeeper
-from reprieve.workspace import Workspace, activity, settings
 
 Result = TypeVar("Result")
 
@@ -63,7 +53,9 @@ class Controller(QObject):
         self._fault: Reason | None = None
         self._began: float | None = None
         self._updated = 0.0
-        self._monitor = Monitor(self._report_made.emit, self._progress_made.emit, captures=captures)
+        self._monitor = api.Monitor(
+            self._report_made.emit, self._progress_made.emit, captures=captures
+        )
         self._report_made.connect(self._take_report)
         self._progress_made.connect(self._take_progress)
         self.upkeeper = Upkeeper(self)
@@ -93,11 +85,11 @@ class Controller(QObject):
         return self.report.survey if self.report else None
 
     @property
-    def health(self) -> Health | None:
+    def health(self) -> api.Health | None:
         """A fault shows at once, even if nothing else works any more."""
         health = self.report.health if self.report else None
         if self._fault and not (health and health.reason(self._fault.kind)):
-            return (health or Health()).with_reason(self._fault)
+            return (health or api.Health()).with_reason(self._fault)
         return health
 
     @property
@@ -131,7 +123,7 @@ class Controller(QObject):
     ) -> None:
         """The sessions are looked up anew, since what is on screen may be minutes old."""
         keys = [session.key for session in sessions]
-        self.run(lambda workspace: action(workspace, lookup.load(workspace, keys)), then)
+        self.run(lambda workspace: action(workspace, api.load_sessions(workspace, keys)), then)
 
     def conclude(self, done: str, problems: Sequence[str]) -> None:
         if problems:
@@ -150,27 +142,27 @@ class Controller(QObject):
         self._monitor.pause(paused)
 
     def rescue(self, sessions: Sequence[Session]) -> None:
-        def conclude(rescued: rescue.Rescued) -> None:
+        def conclude(rescued: api.Rescued) -> None:
             done = f"Rescued {words.count(len(rescued.sessions), 'session')}."
             self.conclude(done, rescued.problems)
 
-        self.run(lambda workspace: rescue.rescue(workspace, {s.key for s in sessions}), conclude)
+        self.run(lambda workspace: api.rescue(workspace, {s.key for s in sessions}), conclude)
 
     def keep(self, sessions: Sequence[Session], kept: bool) -> None:
         done = f"Keeping {words.count(len(sessions), 'session')}."
         if kept:
             self.run_on(
-                sessions, keep.keep, lambda maintained: self.conclude(done, maintained.problems)
+                sessions, api.keep, lambda maintained: self.conclude(done, maintained.problems)
             )
         else:
-            self.run_on(sessions, keep.release)
+            self.run_on(sessions, api.stop_keeping)
 
     def restore(
         self, session: Session, *, project: str = "", version: int | None = None, join: bool = False
     ) -> None:
-        def action(workspace: Workspace) -> run.Restored:
-            fresh = lookup.reload(workspace, session)
-            return run.restore(workspace, fresh, project=project, version=version, join=join)
+        def action(workspace: Workspace) -> api.Restored:
+            fresh = api.reload_session(workspace, session)
+            return api.restore(workspace, fresh, project=project, version=version, join=join)
 
         self.run(action, lambda done: self.restored.emit(session, done, ""))
 
@@ -182,87 +174,78 @@ class Controller(QObject):
         def conclude(problems: list[str]) -> None:
             self.conclude(f"Restored {words.count(len(sessions), 'session')}.", problems)
 
-        self.run_on(sessions, partial(run.restore_all, project=project), conclude)
+        self.run_on(sessions, partial(api.restore_all, project=project), conclude)
 
     def repair(self, session: Session) -> None:
-        from reprieve.actions.copies.repair import repair
 
         self.run(
-            lambda workspace: repair(workspace, lookup.reload(workspace, session)),
+            lambda workspace: api.repair(workspace, api.reload_session(workspace, session)),
             lambda copy: self.restored.emit(session, copy, "Mended copy made"),
         )
 
     def star(self, session: Session, message: str, starred: bool) -> None:
-        self.run_on([session], lambda w, fresh: marks.star(w, fresh[0], message, starred))
+        self.run_on([session], lambda w, fresh: api.star(w, fresh[0], message, starred))
 
     def leave_to_archive(self, sessions: Sequence[Session]) -> None:
-        self.run_on(sessions, lambda workspace, fresh: marks.leave_to_archive(workspace, fresh))
+        self.run_on(sessions, lambda workspace, fresh: api.leave_to_archive(workspace, fresh))
 
     def ask_about_archived(self, wanted: bool) -> None:
-        self.run(lambda workspace: marks.ask_about_archived(workspace, wanted))
+        self.run(lambda workspace: api.ask_about_archived(workspace, wanted))
 
     def dismiss(self, sessions: Sequence[Session]) -> None:
-        self.run(lambda workspace: marks.dismiss(workspace, sessions))
+        self.run(lambda workspace: api.dismiss(workspace, sessions))
 
     def retitle(self, session: Session, title: str) -> None:
-        self.run_on([session], lambda workspace, s: marks.retitle(workspace, s[0], title))
+        self.run_on([session], lambda workspace, s: api.retitle(workspace, s[0], title))
 
     def relabel(self, sessions: Sequence[Session], add: list[str], remove: list[str]) -> None:
-        self.run_on(sessions, lambda workspace, s: marks.relabel(workspace, s, add, remove))
+        self.run_on(sessions, lambda workspace, s: api.relabel(workspace, s, add, remove))
 
     def raise_period(self, days: int) -> None:
-        def conclude(raised: retention.Raised) -> None:
+        def conclude(raised: api.Raised) -> None:
             limits = [
-                f"Sessions may still go after {retention.describe_period(p)}."
-                for p in raised.limits
+                f"Sessions may still go after {api.describe_period(p)}." for p in raised.limits
             ]
             self.conclude(f"Sessions are now kept for {days:,} days.", raised.problems + limits)
 
         self.run(
-            lambda workspace: retention.raise_period(workspace, days, projects=True),
+            lambda workspace: api.raise_period(workspace, days, projects=True),
             conclude,
         )
 
     def verify(self, *, repair: bool = False) -> None:
-        from reprieve.actions.verify import Verified, verify
 
-        def conclude(verified: Verified) -> None:
+        def conclude(verified: api.Verified) -> None:
             problems = [f"Damaged: {finding.text}." for finding in verified.damaged]
             self.conclude(verified.text, [*problems, *verified.mirrors])
 
-        self.run(partial(verify, repair=repair), conclude, long=True)
+        self.run(partial(api.verify, repair=repair), conclude, long=True)
 
-    def open_in_terminal(self, command: Command) -> None:
-        from reprieve.system.terminal import open_in_terminal
-
-        self.run(lambda workspace: open_in_terminal(command, workspace.settings.terminal))
+    def open_in_terminal(self, command: api.Command) -> None:
+        self.run(lambda workspace: api.open_in_terminal(workspace, command))
 
     def open_settings(self) -> None:
-        def provide(workspace: Workspace) -> Path:
-            settings.provide(workspace.folders.settings)
-            return workspace.folders.settings
-
         def show(file: Path) -> None:
             if not QDesktopServices.openUrl(QUrl.fromLocalFile(file)):
                 self.failed.emit(f"No editor could be started. The file is {shown(file)}.")
 
-        self.run(provide, show)
+        self.run(api.settings_file, show)
 
-    def note_delivery(self, notice: notifications.Notice) -> None:
-        self.run(lambda workspace: notifications.delivered(workspace, notice, time.time()))
+    def note_delivery(self, notice: api.Notice) -> None:
+        self.run(lambda workspace: api.note_delivery(workspace, notice, time.time()))
 
     def note_fault(self, error: BaseException) -> None:
         if not self._fault:
-            self._fault = reason = fault(error)
-            self.run(lambda workspace: workspace.state.tray.update(fault=reason.detail))
+            self._fault = reason = api.fault(error)
+            self.run(lambda workspace: api.note_fault(workspace, reason.detail))
             self.changed.emit()
 
     def dismiss_fault(self) -> None:
         self._fault = None
-        self.run(lambda workspace: workspace.state.tray.update(fault=None))
+        self.run(lambda workspace: api.note_fault(workspace, None))
 
     def _note_failure(self, message: str) -> None:
-        self.run(lambda workspace: activity.note(workspace, message, failed=True))
+        self.run(lambda workspace: api.note_activity(workspace, message, failed=True))
 
     def _take_report(self, report: Report) -> None:
         self.report = report

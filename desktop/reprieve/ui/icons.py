@@ -6,7 +6,8 @@ from importlib.resources import files
 
 from PySide6.QtGui import QIcon
 
-from reprieve.monitor.health import Kind, Reason
+from reprieve import api
+from reprieve.api import Reason
 from reprieve.ui.controller import Controller
 
 
@@ -36,4 +37,4 @@ def state_of(controller: Controller) -> str:
 
 
 def icon_of(reason: Reason) -> str:
-    return "paused" if reason.kind is Kind.PAUSED else str(reason.level)
+    return "paused" if reason.kind is api.ReasonKind.PAUSED else str(reason.level)

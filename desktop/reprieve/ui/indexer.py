@@ -4,12 +4,11 @@ import time
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from reprieve import words
-from reprieve.actions.search.update import pending, update_index
+from reprieve import api, words
+from reprieve.api import Workspace
 from reprieve.ui.child import Child
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
-from reprieve.workspace import Workspace
 
 # More goes to a process of its own, which keeps the window smooth and the tray small.
 _SMALL = 10**6
@@ -60,9 +59,9 @@ class Indexer(QObject):
         does_small = self._is_watched and not is_building
 
         def action(workspace: Workspace) -> tuple[int, bool]:
-            left = pending(workspace)
+            left = api.unindexed_bytes(workspace)
             if is_done_here := does_small and 0 < left <= _SMALL:
-                update_index(workspace)
+                api.update_index(workspace)
             return left, is_done_here
 
         self._not_before = time.monotonic() + _WHEN_UNWATCHED

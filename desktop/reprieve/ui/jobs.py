@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from reprieve import api
+from reprieve.api import Workspace
 from reprieve.errors import ReprieveError, explain
-from reprieve.monitor.loop import Interrupted
 from reprieve.ui.background import Background
-from reprieve.workspace import Workspace, perform
 
 Result = TypeVar("Result")
 
@@ -32,12 +32,12 @@ class Jobs(QObject):
 
         def progress(doing: str, done: int, total: int) -> None:
             if round != self._round:
-                raise Interrupted
+                raise api.Interrupted
             self.progressed.emit(doing, done, total)
 
         def attempt() -> tuple[Result] | str:
             try:
-                return (perform(action, progress),)
+                return (api.perform(action, progress),)
             except ReprieveError as error:
                 return str(error)
             except OSError as error:

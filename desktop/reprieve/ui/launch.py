@@ -14,16 +14,12 @@ from types import TracebackType
 from PySide6.QtCore import QFileSystemWatcher, QObject, QSocketNotifier, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
+from reprieve import api
 from reprieve.errors import ReprieveError
-from reprieve.monitor.loop import fault
-from reprieve.system import disk, heap, locks
-from reprieve.system.folders import find_folders
 from reprieve.ui import icons
 from reprieve.ui.app import App
 from reprieve.ui.controller import Controller
 from reprieve.ui.outcomes import Outcomes
-from reprieve.workspace import perform
-from reprieve.workspace.state import State
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +28,7 @@ _PATIENCE = 0.3
 
 
 def run_tray(*, background: bool) -> int:
-    folder = find_folders().state
-    disk.make_folder(folder)
-    lock, knocker = locks.file_lock(State(folder).tray_lock), folder / "tray.knock"
+    lock, knocker = api.tray_lock(), api.find_folders().state / "tray.knock"
     try:
         lock.acquire(_PATIENCE)
     except TimeoutError:
@@ -78,9 +72,8 @@ def _reopen(app: App, state: Qt.ApplicationState) -> None:
 
 def run_viewer(wanted: str, version: int | None) -> int:
     """A window on its own, whether or not the tray runs. It captures nothing."""
-    from reprieve.sessions.open import find_readable
 
-    found = perform(lambda workspace: find_readable(workspace, wanted, version))
+    found = api.perform(lambda workspace: api.find_session_or_file(workspace, wanted, version))
     application = start_qt()
 
     from reprieve.ui.window.panel import Spot
@@ -88,7 +81,7 @@ def run_viewer(wanted: str, version: int | None) -> int:
 
     controller = Controller(application, captures=False)
     Outcomes(controller, QApplication.activeWindow)
-    _Faults(controller, lambda error: controller.failed.emit(fault(error).text))
+    _Faults(controller, lambda error: controller.failed.emit(api.fault(error).text))
     if isinstance(found, Path):
         FileWindow(found)
     else:
@@ -106,7 +99,7 @@ def start_qt() -> QApplication:
             "There is no display to show Reprieve on. Its commands need none: "
             "“reprieve archive” makes one pass, and “reprieve --help” lists the rest."
         )
-    heap.use_one_heap()
+    api.use_one_heap()
     application = QApplication(["reprieve"])
     application.setApplicationName("Reprieve")
     application.setDesktopFileName("reprieve")

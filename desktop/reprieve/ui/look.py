@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.monitor.health import Level
+from reprieve.api import Level
 
 ACCENT = QColor("#2f7fe0")
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from reprieve.monitor.loop import Report
-from reprieve.monitor.notifications import Notice
+from reprieve import api
+from reprieve.api import Report
 from reprieve.ui.controller import Controller
 from reprieve.ui.remedies import Remedy, remedies
 
@@ -42,7 +42,7 @@ class Notifier(QObject):
             self._send(reason.headline, reason.detail, offers, partial(self._settle, notice))
         self._last = identity
 
-    def _settle(self, notice: Notice, delivered: bool) -> None:
+    def _settle(self, notice: api.Notice, delivered: bool) -> None:
         if delivered:
             self._controller.note_delivery(notice)
         else:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QWidget
 
-from reprieve.actions.restore.run import Restored
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui.controller import Controller
 
 
@@ -32,7 +32,7 @@ class Outcomes(QObject):
 
         FailureDialog(message, self._window()).present()
 
-    def _show_restored(self, session: Session, restored: Restored, copy_title: str) -> None:
+    def _show_restored(self, session: Session, restored: api.Restored, copy_title: str) -> None:
         from reprieve.ui.dialogs.restored import RestoredDialog
 
         RestoredDialog(self._controller, session, restored, copy_title, self._window()).present()

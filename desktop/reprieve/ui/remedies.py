@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reprieve.monitor.health import Kind, Reason
+from reprieve import api
+from reprieve.api import Reason
 from reprieve.ui.controller import Controller
 
 
@@ -19,7 +20,7 @@ def remedies(controller: Controller, reason: Reason) -> list[Remedy]:
     show = Remedy("Show", lambda: controller.window_wanted.emit(sessions))
     dismiss = Remedy("Dismiss", lambda: controller.dismiss(sessions))
     match reason.kind:
-        case Kind.EXPIRING:
+        case api.ReasonKind.EXPIRING:
             return [
                 rescue,
                 Remedy("Keep in archive only", lambda: controller.leave_to_archive(sessions)),
@@ -28,26 +29,26 @@ def remedies(controller: Controller, reason: Reason) -> list[Remedy]:
                     lambda: controller.ask_about_archived(False),
                 ),
             ]
-        case Kind.UNPROTECTED:
+        case api.ReasonKind.UNPROTECTED:
             return [rescue, show]
-        case Kind.LOSS:
+        case api.ReasonKind.LOSS:
             return [Remedy("Restore", lambda: controller.restore_all(sessions)), show, dismiss]
-        case Kind.UNSAVED:
+        case api.ReasonKind.UNSAVED:
             return [show, dismiss]
-        case Kind.RETIRING:
+        case api.ReasonKind.RETIRING:
             return [show]
-        case Kind.MIRROR:
+        case api.ReasonKind.MIRROR:
             return [Remedy("Sync now", controller.upkeeper.sync_now)]
-        case Kind.DAMAGE:
+        case api.ReasonKind.DAMAGE:
             return [Remedy("Repair", lambda: controller.verify(repair=True))]
-        case Kind.ARCHIVE | Kind.FAILING:
+        case api.ReasonKind.ARCHIVE | api.ReasonKind.FAILING:
             return [Remedy("Try again", controller.archive_now)]
-        case Kind.SETTINGS:
+        case api.ReasonKind.SETTINGS:
             return [Remedy("Open settings.toml", controller.open_settings)]
-        case Kind.PAUSED:
+        case api.ReasonKind.PAUSED:
             return [Remedy("Resume archiving", lambda: controller.pause(False))]
-        case Kind.FAULT:
+        case api.ReasonKind.FAULT:
             return [Remedy("Dismiss", controller.dismiss_fault)]
-        case Kind.WAITING | Kind.STALE:
+        case api.ReasonKind.WAITING | api.ReasonKind.STALE:
             return [Remedy("Archive now", controller.archive_now)]
     return []

@@ -6,17 +6,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from reprieve import words
-from reprieve.sessions.resume import Resume
-from reprieve.system.command import Command
+from reprieve import api, words
 from reprieve.ui import look
 
 
 class ResumeBar(QWidget):
-    def __init__(self, open_in_terminal: Callable[[Command], None]) -> None:
+    def __init__(self, open_in_terminal: Callable[[api.Command], None]) -> None:
         super().__init__()
-        self._resume: Resume | None = None
-        self._command: Command | None = None
+        self._resume: api.Resume | None = None
+        self._command: api.Command | None = None
         self.pin = QCheckBox("Same model")
         self.pin.setToolTip("Resume with the model that wrote this session")
         self.pin.toggled.connect(lambda: self.offer(self._resume))
@@ -36,7 +34,7 @@ class ResumeBar(QWidget):
         for widget in (self.text, self.pin, self.copy, self.terminal):
             layout.addWidget(widget)
 
-    def offer(self, resume: Resume | None) -> None:
+    def offer(self, resume: api.Resume | None) -> None:
         self._resume = resume
         self.setHidden(resume is None)
         self.pin.setVisible(bool(resume and resume.pinned))

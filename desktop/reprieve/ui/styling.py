@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QWidget
 
-from reprieve.monitor.health import Level
+from reprieve.api import Level
 from reprieve.ui import icons, look
 
 

@@ -8,9 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from reprieve import words
-from reprieve.monitor.health import Kind
-from reprieve.sessions import describe
+from reprieve import api, words
+from reprieve.api import describe
 from reprieve.ui import icons
 from reprieve.ui.controller import Controller
 from reprieve.ui.remedies import remedies
@@ -86,7 +85,11 @@ class Tray(QSystemTrayIcon):
 
     def _first_remedies(self) -> list[_Item]:
         health = self._controller.health
-        first = [r for r in health.reasons[:1] if r.kind is not Kind.EXPIRING] if health else []
+        first = (
+            [r for r in health.reasons[:1] if r.kind is not api.ReasonKind.EXPIRING]
+            if health
+            else []
+        )
         offered = [remedy for reason in first for remedy in remedies(self._controller, reason)]
         return [remedy for remedy in offered if remedy.label not in _STANDING]
 
@@ -108,6 +111,6 @@ class Tray(QSystemTrayIcon):
             )
         else:
             items.append(("Nothing to rescue", None))
-        if asking := health.reason(Kind.EXPIRING):
+        if asking := health.reason(api.ReasonKind.EXPIRING):
             items += remedies(controller, asking)[1:]
         return items

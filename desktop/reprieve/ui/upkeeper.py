@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QObject, Signal
 
 from reprieve import words
-from reprieve.monitor.loop import Report
+from reprieve.api import Report
 from reprieve.ui.child import Child
 
 # Mirrors have their own back-off. This is for upkeep that fails before it gets that far.

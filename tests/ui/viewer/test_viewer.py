@@ -125,15 +125,15 @@ def test_a_call_is_one_line_until_it_is_clicked(user, full):
 def test_the_switches_hide_and_show_without_losing_the_place(user):
     script = chat(40)
     script.call("t", "Bash", {"command": "make"})
-    script.add("from-the-future")
+    script.add("file-history-snapshot")
     script.content += chat(90).content
     user.open(script, message="q39")
     top = user.page.sheet.rows[user.page.column.top.row].address
     assert "make" in user.sees()
-    assert "from-the-future" not in user.sees()
+    assert "file-history-snapshot" not in user.sees()
     user.viewer.toolbar.every_record.trigger()
     user.wait()
-    assert "from-the-future" in user.sees()
+    assert "file-history-snapshot" in user.sees()
     user.press(Key.Key_T, CTRL)
     assert "make" not in user.sees()
     assert user.page.sheet.rows[user.page.column.top.row].address == top

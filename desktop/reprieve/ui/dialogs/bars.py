@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from reprieve.monitor.health import Level
+from reprieve.api import Level
 from reprieve.ui import look
 
 _Align = Qt.AlignmentFlag

@@ -3,12 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from reprieve import words
-from reprieve.actions import checkpoints
-from reprieve.actions.checkpoints import LONGEST_CHECKPOINT_NAME, Checkpoint, Preview
-from reprieve.conversation.labels import when
-from reprieve.sessions.session import Session
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Session, shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
@@ -19,7 +15,7 @@ class CheckpointDialog(Dialog):
         self._controller, self._session = controller, session
         self.say(f"It marks {session.quoted_title} and every memory file as they are now.")
         self.name = QLineEdit(
-            maxLength=LONGEST_CHECKPOINT_NAME, placeholderText="A name to know it by"
+            maxLength=api.LONGEST_CHECKPOINT_NAME, placeholderText="A name to know it by"
         )
         self.name.setAccessibleName("Name")
         self.body.addWidget(self.name)
@@ -33,19 +29,19 @@ class CheckpointDialog(Dialog):
         name, tell = self.name.text(), self._controller.told.emit
         self._controller.run_on(
             [self._session],
-            lambda workspace, fresh: checkpoints.make_checkpoint(workspace, fresh[0], name),
+            lambda workspace, fresh: api.make_checkpoint(workspace, fresh[0], name),
             lambda made: tell(f"Made the checkpoint “{made.name}”. It is on the Memory page."),
         )
 
 
 class GoBackDialog(Dialog):
-    def __init__(self, controller: Controller, preview: Preview, parent: QWidget) -> None:
+    def __init__(self, controller: Controller, preview: api.Preview, parent: QWidget) -> None:
         checkpoint = preview.checkpoint
         super().__init__(f"Go back to “{checkpoint.name}”", parent, width=600)
         self._controller, self._preview = controller, preview
         self.say(
             f"You get a lean copy of {checkpoint.session.quoted_title} that continues from "
-            f"{when(checkpoint.time)}."
+            f"{api.date_and_time(checkpoint.time)}."
         )
         self.files = QListWidget()
         self.files.setAccessibleName("Files to put back")
@@ -69,13 +65,13 @@ class GoBackDialog(Dialog):
         chosen = self._preview._replace(changes=[c for c, t in pairs if t is Qt.CheckState.Checked])
         tell = self._controller.restored.emit
         self._controller.run(
-            lambda workspace: checkpoints.restore_checkpoint(workspace, chosen),
+            lambda workspace: api.restore_checkpoint(workspace, chosen),
             lambda copy: tell(chosen.checkpoint.session, copy, "Checkpoint restored"),
         )
 
 
-def offer_going_back(controller: Controller, checkpoint: Checkpoint, parent: QWidget) -> None:
+def offer_going_back(controller: Controller, checkpoint: api.Checkpoint, parent: QWidget) -> None:
     controller.run(
-        lambda workspace: checkpoints.preview_checkpoint(workspace, checkpoint),
+        lambda workspace: api.preview_checkpoint(workspace, checkpoint),
         lambda preview: GoBackDialog(controller, preview, parent).present(),
     )

@@ -1,24 +1,21 @@
 """Exporting one session or many."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
-from reprieve import words
-from reprieve.actions import export
-from reprieve.conversation.export import Format
-from reprieve.sessions.session import Session
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Session, Workspace, shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder, choose_new_file
-from reprieve.workspace import Workspace
 
 _FORMATS = {
-    Format.HTML: "A web page, to read or print anywhere",
-    Format.MARKDOWN: "Markdown, for notes and editors",
-    Format.JSON: "JSON, for programs",
+    api.Format.HTML: "A web page, to read or print anywhere",
+    api.Format.MARKDOWN: "Markdown, for notes and editors",
+    api.Format.JSON: "JSON, for programs",
 }
 
 
@@ -36,7 +33,7 @@ class ExportDialog(Dialog):
         self.formats = {format: QRadioButton(text) for format, text in _FORMATS.items()}
         for button in self.formats.values():
             self.body.addWidget(button)
-        self.formats[Format.HTML].setChecked(True)
+        self.formats[api.Format.HTML].setChecked(True)
         self.redact = QCheckBox("Redact keys and tokens")
         self.body.addSpacing(4)
         self.body.addWidget(self.redact)
@@ -49,17 +46,16 @@ class ExportDialog(Dialog):
         controller, window = self._controller, self._window
         sessions, version, redact = self._sessions, self._version, self.redact.isChecked()
         format = next(format for format, button in self.formats.items() if button.isChecked())
-        options = export.ExportOptions(format, redact)
+        options = api.ExportOptions(format, redact)
 
-        def subjects(workspace: Workspace) -> list[export.Subject]:
-            return export.subjects_of(workspace, sessions, version)
+        subjects = partial(api.subjects_of, sessions=sessions, version=version)
 
         def one(workspace: Workspace, path: Path) -> Sequence[str]:
-            export.export_to_file(workspace, subjects(workspace)[0], path, options, overwrite=True)
+            api.export_to_file(workspace, subjects(workspace)[0], path, options, overwrite=True)
             return []
 
         def many(workspace: Workspace, path: Path) -> Sequence[str]:
-            return export.export_to_folder(workspace, subjects(workspace), path, options).problems
+            return api.export_to_folder(workspace, subjects(workspace), path, options).problems
 
         def run(write: Callable[[Workspace, Path], Sequence[str]], place: str) -> None:
             controller.run(
@@ -72,6 +68,6 @@ class ExportDialog(Dialog):
             choose_folder(window, "Export to this folder", lambda place: run(many, place))
             return
         controller.run(
-            lambda workspace: export.export_name(subjects(workspace)[0], options),
+            lambda workspace: api.export_name(subjects(workspace)[0], options),
             lambda name: choose_new_file(window, "Export", name, lambda place: run(one, place)),
         )

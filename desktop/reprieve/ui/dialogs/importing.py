@@ -4,16 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from reprieve import words
-from reprieve.actions.importing.plan import ImportPlan as Plan
-from reprieve.actions.importing.plan import plan
-from reprieve.actions.importing.run import Imported, take
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Workspace, shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog, bullets
 from reprieve.ui.dialogs.files import choose_file, choose_folder
 from reprieve.ui.jobs import Jobs
-from reprieve.workspace import Workspace
 
 _KINDS = "Backups (*.zip *.tar *.tgz *.gz *.xz *.bz2 *.zst *.jsonl *.json);;All files (*)"
 
@@ -49,7 +45,7 @@ class ImportDialog(Dialog):
     def __init__(self, controller: Controller, place: str, parent: QWidget) -> None:
         super().__init__("Import", parent, width=560)
         self._controller = controller
-        self._plans: list[Plan] = []
+        self._plans: list[api.ImportPlan] = []
         self._jobs = Jobs(controller)  # It outlives the dialog, to close the backup.
         self._jobs.failed.connect(self._end)
         self._jobs.progressed.connect(self._show_progress)
@@ -65,8 +61,8 @@ class ImportDialog(Dialog):
         self.way_out = self.add_way_out()
         plans = self._plans
 
-        def look(workspace: Workspace) -> Plan:
-            plans.append(plan(workspace, place))
+        def look(workspace: Workspace) -> api.ImportPlan:
+            plans.append(api.plan_import(workspace, place))
             return plans[-1]
 
         self._jobs.run(look, self._preview)
@@ -85,7 +81,7 @@ class ImportDialog(Dialog):
         self._controller.look()
         super().done(result)
 
-    def _preview(self, found: Plan) -> None:
+    def _preview(self, found: api.ImportPlan) -> None:
         self.found.setText(bullets(f"It holds {words.size(found.length)}", found.lines))
         self.found.show()
         unread = list(found.backup.problems.values())
@@ -98,14 +94,14 @@ class ImportDialog(Dialog):
         self.go.setEnabled(False)
         self.state.setText("Importing…")
         self.bar.show()
-        self._jobs.run(partial(take, plan=self._plans[-1]), self._conclude)
+        self._jobs.run(partial(api.take_import, plan=self._plans[-1]), self._conclude)
 
     def _show_progress(self, doing: str, done: int, total: int) -> None:
         self.state.setText(f"{doing}…")
         self.bar.setMaximum(1000 * bool(total))
         self.bar.setValue(done * 1000 // max(1, total))
 
-    def _conclude(self, done: Imported) -> None:
+    def _conclude(self, done: api.Imported) -> None:
         titles = [words.one_line(session.title, 60) for session in done.recovered]
         lists = bullets("No longer lost", titles, 5), bullets("Problems", done.problems, 3)
         self.found.hide()

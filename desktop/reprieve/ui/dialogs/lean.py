@@ -3,19 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
-from reprieve import words
-from reprieve.actions.copies import lean
-from reprieve.actions.copies.lean import Layout, Plan
-from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options
-from reprieve.sessions.session import Session
-from reprieve.sessions.survey import survey
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Session, Workspace, shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.bars import Bars
 from reprieve.ui.dialogs.base import Dialog, bullets
 from reprieve.ui.jobs import Jobs
-from reprieve.workspace import Workspace
 
 
 class LeanDialog(Dialog):
@@ -30,8 +24,8 @@ class LeanDialog(Dialog):
     ) -> None:
         super().__init__("Continue from here" if until else "Make a lean copy", parent, width=560)
         self._controller = controller
-        self._layout: Layout | None = None
-        self.plan: Plan | None = None
+        self._layout: api.LeanLayout | None = None
+        self.plan: api.LeanPlan | None = None
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self._refuse)
         extent = "up to this message" if until else "from the start"
@@ -55,18 +49,17 @@ class LeanDialog(Dialog):
         self._make.setEnabled(False)
         self.add_way_out()
 
-        def read(workspace: Workspace) -> Layout:
-            found = survey(workspace)
-            fresh = found.find(session.id)
-            return lean.lay_out(workspace, fresh, until=until, version=version)
+        def read(workspace: Workspace) -> api.LeanLayout:
+            fresh = api.reload_session(workspace, session)
+            return api.lay_out_lean(workspace, fresh, until=until, version=version)
 
         self._jobs.run(read, self._take_layout)
 
     def _add_options(self) -> None:
-        self.budget = QSpinBox(minimum=SMALLEST_BUDGET, maximum=10**7, singleStep=10_000)
+        self.budget = QSpinBox(minimum=api.SMALLEST_BUDGET, maximum=10**7, singleStep=10_000)
         self.budget.setGroupSeparatorShown(True)
         self.budget.setSuffix(" tokens")
-        self.budget.setValue(BUDGET)
+        self.budget.setValue(api.BUDGET)
         self.whole_turns = QSpinBox(maximum=9999, prefix="In the last ", suffix=" turns")
         self.whole_turns.setSpecialValueText("Left out")
         self.stubs = QCheckBox("Keep other tool calls, without their output")
@@ -83,7 +76,7 @@ class LeanDialog(Dialog):
             check.toggled.connect(self._preview)
         self.body.addLayout(form)
 
-    def _take_layout(self, layout: Layout) -> None:
+    def _take_layout(self, layout: api.LeanLayout) -> None:
         self._layout = layout
         self._preview()
 
@@ -91,12 +84,14 @@ class LeanDialog(Dialog):
         if not (layout := self._layout):
             return
         checked = self.stubs.isChecked(), self.images.isChecked()
-        options = Options(self.budget.value(), checked[0], self.whole_turns.value(), checked[1])
+        options = api.LeanOptions(
+            self.budget.value(), checked[0], self.whole_turns.value(), checked[1]
+        )
         self._make.setEnabled(False)
         self._jobs.cancel()
-        self._jobs.run(lambda _: lean.plan(layout, options), self._show)
+        self._jobs.run(lambda _: api.plan_lean(layout, options), self._show)
 
-    def _show(self, plan: Plan) -> None:
+    def _show(self, plan: api.LeanPlan) -> None:
         self.plan = layout, trimmed, size, _ = plan
         self.file_size.compare(layout.size, size)
         self.context.compare(layout.thread.context, trimmed.tokens)
@@ -119,6 +114,6 @@ class LeanDialog(Dialog):
         if plan := self.plan:
             tell = self._controller.restored.emit
             self._controller.run(
-                lambda workspace: lean.make(workspace, plan),
+                lambda workspace: api.make_lean(workspace, plan),
                 lambda copy: tell(plan.layout.session, copy, "Lean copy made"),
             )

@@ -17,9 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.actions.sync import add
-from reprieve.mirrors.keys import Key
-from reprieve.system.paths import shown
+from reprieve import api
+from reprieve.api import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder, choose_new_file
@@ -106,7 +105,7 @@ class AddMirrorDialog(Dialog):
     def _try(self) -> None:
         keeping = self.keeping.currentIndex()
         items = map(self.projects.item, range(self.projects.count() * self.leaves_out.isChecked()))
-        request = add.Request(
+        request = api.MirrorRequest(
             self.name.text(),
             self.target.text(),
             self._git,
@@ -117,9 +116,9 @@ class AddMirrorDialog(Dialog):
             [i.data(Qt.ItemDataRole.UserRole) for i in items if i.checkState() is _Check.Checked],
         )
         self._add.setEnabled(False)
-        self._jobs.run(lambda workspace: add.add(workspace, request), self._finish)
+        self._jobs.run(lambda workspace: api.add_mirror(workspace, request), self._finish)
 
-    def _finish(self, added: add.Added) -> None:
+    def _finish(self, added: api.Added) -> None:
         self.accept()
         self._controller.upkeeper.sync_now()
         offer = partial(offer_import, self._controller, added.mirror.name, self._window)
@@ -132,10 +131,12 @@ class AddMirrorDialog(Dialog):
 
 
 class KeyDialog(Dialog):
-    def __init__(self, controller: Controller, key: Key, parent: QWidget, *, is_new: bool) -> None:
+    def __init__(
+        self, controller: Controller, key: api.MirrorKey, parent: QWidget, *, is_new: bool
+    ) -> None:
         super().__init__("Save the recovery key", parent, icon="attention" * is_new, width=700)
         self._controller, self._key = controller, key
-        self.say(add.KEY_ADVICE)
+        self.say(api.KEY_ADVICE)
         self.text = QLineEdit(key.secret, readOnly=True)
         self.text.setAccessibleName("Recovery key")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from reprieve import words
-from reprieve.actions.marks import LONGEST_LABEL, LONGEST_TITLE
-from reprieve.sessions.session import Session
+from reprieve import api, words
+from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
@@ -18,7 +17,7 @@ _Check = Qt.CheckState
 class TitleDialog(Dialog):
     def __init__(self, controller: Controller, session: Session, parent: QWidget | None) -> None:
         super().__init__("Rename session", parent)
-        self.text = QLineEdit(session.title, maxLength=LONGEST_TITLE)
+        self.text = QLineEdit(session.title, maxLength=api.LONGEST_TITLE)
         self.text.setAccessibleName("Title")
         self.text.setPlaceholderText(session.summary.title)
         self.text.selectAll()
@@ -49,7 +48,7 @@ class LabelsDialog(Dialog):
             item, used = QListWidgetItem(label, self.labels), uses[label.casefold()]
             some = _Check.Checked if used == len(sessions) else _Check.PartiallyChecked
             item.setCheckState(some if used else _Check.Unchecked)
-        self.new = QLineEdit(maxLength=LONGEST_LABEL)
+        self.new = QLineEdit(maxLength=api.LONGEST_LABEL)
         self.new.setAccessibleName("New label")
         self.new.setPlaceholderText("New label, such as an assistant or a topic")
         self.body.addWidget(self.new)

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from reprieve.actions.restore.run import Restored
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder
@@ -19,7 +19,7 @@ class RestoredDialog(Dialog):
         self,
         controller: Controller,
         session: Session,
-        restored: Restored,
+        restored: api.Restored,
         copy_title: str,
         parent: QWidget | None,
     ) -> None:

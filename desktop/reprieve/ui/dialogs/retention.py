@@ -2,9 +2,8 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
 
-from reprieve.actions.retention import LONGEST_PERIOD, SUGGESTED_PERIOD, describe_period
-from reprieve.sessions.survey import Survey
-from reprieve.system.paths import shown
+from reprieve import api
+from reprieve.api import Survey, shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
@@ -16,15 +15,15 @@ class RetentionDialog(Dialog):
         limited = {source: found for source, found in survey.retention.items() if found.periods}
         for source, retention in limited.items():
             place = f" in {shown(source.root)}" if len(limited) > 1 else ""
-            first, *others = map(describe_period, retention.periods)
+            first, *others = map(api.describe_period, retention.periods)
             self.say(f"{source.client.title}{place} deletes sessions after {first}.")
             for note in [*(f"Elsewhere: {other}." for other in others[:4]), *retention.problems]:
                 self.say(note, quietly=True)
         shortest = min((found.periods[0].days for found in limited.values()), default=1)
         self.days = QSpinBox(
-            minimum=min(shortest, LONGEST_PERIOD), maximum=LONGEST_PERIOD, suffix=" days"
+            minimum=min(shortest, api.LONGEST_PERIOD), maximum=api.LONGEST_PERIOD, suffix=" days"
         )
-        self.days.setValue(SUGGESTED_PERIOD)
+        self.days.setValue(api.SUGGESTED_PERIOD)
         self.days.setAccessibleName("Days to keep sessions")
         row = QHBoxLayout()
         row.addWidget(look.label("Keep them for", wrap=False))

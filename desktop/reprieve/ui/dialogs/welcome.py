@@ -14,11 +14,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from reprieve import words
-from reprieve.actions import jobs, retention
-from reprieve.actions.jobs import Job
-from reprieve.monitor.health import Level
-from reprieve.sessions.survey import Survey
+from reprieve import api, words
+from reprieve.api import Level, Survey
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
@@ -63,17 +60,18 @@ class WelcomeDialog(Dialog):
     def _offer_all(self, offer: Callable[[str, str, QPushButton], QLabel]) -> None:
         controller = self._controller
         self.switches = {
-            job: look.button("", partial(self._switch, job)) for job in (Job.AUTOSTART, Job.NIGHTLY)
+            job: look.button("", partial(self._switch, job))
+            for job in (api.Job.AUTOSTART, api.Job.NIGHTLY)
         }
         offer(
             "Start at login",
             "So that no session goes while Reprieve is closed.",
-            self.switches[Job.AUTOSTART],
+            self.switches[api.Job.AUTOSTART],
         )
         offer(
             "Run each night",
             "It archives and checks, even if Reprieve is closed.",
-            self.switches[Job.NIGHTLY],
+            self.switches[api.Job.NIGHTLY],
         )
         self._longer = look.button("Keep longer…", self._offer_period)
         self._period = offer("Have sessions kept longer", "", self._longer)
@@ -105,7 +103,7 @@ class WelcomeDialog(Dialog):
             switch.setCheckable(True)
             switch.setChecked(is_on)
             switch.setText("✓ On" if is_on else "Turn on")
-        period = retention.describe_shortest_period(survey) if survey else ""
+        period = api.describe_shortest_period(survey) if survey else ""
         self._period.setText(period or "Clients delete them after 30 days, unless told otherwise.")
         self._longer.setEnabled(bool(period))
         mirrors = ", ".join(report.settings.mirrors) if report else ""
@@ -145,9 +143,9 @@ class WelcomeDialog(Dialog):
         prompts = words.count(sum(session.prompts for session in survey.lost), "prompt")
         self._lost.setText(f"Of the lost ones, {prompts} of yours can still be read, under “Lost”.")
 
-    def _switch(self, job: Job) -> None:
+    def _switch(self, job: api.Job) -> None:
         wanted = not (self._controller.report and job in self._controller.report.jobs)
-        self._controller.run(lambda workspace: jobs.set_up(workspace, job, wanted))
+        self._controller.run(lambda workspace: api.set_up(workspace, job, wanted))
 
     def _offer_period(self) -> None:
         if survey := self._controller.survey:

@@ -2,20 +2,18 @@
 
 from PySide6.QtWidgets import QWidget
 
-from reprieve.actions import own_memory
-from reprieve.system.paths import shown
+from reprieve import api
+from reprieve.api import shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
 
 def add_path(controller: Controller, parent: QWidget, path: str) -> None:
-    def add(extent: own_memory.Extent) -> None:
+    def add(extent: api.Extent) -> None:
         done = f"Added {shown(path)}: {extent}."
-        controller.run(
-            lambda w: own_memory.add_memory(w, path), lambda _: controller.told.emit(done)
-        )
+        controller.run(lambda w: api.add_memory(w, path), lambda _: controller.told.emit(done))
 
-    def consider(extent: own_memory.Extent) -> None:
+    def consider(extent: api.Extent) -> None:
         if not extent.is_huge:
             add(extent)
             return
@@ -25,6 +23,4 @@ def add_path(controller: Controller, parent: QWidget, path: str) -> None:
         dialog.add_way_out()
         dialog.present()
 
-    controller.run(
-        lambda workspace: own_memory.measure_memory(workspace, path), consider, long=True
-    )
+    controller.run(lambda workspace: api.measure_memory(workspace, path), consider, long=True)

@@ -12,16 +12,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve import words
-from reprieve.actions import memory
-from reprieve.actions.memory import MemoryFile
-from reprieve.conversation.labels import when
-from reprieve.monitor.health import Level
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Level, Workspace, shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
-from reprieve.workspace import Workspace
 
 # Qt takes seconds to lay out one very long word.
 _LONGEST_LINE = 5000
@@ -31,7 +26,7 @@ class History(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._file: MemoryFile | None = None
+        self._file: api.MemoryFile | None = None
         self._jobs = Jobs(self)
         self.title, self.place = look.label(scale=1.15, bold=True), look.quiet_label()
         self.version, self.against = QComboBox(), QComboBox()
@@ -69,7 +64,7 @@ class History(QWidget):
         header.addLayout(row)
         look.stack(self, self._header, look.rule(), self.text)
 
-    def show_file(self, file: MemoryFile | None, number: int | None = None) -> None:
+    def show_file(self, file: api.MemoryFile | None, number: int | None = None) -> None:
         """With a number, that version is shown whole. Otherwise the latest change is."""
         self._file = file
         self._header.setVisible(file is not None)
@@ -83,7 +78,7 @@ class History(QWidget):
         self.against.clear()
         self.against.addItem("Whole text", 0)
         for each, stage in reversed(list(enumerate(file.stages, 1))):
-            self.version.addItem(f"Version {each}: {when(stage.written)}", each)
+            self.version.addItem(f"Version {each}: {api.date_and_time(stage.written)}", each)
             self.against.addItem(f"Changes from version {each}", each)
         self.against.setVisible(len(file.stages) > 1)
         if number:
@@ -104,8 +99,8 @@ class History(QWidget):
 
         def read(workspace: Workspace) -> list[str]:
             if not against:
-                return memory.memory_text(workspace, file.stage(number)).splitlines()
-            lines = memory.diff_memory(workspace, file, against, number)[2:]
+                return api.memory_text(workspace, file.stage(number)).splitlines()
+            lines = api.diff_memory(workspace, file, against, number)[2:]
             return ["…" if line.startswith("@@") else line for line in lines[1:]] or ["No change."]
 
         self._jobs.cancel()
@@ -120,7 +115,7 @@ class History(QWidget):
         if file := self._file:
             number, tell = self.version.currentData(), self._controller.told.emit
             self._controller.run(
-                lambda workspace: memory.restore_memory(workspace, file, number),
+                lambda workspace: api.restore_memory(workspace, file, number),
                 lambda path: tell(f"{shown(path)} is back at version {number}."),
             )
 

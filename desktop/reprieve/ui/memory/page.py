@@ -19,12 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve import words
-from reprieve.actions import checkpoints, memory, own_memory
-from reprieve.actions.memory import MemoryFile
-from reprieve.conversation.labels import when
-from reprieve.sessions.session import Session
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import Session, shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.checkpoints import offer_going_back
@@ -45,7 +41,7 @@ class MemoryPage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._files: list[MemoryFile] = []
+        self._files: list[api.MemoryFile] = []
         self._moment: float | None = None
         self._jobs = Jobs(self)
         self.filter = QLineEdit(clearButtonEnabled=True, placeholderText="Filter by name or folder")
@@ -79,7 +75,7 @@ class MemoryPage(QWidget):
     def show_as_of(self, session: Session | None) -> None:
         self._moment = session.summary.last_activity if session else None
         self.then.setVisible(self._moment is not None)
-        self.then.setText(f"As it was on {when(self._moment)}.  Back to today")
+        self.then.setText(f"As it was on {api.date_and_time(self._moment)}.  Back to today")
         self._list()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -88,9 +84,9 @@ class MemoryPage(QWidget):
     def _refresh(self) -> None:
         if self.isVisible():
             self._jobs.cancel()
-            self._jobs.run(memory.memory_files, self._take)
+            self._jobs.run(api.memory_files, self._take)
 
-    def _take(self, files: list[MemoryFile]) -> None:
+    def _take(self, files: list[api.MemoryFile]) -> None:
         if files != self._files or not files:
             chosen = self._chosen()
             self._files = files
@@ -121,10 +117,10 @@ class MemoryPage(QWidget):
         ):
             self.tree.setCurrentItem(current)
 
-    def _number(self, file: MemoryFile) -> int | None:
+    def _number(self, file: api.MemoryFile) -> int | None:
         return len(file.stages) if self._moment is None else file.number_at(self._moment)
 
-    def _chosen(self) -> MemoryFile | None:
+    def _chosen(self) -> api.MemoryFile | None:
         place = item.data(0, _PLACE) if (item := self.tree.currentItem()) else None
         return self._files[place] if place is not None and place < len(self._files) else None
 
@@ -139,13 +135,13 @@ class MemoryPage(QWidget):
         menu.addAction("A file…", lambda: choose_file(window, "Archive this file", "", add))
         menu.addSeparator()
         for path in map(str, controller.report.settings.memory if controller.report else ()):
-            stop = partial(controller.run, partial(own_memory.remove_memory, given=path))
+            stop = partial(controller.run, partial(api.remove_memory, given=path))
             menu.addAction(f"Stop archiving {shown(path)}".replace("&", "&&"), stop)
 
     def _offer_checkpoints(self, menu: QMenu) -> None:
         survey = self._controller.survey
-        for checkpoint in checkpoints.checkpoints_of(survey.sessions if survey else ()):
-            text = f"{checkpoint.name}  ·  {when(checkpoint.time)}".replace("&", "&&")
+        for checkpoint in api.checkpoints_of(survey.sessions if survey else ()):
+            text = f"{checkpoint.name}  ·  {api.date_and_time(checkpoint.time)}".replace("&", "&&")
             go_back = partial(offer_going_back, self._controller, checkpoint, self.window())
             menu.addAction(text, go_back)
         if menu.isEmpty():

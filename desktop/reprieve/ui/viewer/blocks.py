@@ -6,11 +6,8 @@ from collections.abc import Iterable
 from PySide6.QtCore import QMargins, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
-from reprieve.conversation.highlight import escape
-from reprieve.conversation.images import UNREADABLE
-from reprieve.conversation.labels import about_turn, badges, gist
-from reprieve.conversation.markup import line_html, to_html
-from reprieve.conversation.model import MARKERS, SPEECH, Kind, Part, Style
+from reprieve import api
+from reprieve.api import MARKERS, SPEECH, Kind, Part, Style
 from reprieve.ui.viewer.pictures import Pictures
 from reprieve.ui.viewer.sheet import Role, Row, can_unfold
 from reprieve.ui.viewer.text import Mark, Text
@@ -67,13 +64,13 @@ class Line(Block):
         margins = QMargins(theme.units(_INDENT), self._outside + inside, 0, below)
         bold = QFont(theme.small)
         bold.setBold(True)
-        taken = " ".join([one_line(entry.title, 60), *(text for _, text in badges(entry))])
+        taken = " ".join([one_line(entry.title, 60), *(text for _, text in api.badges(entry))])
         room = width - QFontMetrics(bold).horizontalAdvance(taken)
         room -= theme.units(_INDENT * (3 if entry.branch else 2))
         metrics = QFontMetrics(theme.small)
         # Opening words would only repeat what an unfolded entry shows just below.
-        words = "" if row.unfolded and not entry.detail else gist(entry)
-        line = line_html(entry, metrics.elidedText(words, Qt.TextElideMode.ElideRight, room))
+        words = "" if row.unfolded and not entry.detail else api.gist(entry)
+        line = api.line_html(entry, metrics.elidedText(words, Qt.TextElideMode.ElideRight, room))
         line = line.replace("</span> ", "</span>&ensp;")
         tone = "failed" if entry.failed and entry.kind is not Kind.TOOL else entry.kind
         super().__init__(row, theme, width, f'<p class="bar {tone}">{line}</p>', margins)
@@ -112,7 +109,7 @@ class Card(Block):
         side, end = theme.units(0.75), theme.units(0.55) + self._gap
         between = theme.units(0.55) if piece.style is Style.MARKDOWN else 0
         margins = QMargins(self._indent + side, end * row.first, side, end if row.last else between)
-        super().__init__(row, theme, width, to_html(piece), margins)
+        super().__init__(row, theme, width, api.to_html(piece), margins)
         if row.first and row.last:  # Qt puts all of a line's spacing below it.
             self.corner += QPointF(0, theme.units(0.08))
         if row.entry.kind is Kind.THINKING:
@@ -131,7 +128,7 @@ class Picture(Block):
         self._part, self._pictures = part, pictures
         size = pictures.size(part)
         unreadable = size is not None and size.isEmpty()
-        html = to_html(Part.of(Style.REMARK, UNREADABLE)) if unreadable else ""
+        html = api.to_html(Part.of(Style.REMARK, api.UNREADABLE_IMAGE)) if unreadable else ""
         super().__init__(row, theme, width, html, _plain_margins(row, theme))
         self._size = QSize() if size is None else size
         if not self._size.isEmpty():
@@ -155,8 +152,8 @@ def make_block(row: Row, theme: Theme, width: int, pictures: Pictures) -> Block:
     if row.role is Role.HEADING:
         tone = "you" if entry.kind in (Kind.USER, Kind.COMMAND) else ""
         html = (
-            f'<p class="bar"><span class="speaker {tone}">{escape(row.speaker)}</span>'
-            f'&ensp;<span class="about">{about_turn(entry)}</span></p>'
+            f'<p class="bar"><span class="speaker {tone}">{api.escape_html(row.speaker)}</span>'
+            f'&ensp;<span class="about">{api.about_turn(entry)}</span></p>'
         )
         return Block(row, theme, width, html, QMargins(0, theme.units(1.1), 0, theme.units(0.15)))
     if piece is None:
@@ -165,7 +162,7 @@ def make_block(row: Row, theme: Theme, width: int, pictures: Pictures) -> Block:
     if piece.style is Style.IMAGE:
         return Picture(row, theme, width, piece, pictures)
     if entry.kind is Kind.ASSISTANT or piece.style is Style.REMARK:
-        return Block(row, theme, width, to_html(piece), _plain_margins(row, theme))
+        return Block(row, theme, width, api.to_html(piece), _plain_margins(row, theme))
     return Card(row, theme, width, piece)
 
 

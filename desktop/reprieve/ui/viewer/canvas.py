@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame, QWidget
 
-from reprieve.conversation.model import SPEECH
+from reprieve.api import SPEECH
 from reprieve.ui.viewer.blocks import Block
 from reprieve.ui.viewer.column import Column, Top
 from reprieve.ui.viewer.finding import Hit

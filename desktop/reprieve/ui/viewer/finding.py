@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from reprieve.conversation.labels import gist
-from reprieve.conversation.model import Entry, Style
+from reprieve import api
+from reprieve.api import Entry, Style
 from reprieve.ui.viewer.sheet import Address, Role, rows_of
 
 MAX_HITS = 10_000
@@ -38,7 +38,7 @@ def hits_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[Hit]:
         if row.piece and row.piece.style is not Style.IMAGE:
             text = row.piece.text
         elif row.role is Role.LINE:
-            text = f"{entry.title} {gist(entry) if entry.detail else ''}"
+            text = f"{entry.title} {api.gist(entry) if entry.detail else ''}"
         else:
             continue
         for ordinal, _ in enumerate(pattern.finditer(text)):

@@ -2,7 +2,7 @@
 
 import gc
 
-from reprieve.system import heap
+from reprieve import api
 
 
 def exempt_from_collection() -> None:
@@ -15,4 +15,4 @@ def exempt_from_collection() -> None:
 
 def give_back() -> None:
     gc.unfreeze()
-    heap.give_back()
+    api.give_back_memory()

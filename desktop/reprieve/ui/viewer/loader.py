@@ -7,11 +7,8 @@ from collections.abc import Generator, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from reprieve.conversation.highlight import lexer_for
-from reprieve.conversation.model import Entry, Kind, Style, Transcript
-from reprieve.conversation.outputs import has_preview, with_whole_outputs
-from reprieve.conversation.reading import Reader
-from reprieve.conversation.source import SideFiles, Source
+from reprieve import api
+from reprieve.api import Entry, Kind, Source, Style
 from reprieve.errors import ReprieveError, explain
 from reprieve.ui.viewer import heap
 from reprieve.ui.viewer.finding import MAX_HITS, Hit, hits_in
@@ -38,15 +35,15 @@ class Wanted(NamedTuple):
 
 
 class Loader:
-    def __init__(self, source: Source, reader: Reader, wanted: Wanted | None = None) -> None:
+    def __init__(self, source: Source, reader: api.Reader, wanted: Wanted | None = None) -> None:
         self.source = source
         self.reader = reader
         self._folds = Folds()
         self._wanted = wanted
         self._reading = reader.begin(source)
         self._advance: Generator[int, None, None] | None = None
-        self._transcript = Transcript("", "", ())
-        self._side = SideFiles(source)
+        self._transcript = api.Transcript("", "", ())
+        self._side = api.SideFiles(source)
         self._size = -1
         self._try_again = False
         self._shown_at = 0
@@ -108,7 +105,7 @@ class Loader:
             self._advance.close()
         # Freeing a long transcript takes a moment, so it is done on this thread too.
         self._reading = self.reader.begin(self.source)
-        self._transcript, self._folds = Transcript("", "", ()), Folds()
+        self._transcript, self._folds = api.Transcript("", "", ()), Folds()
         heap.give_back()
 
     def _look_for_growth(self) -> bool:
@@ -119,7 +116,7 @@ class Loader:
             self._reading = self.reader.begin(self.source)
             self._folds = Folds(self._folds.detail)
         self._size, self._problem, self._try_again = size, "", False
-        self._side = SideFiles(self.source)
+        self._side = api.SideFiles(self.source)
         self._advance = self._reading.advance()
         return True
 
@@ -171,12 +168,12 @@ class Loader:
 
     def _unfold(self, entry: Entry) -> None:
         self._folds.unfolded.add(entry.key)
-        if has_preview(entry):
+        if api.has_preview(entry):
             self._folds.whole[entry.key] = self._whole(entry)
         _prepare([entry])
 
     def _whole(self, entry: Entry) -> Entry:
-        return self._folds.whole.get(entry.key) or with_whole_outputs(entry, self._side)
+        return self._folds.whole.get(entry.key) or api.with_whole_outputs(entry, self._side)
 
     def _prepare_new_entries(self) -> None:
         entries = self._transcript.entries
@@ -189,7 +186,7 @@ def _prepare(entries: Iterable[Entry]) -> None:
     for entry in entries:
         for part in entry.parts:
             if part.style is Style.CODE:
-                lexer_for(part.language)
+                api.lexer_for(part.language)
             elif part.style is Style.MARKDOWN:
                 for language in _FENCED_LANGUAGE.findall(part.utf8):
-                    lexer_for(language.decode())
+                    api.lexer_for(language.decode())

@@ -16,8 +16,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
-from reprieve.conversation.markup import is_safe_link
-from reprieve.conversation.model import Entry, Kind
+from reprieve import api
+from reprieve.api import Entry, Kind
 from reprieve.ui.viewer.canvas import Action, Canvas
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.selection import END, Selection, Spot, written
@@ -235,7 +235,7 @@ class Page(Canvas):
             return ""
         at, inside = self._locate(point)
         link = self.column.block(at).text.documentLayout().anchorAt(inside)
-        return link if is_safe_link(link) else ""
+        return link if api.is_safe_link(link) else ""
 
 
 def _is_clickable(row: Row) -> bool:

@@ -5,8 +5,8 @@ import functools
 from PySide6.QtCore import QBuffer, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader
 
-from reprieve.conversation.images import image_bytes
-from reprieve.conversation.model import Part
+from reprieve import api
+from reprieve.api import Part
 from reprieve.ui.background import Background
 
 _LONGEST_SIDE = 1600
@@ -53,7 +53,7 @@ class Pictures(QObject):
 
 def _decode(part: Part) -> QImage:
     buffer = QBuffer()
-    buffer.setData(image_bytes(part))
+    buffer.setData(api.image_bytes(part))
     reader = QImageReader(buffer, part.language.removeprefix("image/").encode())
     reader.setAutoDetectImageFormat(False)  # Qt would find SVG whatever the media type says.
     image = reader.read()

@@ -3,17 +3,16 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
-from reprieve.conversation.model import Entry, Transcript
-from reprieve.conversation.raw import raw_records
-from reprieve.conversation.source import Source
+from reprieve import api
+from reprieve.api import Entry, Source
 from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.sheet import Detail, Folds, Sheet, make_sheet
 
 
 def raw_sheet(entry: Entry, source: Source) -> Sheet:
-    records = raw_records(entry, source)
+    records = api.raw_records(entry, source)
     folds = Folds(Detail.EVERYTHING, unfolded={record.key for record in records})
-    return make_sheet(Transcript("", "", records), folds)
+    return make_sheet(api.Transcript("", "", records), folds)
 
 
 class RawWindow(QDialog):

@@ -3,8 +3,8 @@
 from itertools import groupby
 from typing import NamedTuple, Self
 
-from reprieve.conversation.labels import about_turn, gist
-from reprieve.conversation.model import Entry, Style
+from reprieve import api
+from reprieve.api import Entry, Style
 from reprieve.ui.viewer.blocks import OPEN_SUBAGENT
 from reprieve.ui.viewer.column import Column
 from reprieve.ui.viewer.sheet import Role, Row, Sheet
@@ -58,7 +58,7 @@ def written(row: Row) -> str:
     if row.piece:
         return "[image]" if row.piece.style is Style.IMAGE else row.piece.text
     if row.role is Role.HEADING:
-        return f"{row.speaker} {about_turn(row.entry)}".rstrip()
+        return f"{row.speaker} {api.about_turn(row.entry)}".rstrip()
     if row.role is Role.SUBAGENT:
         return OPEN_SUBAGENT
-    return f"{row.entry.title} {gist(row.entry)}".rstrip()
+    return f"{row.entry.title} {api.gist(row.entry)}".rstrip()

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from reprieve.conversation.labels import Turns, opening_words, title_of
-from reprieve.conversation.model import SPEECH, Entry, Kind, Part, Style, Transcript
-from reprieve.conversation.pieces import pieces
+from reprieve import api
+from reprieve.api import SPEECH, Entry, Kind, Part, Style
 
 _LABEL = 100
 
@@ -92,10 +91,10 @@ def can_unfold(entry: Entry) -> bool:
     return bool(entry.parts or entry.subagent) or entry.kind is Kind.BRANCH
 
 
-def make_sheet(transcript: Transcript, folds: Folds) -> Sheet:
+def make_sheet(transcript: api.Transcript, folds: Folds) -> Sheet:
     rows: list[Row] = []
     places, landmarks, outline = {}, [], []
-    turns, hidden = Turns(transcript.assistant), folds.detail.value
+    turns, hidden = api.Turns(transcript.assistant), folds.detail.value
     for entry in transcript.entries:
         places[entry.key] = len(rows)
         if entry.kind in hidden and entry.key not in folds.revealed:
@@ -110,7 +109,7 @@ def make_sheet(transcript: Transcript, folds: Folds) -> Sheet:
             rows.append(Row(entry, Role.HEADING, speaker))
         rows += rows_of(entry, unfolded=entry.key in folds.unfolded)
     tops = array("q", accumulate(map(_guess_height, rows), initial=0))
-    title = title_of(transcript.title)
+    title = api.title_of(transcript.title)
     return Sheet(title, transcript.assistant, rows, tops, places, landmarks, outline)
 
 
@@ -123,7 +122,7 @@ def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
         yield Row(entry, Role.SUBAGENT)
     number: int = Role.BODY
     for part in entry.parts:
-        cut = pieces(part)
+        cut = api.pieces(part)
         for at, piece in enumerate(cut):
             yield Row(entry, number, "", True, piece, at == 0, at == len(cut) - 1)
             number += 1
@@ -133,9 +132,9 @@ def _landmark(entry: Entry) -> str:
     if entry.branch:
         return ""
     if entry.kind is Kind.USER:
-        return opening_words(entry)
+        return api.opening_words(entry)
     if entry.kind is Kind.COMMAND and entry.detail:
-        return f"{entry.title} {opening_words(entry)}"
+        return f"{entry.title} {api.opening_words(entry)}"
     return f"— {entry.title} —" if entry.kind in (Kind.COMPACTION, Kind.DAMAGE) else ""
 
 

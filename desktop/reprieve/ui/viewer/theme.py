@@ -4,7 +4,7 @@ from string import Template
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetrics, QPalette
 
-from reprieve.conversation.styles import colours, style_sheet
+from reprieve import api
 
 # Qt's own choice is Courier New on Windows.
 _MONO_FAMILIES = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
@@ -15,7 +15,7 @@ class Theme:
         self.paper = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
         text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
         dark = self.paper.lightness() < text.lightness()
-        named = {name: QColor(value) for name, value in colours(dark=dark).items()}
+        named = {name: QColor(value) for name, value in api.transcript_colours(dark=dark).items()}
         self.accent = named["accent"]
         self.ink = self._tint(text, 0.9)
         self.soft = self._tint(text, 0.74)
@@ -43,7 +43,7 @@ class Theme:
             "added": self._tint(named["plus"], 0.18),
             "removed": self._tint(named["minus"], 0.18),
         }
-        self.style_sheet = Template(style_sheet("viewer.css")).substitute(
+        self.style_sheet = Template(api.style_sheet("viewer.css")).substitute(
             {name: colour.name() for name, colour in named.items()},
             mono=mono_family(),
             mono_size=f"{points * 0.9:.1f}",

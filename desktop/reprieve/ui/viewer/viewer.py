@@ -7,9 +7,8 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QMenu, QSplitter, QVBoxLayout, QWidget
 
-from reprieve.conversation.model import Entry
-from reprieve.conversation.reading import Reader
-from reprieve.conversation.source import SideTranscript, Source
+from reprieve import api
+from reprieve.api import Entry, Source
 from reprieve.ui.viewer.find_bar import FindBar
 from reprieve.ui.viewer.finding import Hit, pattern_for
 from reprieve.ui.viewer.loader import Loader, Wanted
@@ -42,7 +41,7 @@ class Viewer(QWidget):
     def show_transcript(
         self,
         source: Source,
-        reader: Reader,
+        reader: api.Reader,
         *,
         message: str | None = None,
         highlight: Iterable[str] = (),
@@ -53,7 +52,7 @@ class Viewer(QWidget):
         pattern = pattern_for(highlight)
         if subagent:
             self._visits.append(Visit(self.page, Loader(source, reader)))
-            source = SideTranscript(source, subagent)
+            source = api.SideTranscript(source, subagent)
         self._begin(Loader(source, reader, Wanted(message, pattern) if message else None))
         self.page.mark(pattern)
 
@@ -136,7 +135,9 @@ class Viewer(QWidget):
     def _open_subagent(self, entry: Entry) -> None:
         visit = self._visits[-1]
         visit.leave()
-        self._begin(Loader(SideTranscript(self._visits[0].source, entry.subagent), visit.reader))
+        self._begin(
+            Loader(api.SideTranscript(self._visits[0].source, entry.subagent), visit.reader)
+        )
 
     def _go_back(self) -> None:
         self._visits.pop().end()

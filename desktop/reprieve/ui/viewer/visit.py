@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
-from reprieve.conversation.export.markdown import as_markdown
-from reprieve.conversation.model import Entry
+from reprieve import api
+from reprieve.api import Entry
 from reprieve.ui.background import Background
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.finding import Hit
@@ -77,7 +77,7 @@ class Visit(QObject):
         self._background.run(partial(raw_sheet, entry, self.source), self._open_raw)
 
     def copy_as_markdown(self) -> None:
-        job = partial(as_markdown, self.page.chosen_entries(), self.page.sheet.assistant)
+        job = partial(api.as_markdown, self.page.chosen_entries(), self.page.sheet.assistant)
         self._background.run(job, QGuiApplication.clipboard().setText)
 
     def find(self, pattern: re.Pattern[str] | None, *, go: bool) -> None:

@@ -7,12 +7,11 @@ from datetime import UTC, date, datetime
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QTextBrowser, QWidget
 
-from reprieve.monitor.diagnostics import diagnostics
-from reprieve.monitor.health import Level
+from reprieve import api
+from reprieve.api import Level
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
-from reprieve.workspace.activity import Event, events
 
 _MOST = 400
 
@@ -24,13 +23,13 @@ def copy_diagnostics(controller: Controller) -> None:
         )
         controller.told.emit("Copied. The diagnostics hold no transcript text, title or path.")
 
-    controller.run(diagnostics, copy)
+    controller.run(api.diagnostics, copy)
 
 
 class ActivityPage(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._events: list[Event] | None = None
+        self._events: list[api.Event] | None = None
         self._jobs = Jobs(self)
         self.failures = QCheckBox("Only what failed")
         self.failures.toggled.connect(self._list)
@@ -52,9 +51,9 @@ class ActivityPage(QWidget):
     def _refresh(self) -> None:
         if self.isVisible():
             self._jobs.cancel()
-            self._jobs.run(events, self._take)
+            self._jobs.run(api.events, self._take)
 
-    def _take(self, found: list[Event]) -> None:
+    def _take(self, found: list[api.Event]) -> None:
         if found != self._events:
             self._events = found
             self._list()
@@ -70,7 +69,7 @@ class ActivityPage(QWidget):
         self.text.setHtml(f"<table cellpadding=3>{''.join(rows)}</table>" if rows else nothing)
         bar.setValue(place)
 
-    def _row(self, event: Event) -> str:
+    def _row(self, event: api.Event) -> str:
         text = html.escape(event.text)
         if event.failed:
             ink = look.ink(Level.DANGER, self.palette()).name()
@@ -80,7 +79,7 @@ class ActivityPage(QWidget):
         )
 
 
-def _local(event: Event) -> datetime:
+def _local(event: api.Event) -> datetime:
     return datetime.fromtimestamp(event.time, UTC).astimezone()
 
 

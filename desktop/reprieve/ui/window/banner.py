@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from reprieve import words
-from reprieve.sessions.survey import Survey
+from reprieve.api import Survey
 from reprieve.ui import icons, look
 from reprieve.ui.controller import Controller
 from reprieve.ui.remedies import Remedy, remedies

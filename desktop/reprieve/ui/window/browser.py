@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QVBoxLayout, QWidget
 
-from reprieve.actions.search.find import Results
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
@@ -119,7 +119,7 @@ class Browser(QWidget):
         self.table.viewport().update()
         self.chosen.emit()
 
-    def _show_results(self, results: Results) -> None:
+    def _show_results(self, results: api.Results) -> None:
         if results.is_rebuilding:
             self._indexer.look()
         advice = "Try fewer words, or check the filters. Quotes find an exact phrase."

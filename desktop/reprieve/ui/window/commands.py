@@ -6,8 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from reprieve.conversation.model import SPEECH, Entry, Kind
-from reprieve.sessions.session import Session
+from reprieve.api import SPEECH, Entry, Kind, Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.checkpoints import CheckpointDialog
 from reprieve.ui.dialogs.export import ExportDialog

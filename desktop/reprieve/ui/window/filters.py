@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QWidget
 
 from reprieve import words
-from reprieve.sessions import describe
-from reprieve.sessions.session import Session
-from reprieve.sessions.survey import Survey
+from reprieve.api import Session, Survey, describe
 from reprieve.ui import look
 
 

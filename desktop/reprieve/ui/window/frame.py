@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.actions import retention
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.files import choose_file
@@ -143,7 +143,7 @@ class Window(QMainWindow):
 
     def _show_period(self) -> None:
         survey = self._controller.survey
-        text = retention.describe_shortest_period(survey) if survey else ""
+        text = api.describe_shortest_period(survey) if survey else ""
         self.period.setText(f"{text}  Change…")
         self.period.setVisible(bool(text))
 

@@ -8,19 +8,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from reprieve import words
-from reprieve.conversation.source import Source
-from reprieve.sessions import describe, retirements
-from reprieve.sessions.open import reader_of, shows_live, source_of
-from reprieve.sessions.resume import Resume, resume_live
-from reprieve.sessions.session import Session
+from reprieve import api, words
+from reprieve.api import Session, Source, Workspace, describe
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.resume_bar import ResumeBar
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.window.commands import Commands
-from reprieve.workspace import Workspace
 
 # Holding an arrow key in the list must not read every session on the way.
 _SETTLE_MS = 40
@@ -130,7 +125,7 @@ class Panel(QWidget):
         )
         self.viewer.page.show_stars(session.stars)
         self._offer_versions(session)
-        is_live = shows_live(session) and not self._spot.version
+        is_live = api.shows_live(session) and not self._spot.version
         stored = [] if is_live else [transcript.version for transcript in session.transcripts]
         places = [copy.transcript.location for copy in session.copies]
         showing = session.id, self._spot, stored, places, session.project, session.prompts
@@ -145,11 +140,11 @@ class Panel(QWidget):
         made_from = [
             f"A copy of {other.quoted_title}." for other in others if other.id == session.copy_of
         ]
-        return " ".join([*made_from, retirements.authorship(session, report.settings, time.time())])
+        return " ".join([*made_from, api.authorship(session, report.settings, time.time())])
 
     def _offer_versions(self, session: Session) -> None:
         texts = [describe.version(t, time.time()) for t in reversed(session.transcripts)]
-        texts.insert(0, "Current version" if shows_live(session) else "Fullest version")
+        texts.insert(0, "Current version" if api.shows_live(session) else "Fullest version")
         if texts != [self.versions.itemText(line) for line in range(self.versions.count())]:
             self.versions.clear()
             self.versions.addItems(texts)
@@ -166,15 +161,15 @@ class Panel(QWidget):
             return
         session, spot = self._sessions[0], self._spot
 
-        def prepare(workspace: Workspace) -> tuple[Source, Resume | None]:
-            resume = resume_live(workspace, session) if session.live else None
-            return source_of(workspace, session, spot.version), resume
+        def prepare(workspace: Workspace) -> tuple[Source, api.Resume | None]:
+            resume = api.resume_live(workspace, session) if session.live else None
+            return api.source_of(workspace, session, spot.version), resume
 
-        def show(prepared: tuple[Source, Resume | None]) -> None:
+        def show(prepared: tuple[Source, api.Resume | None]) -> None:
             self.resume.offer(prepared[1])
             self.viewer.show_transcript(
                 prepared[0],
-                reader_of(session),
+                api.reader_of(session),
                 message=spot.message,
                 highlight=spot.highlight,
                 subagent=spot.subagent,

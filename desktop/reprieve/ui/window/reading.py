@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from reprieve.sessions.open import open_file
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.styling import style
@@ -74,5 +74,7 @@ class FileWindow(_Own):
         self.viewer = Viewer()
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self.viewer.clear)
-        self._jobs.run(lambda _: open_file(path), lambda found: self.viewer.show_transcript(*found))
+        self._jobs.run(
+            lambda _: api.open_file(path), lambda found: self.viewer.show_transcript(*found)
+        )
         self.present(self.viewer)

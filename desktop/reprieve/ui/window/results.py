@@ -13,10 +13,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from reprieve import words
-from reprieve.actions.search.find import Hit, Results
-from reprieve.sessions import describe
-from reprieve.sessions.session import Session
+from reprieve import api, words
+from reprieve.api import Session, describe
 from reprieve.ui import look
 from reprieve.ui.window.panel import Spot
 from reprieve.ui.window.search_bar import SPEAKERS
@@ -30,7 +28,7 @@ _Align = Qt.AlignmentFlag
 
 
 class Row(NamedTuple):
-    hit: Hit
+    hit: api.Hit
     is_heading: bool
 
     @property
@@ -61,7 +59,7 @@ class ResultList(QListView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.results, self.placeholder = Results(), ("", "")
+        self.results, self.placeholder = api.Results(), ("", "")
         self.rows = _Rows()
         self.setModel(self.rows)
         self.setItemDelegate(_Painter(self))
@@ -73,9 +71,9 @@ class ResultList(QListView):
         self.doubleClicked.connect(self._open)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
-    def show_results(self, results: Results, *, is_same_query: bool) -> None:
+    def show_results(self, results: api.Results, *, is_same_query: bool) -> None:
         chosen, scrolled = self._current(), self.verticalScrollBar().value()
-        self.results = Results()  # No more is asked for while the list is rebuilt.
+        self.results = api.Results()  # No more is asked for while the list is rebuilt.
         self.rows.beginResetModel()
         self.rows.rows = []
         for group in results.groups:
@@ -162,7 +160,7 @@ class _Painter(QStyledItemDelegate):
         title = painter.fontMetrics().elidedText(session.title, Qt.TextElideMode.ElideRight, width)
         painter.drawText(room, _Align.AlignVCenter, title)
 
-    def _paint_hit(self, painter: QPainter, room: QRect, hit: Hit, ink: QColor) -> None:
+    def _paint_hit(self, painter: QPainter, room: QRect, hit: api.Hit, ink: QColor) -> None:
         gutter = painter.fontMetrics().horizontalAdvance("Tool output") + _MARGIN
         where = "subagent" if hit.subagent else f"version {hit.version}" if hit.version else ""
         painter.setPen(look.faded(ink, 0.6))
@@ -192,7 +190,7 @@ class _Painter(QStyledItemDelegate):
         return marks
 
 
-def _speaker(hit: Hit) -> str:
+def _speaker(hit: api.Hit) -> str:
     return SPEAKERS[hit.speaker] if hit.speaker else ""
 
 

@@ -13,29 +13,23 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from reprieve import words
-from reprieve.actions import jobs
-from reprieve.actions.jobs import Job
-from reprieve.actions.sync import add
-from reprieve.actions.sync.connection import key_of
-from reprieve.actions.sync.status import MirrorStatus
-from reprieve.system.paths import shown
+from reprieve import api, words
+from reprieve.api import shown
 from reprieve.ui import icons, look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog, KeyDialog
-from reprieve.workspace.settings import Mirror
 
 _JOBS = {
-    Job.AUTOSTART: (
+    api.Job.AUTOSTART: (
         "Start Reprieve when I log in",
         "It then archives each session within seconds, and warns you in time.",
     ),
-    Job.NIGHTLY: (
+    api.Job.NIGHTLY: (
         "Run each night",
         "The system archives, renews kept sessions, checks the archive and syncs the mirrors.",
     ),
-    Job.HOOKS: (
+    api.Job.HOOKS: (
         "Archive when Claude Code starts, compacts or ends a session",
         "Adds three hooks to its settings, and leaves yours as they are.",
     ),
@@ -97,13 +91,13 @@ class SafetyPage(QScrollArea):
     def _add(self, git: bool) -> None:
         AddMirrorDialog(self._controller, self.window(), git=git).present()
 
-    def _set_up(self, job: Job) -> None:
+    def _set_up(self, job: api.Job) -> None:
         wanted = self.switches[job].isChecked()
-        self._controller.run(lambda workspace: jobs.set_up(workspace, job, wanted))
+        self._controller.run(lambda workspace: api.set_up(workspace, job, wanted))
 
 
 class _Card(QFrame):
-    def __init__(self, controller: Controller, mirror: Mirror) -> None:
+    def __init__(self, controller: Controller, mirror: api.Mirror) -> None:
         super().__init__()
         self.setProperty("card", True)
         self._controller, self._mirror = controller, mirror
@@ -128,7 +122,7 @@ class _Card(QFrame):
             row.addWidget(button := QPushButton(caption))
             button.clicked.connect(act)
 
-    def show_standing(self, found: MirrorStatus) -> None:
+    def show_standing(self, found: api.MirrorStatus) -> None:
         is_troubled = found.last.problem or found.is_stale(time.time())
         state = "attention" if is_troubled else "safe" if found.last.succeeded else "working"
         self._icon.setPixmap(icons.icon(state).pixmap(24, 24))
@@ -139,7 +133,7 @@ class _Card(QFrame):
     def _show_key(self) -> None:
         controller, mirror, window = self._controller, self._mirror, self.window()
         controller.run(
-            lambda _: key_of(mirror),
+            lambda workspace: api.recovery_key(workspace, mirror.name),
             lambda key: KeyDialog(controller, key, window, is_new=False).present(),
             long=True,  # A keyring may wait for its password.
         )
@@ -148,6 +142,8 @@ class _Card(QFrame):
         run, name = self._controller.run, self._mirror.name
         dialog = Dialog(f"Remove “{name}”?", self.window())
         dialog.say("Nothing more is sent to it. What it holds stays there, and its key stays here.")
-        dialog.add_choice("Remove", lambda: run(lambda workspace: add.remove(workspace, name)))
+        dialog.add_choice(
+            "Remove", lambda: run(lambda workspace: api.remove_mirror(workspace, name))
+        )
         dialog.add_way_out()
         dialog.present()

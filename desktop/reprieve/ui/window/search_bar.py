@@ -6,18 +6,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from reprieve.actions.search.find import Filters, Results, search
-from reprieve.conversation.model import Voice
-from reprieve.sessions.session import Session
+from reprieve import api
+from reprieve.api import Session
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.window.filters import Choice
 
 SPEAKERS = {
-    Voice.USER: "You",
-    Voice.ASSISTANT: "Assistant",
-    Voice.THINKING: "Thinking",
-    Voice.TOOL_CALL: "Tool call",
-    Voice.TOOL_OUTPUT: "Tool output",
+    api.Voice.USER: "You",
+    api.Voice.ASSISTANT: "Assistant",
+    api.Voice.THINKING: "Thinking",
+    api.Voice.TOOL_CALL: "Tool call",
+    api.Voice.TOOL_OUTPUT: "Tool output",
 }
 
 _PAGE = 10
@@ -63,11 +62,11 @@ class SearchBar(QWidget):
         self.jobs.cancel()
         query, limit = self.query, self._limit
         if not query:
-            self.found.emit(Results())
+            self.found.emit(api.Results())
             return
-        speakers = [Voice(self.speaker.value)] if self.speaker.value else []
-        filters = Filters(speakers=speakers, days=days)
-        self.jobs.run(lambda w: search(w, sessions, query, filters, limit), self.found.emit)
+        speakers = [api.Voice(self.speaker.value)] if self.speaker.value else []
+        filters = api.Filters(speakers=speakers, days=days)
+        self.jobs.run(lambda w: api.search(w, sessions, query, filters, limit), self.found.emit)
 
     def _start_over(self) -> None:
         self._limit = _PAGE

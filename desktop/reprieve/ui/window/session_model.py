@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from reprieve import words
-from reprieve.sessions import describe
-from reprieve.sessions.session import Session
+from reprieve.api import Session, describe
 from reprieve.ui import look
 
 Index = QModelIndex | QPersistentModelIndex

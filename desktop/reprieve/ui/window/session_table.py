@@ -14,8 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.monitor.health import Level
-from reprieve.sessions.session import Session
+from reprieve.api import Level, Session
 from reprieve.ui import look
 from reprieve.ui.window import session_model as columns
 from reprieve.ui.window.session_model import COLUMNS, Index, SessionModel

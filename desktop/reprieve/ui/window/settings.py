@@ -17,17 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.actions import configure
-from reprieve.actions.move import move_archive
-from reprieve.clients import CLIENTS
-from reprieve.conversation.labels import when
-from reprieve.monitor.loop import Report
-from reprieve.system.paths import shown
+from reprieve import api
+from reprieve.api import Report, Workspace, shown
 from reprieve.ui import look
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.files import choose_folder
-from reprieve.workspace import Workspace, quiet_days, settings
 
 _NOTIFICATIONS = ("All", "Only danger", "None")
 _EXCLUDING = (
@@ -59,14 +54,12 @@ class SettingsPage(QScrollArea):
         self.notifications = QComboBox()
         self.notifications.addItems(_NOTIFICATIONS)
         self.notifications.activated.connect(
-            lambda line: self._set("notifications", settings.NOTIFICATIONS[line])
+            lambda line: self._set("notifications", api.NOTIFICATIONS[line])
         )
         self.ask = QCheckBox("Tell me when archived sessions near the cutoff")
         self.ask.clicked.connect(controller.ask_about_archived)
         self.snooze = QCheckBox()
-        self.snooze.clicked.connect(
-            lambda on: controller.run(partial(quiet_days.snooze, wanted=on))
-        )
+        self.snooze.clicked.connect(lambda on: controller.run(partial(api.snooze, wanted=on)))
         self.terminal = QLineEdit(placeholderText="The desktop's own")
         self.terminal.setAccessibleName("Terminal")
         self.terminal.editingFinished.connect(self._set_terminal)
@@ -82,7 +75,7 @@ class SettingsPage(QScrollArea):
         column.addWidget(self._sources)
         self._add = add = QPushButton("Add a folder…")
         add.setMenu(menu := QMenu(add))
-        for key, client in CLIENTS.items():
+        for key, client in api.CLIENTS.items():
             menu.addAction(f"Of {client.title}…", partial(self._add_source, key))
         column.addLayout(look.row(add))
         look.section(column, "Excluded projects", _EXCLUDING)
@@ -123,13 +116,13 @@ class SettingsPage(QScrollArea):
         sources: list[_Line] = []
         for source in report.sources:
             key, about = source.client.key, source.client.title
-            remove = partial(configure.set_source, client=key, given=str(source.root), wanted=False)
+            remove = partial(api.set_source, client=key, given=str(source.root), wanted=False)
             about += "" if source in there else ", not there"
             sources.append(
                 (shown(source.root), about, remove if source.root in added.get(key, ()) else None)
             )
         self._sources.fill(sources, self._add)
-        include = partial(configure.set_excluded, wanted=False)
+        include = partial(api.set_excluded, wanted=False)
         excluded = report.settings.exclude
         self._excluded.fill(
             [(shown(p), "", partial(include, given=str(p))) for p in excluded], self._excluding
@@ -147,12 +140,11 @@ class SettingsPage(QScrollArea):
                 box.blockSignals(True)
                 box.setValue(getattr(chosen, box.objectName()))
                 box.blockSignals(False)
-        self.notifications.setCurrentIndex(settings.NOTIFICATIONS.index(chosen.notifications))
+        self.notifications.setCurrentIndex(api.NOTIFICATIONS.index(chosen.notifications))
         self.ask.setChecked(chosen.ask_about_archived)
         self.snooze.setChecked(bool(until))
-        self.snooze.setText(
-            f"Snooze all but danger {f'until {when(until)}' if until else 'for a week'}"
-        )
+        span = f"until {api.date_and_time(until)}" if until else "for a week"
+        self.snooze.setText(f"Snooze all but danger {span}")
         if not self.terminal.isModified():
             self.terminal.setText(chosen.terminal)
 
@@ -165,7 +157,7 @@ class SettingsPage(QScrollArea):
         return box
 
     def _set(self, name: str, value: object) -> None:
-        self._controller.run(partial(configure.set_value, name=name, value=value))
+        self._controller.run(partial(api.set_value, name=name, value=value))
 
     def _set_terminal(self) -> None:
         if self.terminal.isModified():
@@ -174,13 +166,13 @@ class SettingsPage(QScrollArea):
 
     def _add_source(self, client: str) -> None:
         def add(given: str) -> None:
-            self._controller.run(lambda w: configure.set_source(w, client, given, True))
+            self._controller.run(lambda w: api.set_source(w, client, given, True))
 
-        choose_folder(self.window(), f"A folder of {CLIENTS[client].title}", add, hidden=True)
+        choose_folder(self.window(), f"A folder of {api.CLIENTS[client].title}", add, hidden=True)
 
     def _exclude(self) -> None:
         def exclude(given: str) -> None:
-            self._controller.run(lambda w: configure.set_excluded(w, given, True))
+            self._controller.run(lambda w: api.set_excluded(w, given, True))
 
         choose_folder(self.window(), "Exclude this project", exclude)
 
@@ -191,7 +183,7 @@ class SettingsPage(QScrollArea):
         controller, dialog = self._controller, Dialog("Move the archive?", self.window())
         is_missing = controller.survey and controller.survey.archive_is_missing
         dialog.say((_REPLACING if is_missing else _MOVING).format(shown(place)))
-        move = partial(move_archive, given=place)
+        move = partial(api.move_archive, given=place)
         dialog.add_choice("Move", lambda: controller.run(move, controller.told.emit, long=True))
         dialog.add_way_out()
         dialog.present()

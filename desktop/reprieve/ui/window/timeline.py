@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from reprieve import words
-from reprieve.sessions.session import Session
+from reprieve.api import Session
 from reprieve.ui import look
 
 _BARS = 28
