@@ -3,6 +3,7 @@
 import pytest
 
 from reprieve.system.folders import find_folders
+from reprieve.workspace.state import State
 from tests.archive.handling import snapshot
 from tests.support.commands import PROGRAM
 from tests.support.desktop import TRAYS
@@ -15,11 +16,12 @@ def test_skipping_the_welcome_changes_nothing_and_still_protects(
 ):
     session = new_session().say("Hello")
     before, screen = snapshot(home), desktop()
-    (find_folders().state / "tray.json").unlink()
+    tray = State(find_folders().state).tray
+    tray.update(welcomed=False)
     process = screen.start(*PROGRAM, env={"XDG_CACHE_HOME": str(screen.folder)})
     screen.focus(screen.window("^Welcome to Reprieve$"))
     screen.press("Escape")
-    wait_for(lambda: "welcomed" in (find_folders().state / "tray.json").read_text(), "the answer")
+    wait_for(lambda: tray.get().welcomed, "the answer")
     wait_for(lambda: reprieve.session(session.id)["archived"], "the first pass")
     process.terminate()
     assert process.wait(PATIENCE) == 0
