@@ -76,11 +76,12 @@ with deferred_imports(globals()):
     from reprieve.conversation.markup import is_safe_link, line_html, to_html
     from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style, Transcript
     from reprieve.conversation.outputs import has_preview, with_whole_outputs
-    from reprieve.conversation.pieces import pieces
+    from reprieve.conversation.chunks import chunks
     from reprieve.conversation.raw import raw_records
-    from reprieve.conversation.reading import Reader
+    from reprieve.conversation.reader import Reader
     from reprieve.conversation.source import SideFiles, SideTranscript, Source
     from reprieve.conversation.styles import colours as transcript_colours, style_sheet
+    from reprieve.conversation.transcript import TranscriptBuilder
 
     # Keeping sessions in their clients, and putting them back
     from reprieve.actions.keep import keep, release as stop_keeping

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reprieve.clients import CLIENTS
-from reprieve.clients.copying import Kept, Label
 from reprieve.clients.types import Summary
-from reprieve.conversation.reading import read_transcript
+from reprieve.conversation.copies.types import Kept, Label
+from reprieve.conversation.transcript import read_transcript
 from reprieve.system.paths import shown
 from reprieve.workspace import perform
 from tests.support.sessions import FakeSession, lines, write_json
@@ -109,9 +109,8 @@ def test_records_of_any_shape_can_be_read_and_copied(name, records, as_one_objec
         entry.key for entry in read_transcript(InMemory(content), client.transcripts.reader).entries
     ]
     assert len(set(keys)) == len(keys)
-    assert all(
-        found.text for record in records for found in client.transcripts.reader.passages(record)
-    )
+    passages = client.transcripts.reader.passages(io.BytesIO(content))
+    assert all(passage.text for _, found in passages for passage in found)
     thread = client.require_copier().thread(InMemory(content))
-    copy = b"".join(thread.write(map(Kept, thread.pieces), Label("1", "")))
+    copy = b"".join(client.require_copier().write(thread, map(Kept, thread), Label("1", "")))
     assert not client.require_copier().thread(InMemory(copy)).faults

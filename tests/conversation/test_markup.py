@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reprieve.conversation.chunks import MOST, chunks
 from reprieve.conversation.markup import to_html
 from reprieve.conversation.model import Part, Style
-from reprieve.conversation.pieces import MOST, pieces
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -86,14 +86,14 @@ def test_a_diff_marks_its_lines():
 def test_pieces_are_small_and_add_up_to_the_text(runs):
     text = "".join(run * times for run, times in runs)
     for style in (Style.OUTPUT, Style.MARKDOWN):
-        cut = [piece.text for piece in pieces(Part.of(style, text))]
+        cut = [piece.text for piece in chunks(Part.of(style, text))]
         assert "".join(cut) == text
         assert max(map(len, cut)) <= MOST
 
 
 @pytest.mark.parametrize("opening", ["```python\n", "|a|b|\n|-|-|\n"])
 def test_a_code_block_or_table_that_is_cut_opens_again(opening):
-    cut = [piece.text for piece in pieces(Part.of(Style.MARKDOWN, opening + "|1|2|\n" * 900))]
+    cut = [piece.text for piece in chunks(Part.of(Style.MARKDOWN, opening + "|1|2|\n" * 900))]
     assert len(cut) > 1
     assert "".join(piece.removeprefix(opening) for piece in cut) == "|1|2|\n" * 900
     assert all(piece.startswith(opening) for piece in cut)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.clients.copying import NO_IMAGE
+from reprieve.conversation.copies.types import NO_IMAGE
 from tests.support.cases import claude_case
 from tests.support.claude import NEXT_PROMPT
 from tests.support.damage import DAMAGE, HARMLESS, spoil

@@ -1,10 +1,10 @@
 """Checks on what the real client sent when it resumed a copy."""
 
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.clients.copying import NO_IMAGE
+from reprieve.conversation.copies.types import NO_IMAGE
 from reprieve.conversation.loose import LooseFile
 from reprieve.conversation.model import SPEECH, Style
-from reprieve.conversation.reading import read_transcript
+from reprieve.conversation.transcript import read_transcript
 from tests.support.claude.mock_api import blocks
 
 

@@ -85,7 +85,7 @@ def make_checkpoint(workspace: Workspace, session: Session, given: str) -> Check
         raise ReprieveError(f"Give it a name of 1 to {LONGEST_CHECKPOINT_NAME} characters.")
     if any(other.name.casefold() == name.casefold() for other in checkpoints(workspace)):
         raise ReprieveError(f"There is already a checkpoint “{name}”. Choose another name.")
-    message = lean.lay_out(workspace, session).thread.pieces[-1].message
+    message = lean.lay_out(workspace, session).thread[-1].message
     memory.capture_or_fail(workspace, [*memory.live_memory(workspace), *session.files])
     absent = [_tag(file) for file in memory.memory_files(workspace) if not file.live]
     moment, reached = time.time(), workspace.ledger_index.reached()

@@ -12,7 +12,7 @@ from reprieve import words
 from reprieve.actions.choose import find_several
 from reprieve.conversation.export import Format, export
 from reprieve.conversation.loose import SUFFIXES
-from reprieve.conversation.reading import Reader
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError, explain

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from reprieve.clients.allow_list import AllowList
-from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention, Summary
+from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention
 from reprieve.conversation.records import Json
 from reprieve.errors import ReprieveError
 from reprieve.system import disk
@@ -18,8 +18,8 @@ from reprieve.system.command import Command
 from reprieve.system.paths import inside
 
 if TYPE_CHECKING:
-    from reprieve.clients.copying import Copier
-    from reprieve.conversation.reading import Reader
+    from reprieve.clients.transcripts import Transcripts as Transcripts
+    from reprieve.conversation.copies.copier import Copier
 
 
 class Layout(NamedTuple):
@@ -45,22 +45,6 @@ class Layout(NamedTuple):
     """The project of each such folder under a root, where transcripts do not name it."""
     overlooks: Callable[[Path, str, str], bool] = lambda root, path, project: False
     """Whether a transcript is a leftover, in a place where the client looks no more."""
-
-
-class Transcripts(Protocol):
-    """How to read a client's transcripts, and how to write copies of them."""
-
-    @property
-    def reader(self) -> "Reader": ...
-
-    @property
-    def copier(self) -> "Copier | None": ...
-
-    def summarise(self, stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-        """Read on from a summary of the file's start."""
-
-    def has_written(self, start: Sequence[Json]) -> bool:
-        """Whether a transcript with these first records is this client's."""
 
 
 class Memory(NamedTuple):
@@ -139,7 +123,7 @@ class Client:
     """Clients of one name share their sessions. Scripts and the ledger know them by it."""
     title: str
     layout: Layout
-    load_transcripts: Callable[[], Transcripts]
+    load_transcripts: Callable[[], "Transcripts"]
     """Called on first use, since a pass with nothing new does without."""
     memory: Memory = Memory()  # noqa: RUF009 (It is immutable.)
     history: PromptHistory | None = None
@@ -148,7 +132,7 @@ class Client:
     restorer: Restorer | None = None
 
     @property
-    def transcripts(self) -> Transcripts:
+    def transcripts(self) -> "Transcripts":
         return self.load_transcripts()
 
     def require_restorer(self) -> Restorer:

@@ -3,9 +3,9 @@
 import enum
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from reprieve.system.walk import Found
 
@@ -14,7 +14,7 @@ DIGEST = 8
 """The bytes that stand for one message in `Summary.digests`."""
 SLOT = 15 * 60
 """Activity is counted by quarter hours, since in every time zone a day begins with one."""
-READING_VERSION = 2
+READING_VERSION = 4
 """Raise it when transcripts are read differently, so that summaries and the index are rebuilt."""
 LONGEST_LINE = 16 * 10**6
 """Summaries pass over longer lines, which hold images or echoes and take much memory to parse."""
@@ -23,9 +23,7 @@ LONGEST_LINE = 16 * 10**6
 class Role(enum.Enum):
     TRANSCRIPT = enum.auto()
     SIDE_FILE = enum.auto()
-    HISTORY_FILE = (
-        enum.auto()
-    )  # It tells of many sessions, and outlives them: a prompt history, say.
+    HISTORY_FILE = enum.auto()  # It tells of many sessions and outlives them, as prompt lists do.
 
 
 class FileRole(NamedTuple):
@@ -43,7 +41,7 @@ class FileRole(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """What a register says of a session, or of the `folder_of` some sessions."""
+    """What a history file says of a session, or of the `folder_of` some sessions."""
 
     subject: str
     title: str = ""
@@ -86,14 +84,14 @@ class Summary(NamedTuple):
     parent: str = ""
     """For a subagent's transcript that lies among the sessions, the one that started it."""
     base: str = ""
-    """The `Place.name` of the transcript whose first `base_length` bytes come before this one."""
+    """The `FileRole.name` of the transcript whose first `base_length` bytes precede this one."""
     base_length: int = 0
     continuation: float = 0
     """Where a session goes on in a new file, the later file has the higher number."""
     clock: float | None = None
     """The time that the client goes by, if that is inside the file."""
     project_key: str = ""
-    """Names the project in the registers, if the transcript itself has no path."""
+    """Names the project in the history files, if the transcript itself has no path."""
     is_blank: bool = False
     """The client began it, and nothing was ever said."""
     mentions: Sequence[Mention] = ()
@@ -102,6 +100,10 @@ class Summary(NamedTuple):
     @property
     def messages(self) -> set[bytes]:
         return {self.digests[at : at + DIGEST] for at in range(0, len(self.digests), DIGEST)}
+
+
+Summarise = Callable[[BinaryIO, str, Summary], Summary]
+"""Given a file's content and path, it reads on from a summary of the file's start."""
 
 
 class Copy(NamedTuple):
@@ -158,7 +160,7 @@ class Move(NamedTuple):
 
 
 class Prompt(NamedTuple):
-    """What the user typed, by a register."""
+    """What the user typed, by a history file."""
 
     session: str
     time: float | None

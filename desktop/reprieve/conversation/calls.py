@@ -3,7 +3,7 @@
 import os.path
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reprieve.conversation.messages import ToolCall
 from reprieve.conversation.model import Part, Style
@@ -28,13 +28,13 @@ _READING_COMMAND = re.compile(r"(cat|sed -n \S+) (['\"]?)([^'\"|;&<>]+)\2")
 
 def gist(call: ToolCall) -> str:
     """The words on a call's folded line."""
-    arguments, path = call.arguments, path_in(call.arguments)
+    arguments, path = call.arguments, _first_of(call.arguments, _PATHS)
     if call.folder and path.startswith((f"{call.folder}/", f"{call.folder}\\")):
         path = path[len(call.folder) + 1 :]
     if call.name == "apply_patch":
         path = ", ".join(_PATCHED.findall(text_at(arguments, "input")))
     task = text_at(arguments, "prompt") or text_at(arguments, "message")
-    return gist_of(arguments) or _command(call) or path or task
+    return _first_of(arguments, _TELLING) or _command(call) or path or task
 
 
 def parts(call: ToolCall) -> Iterator[Part]:
@@ -43,11 +43,11 @@ def parts(call: ToolCall) -> Iterator[Part]:
     if command := _command(call):
         yield Part.of(Style.CODE, command, "bash")
         rest = {k: v for k, v in rest.items() if k not in ("cmd", "command", "description")}
-    elif (path := path_in(rest)) and text_at(rest, "content"):
+    elif (path := _first_of(rest, _PATHS)) and text_at(rest, "content"):
         yield Part.of(Style.CODE, rest.pop("content"), os.path.splitext(path)[1])
     elif "new_string" in rest or call.name == "MultiEdit":
         edits = blocks(rest.pop("edits", None)) or [rest]
-        yield Part.of(Style.DIFF, "\n".join(line for edit in edits for line in diff(edit)))
+        yield Part.of(Style.DIFF, "\n".join(line for edit in edits for line in _diff(edit)))
         return
     elif call.name == "apply_patch" and text_at(rest, "input"):
         patch = rest.pop("input").removeprefix("*** Begin Patch\n").rstrip()
@@ -59,13 +59,13 @@ def parts(call: ToolCall) -> Iterator[Part]:
     elif call.name in AGENTS and text_at(rest, "prompt"):
         yield Part.of(Style.MARKDOWN, rest.pop("prompt"))
         rest.pop("description", None)  # The folded line has it.
-    yield from listed(rest)
+    yield from _listed(rest)
 
 
 def file_read(call: ToolCall) -> tuple[str, bool]:
     """The file whose content a call asks for, or "", and whether it asks for only a part."""
     if call.name in _READERS:
-        return path_in(call.arguments), any(map(call.arguments.get, _EXCERPTS))
+        return _first_of(call.arguments, _PATHS), any(map(call.arguments.get, _EXCERPTS))
     if read := _READING_COMMAND.fullmatch(_command(call)):
         return read[3], read[1] != "cat"
     return "", False
@@ -80,21 +80,17 @@ def _command(call: ToolCall) -> str:
     return shlex.join(strings(given))
 
 
-def path_in(arguments: Json) -> str:
-    return next(filter(None, (text_at(arguments, key) for key in _PATHS)), "")
+def _first_of(arguments: Json, keys: Iterable[str]) -> str:
+    return next(filter(None, (text_at(arguments, key) for key in keys)), "")
 
 
-def gist_of(arguments: Json) -> str:
-    return next(filter(None, (text_at(arguments, key) for key in _TELLING)), "")
-
-
-def listed(arguments: Json) -> Iterator[Part]:
+def _listed(arguments: Json) -> Iterator[Part]:
     if arguments:
         lines = (f"{k}: {v if isinstance(v, str) else pretty(v)}" for k, v in arguments.items())
         yield Part.of(Style.OUTPUT, "\n".join(lines))
 
 
-def diff(edit: Json) -> Iterator[str]:
+def _diff(edit: Json) -> Iterator[str]:
     """One changed stretch, found in linear time. The result usually brings a finer patch."""
     old, new = (text_at(edit, key) for key in ("old_string", "new_string"))
     before, after = (text.split("\n") if text else [] for text in (old, new))

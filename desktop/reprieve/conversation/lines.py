@@ -39,13 +39,17 @@ class Cause(enum.Enum):
 
 
 class Record(NamedTuple):
-    """One JSON object. Reading can start again at `offset + length`."""
+    """One JSON object. Reading can start again at its `end`."""
 
     offset: int
     length: int
     data: dict[str, Any]
     is_salvaged: bool = False
     """It shares its line with something else, so a stricter reader would lose it."""
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.length
 
 
 class Damage(NamedTuple):
@@ -54,6 +58,10 @@ class Damage(NamedTuple):
     offset: int
     length: int
     cause: Cause
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.length
 
 
 def read_records(
@@ -75,6 +83,10 @@ def read_records(
         else:
             yield from _salvage(line, offset)
         offset += length
+
+
+def is_unfinished(found: Record | Damage) -> bool:
+    return isinstance(found, Damage) and found.cause is Cause.UNFINISHED
 
 
 def first_records(stream: BinaryIO) -> list[dict[str, Any]]:
@@ -124,6 +136,12 @@ def parse(line: bytes) -> dict[str, Any] | None:
         except orjson.JSONDecodeError:
             return None
     return value if isinstance(value, dict) else None
+
+
+def parse_value(text: str | bytes) -> object:
+    """Any JSON value, read as `parse` reads an object. None if it is invalid."""
+    content = text.encode() if isinstance(text, str) else text
+    return (parse(b'{"":%s}' % content) or {}).get("")
 
 
 def _finish_line(stream: BinaryIO, chunk: bytes, limit: int) -> tuple[bytes, int]:

@@ -1,14 +1,14 @@
 """What is left of a lost session, as a transcript of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from reprieve import words
-from reprieve.conversation.linear_reader import LinearReader
-from reprieve.conversation.lines import Record, read_records, to_line
-from reprieve.conversation.model import Entry, Kind, Origin, Part, Passage, Style, Voice, parts_of
-from reprieve.conversation.reading import Reader, Reading
+from reprieve.conversation.lines import to_line
+from reprieve.conversation.messages import Item, Message, Rank, Step, Title, ToolCall, ToolOutput
+from reprieve.conversation.model import Kind
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, moment, text_at
-from reprieve.conversation.source import SideTranscript, Source
+from reprieve.conversation.source import is_transcript
 
 _GONE = "The replies are gone"
 _LEFT = "(this page has all that survived)"
@@ -26,31 +26,27 @@ def written(
     return b"".join(map(to_line, records))
 
 
-class LostReader:
-    records = staticmethod(read_records)
+class LostReader(Reader):
+    assistant = "Assistant"
 
     def __init__(self, of_client: Reader) -> None:
         self._of_client = of_client
 
-    def begin(self, source: Source) -> Reading:
-        is_subagent = isinstance(source, SideTranscript)
-        return self._of_client.begin(source) if is_subagent else _Remains(source, "Assistant")
+    def for_subagents(self) -> Reader:
+        return self._of_client
 
-    def passages(self, record: Json) -> Iterator[Passage]:
-        if text := text_at(record, "prompt"):
-            yield Passage(Voice.USER, text, text_at(record, "id"), moment(record))
+    def steps(self, record: Json) -> Sequence[Step]:
+        title = Title(text_at(record, "title"), Rank.RENAMED) if "title" in record else None
+        return (Step(record, text_at(record, "id"), moment(record), title=title),)
 
-
-class _Remains(LinearReader):
-    def take(self, record: Record) -> None:
-        data, origin = record.data, Origin(*record[:2], text_at(record.data, "id"))
-        entry = Entry(str(record.offset), Kind.DAMAGE, _GONE, _LEFT, (), (origin,), moment(data))
-        if parts := parts_of(Style.TEXT, text_at(data, "prompt")):
-            entry = entry._replace(kind=Kind.USER, title="You", detail="", parts=parts)
-        elif (name := text_at(data, "side_file")).endswith(".jsonl"):
-            entry = entry._replace(kind=Kind.TOOL, title="Subagent", detail=name, subagent=name)
-        elif name:
-            parts = (Part.of(Style.OUTPUT, "", whole=name),)
-            entry = entry._replace(kind=Kind.TOOL, title="Tool output", detail=name, parts=parts)
-        self.title = self.title or text_at(data, "title")
-        self.add(entry)
+    def parse(self, step: Step) -> Iterator[Item]:
+        if step.title:
+            yield Message(Kind.DAMAGE, "", _GONE, _LEFT)
+        elif not (name := text_at(step.data, "side_file")):
+            yield Message(Kind.USER, text_at(step.data, "prompt"))
+        elif is_transcript(name):
+            yield ToolCall(name, "Subagent", {"path": name})
+            yield ToolOutput(name, "", subagent=name)
+        else:
+            yield ToolCall(name, "Tool output", {"path": name})
+            yield ToolOutput(name, "", whole=name)

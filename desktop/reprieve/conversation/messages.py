@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from reprieve.conversation.model import Kind, Style
-from reprieve.conversation.records import Json, strings
+from reprieve.conversation.records import Json, blocks, strings, text_at
 
 GAP = "[Reprieve: "
 """Opens a prompt in a copy that stands for messages that were left out."""
@@ -59,6 +59,8 @@ class Step(NamedTuple):
     is_subagent: bool = False
     title: Title | None = None
     refusal: Refusal | None = None
+    items: Sequence["Item"] = ()
+    """All that it says, if the reader had to find that out to tell the rest."""
 
 
 class Attachment(NamedTuple):
@@ -123,6 +125,36 @@ Item = Message | ToolCall | ToolOutput
 def bookkeeping(label: str, detail: str = "", text: str = "") -> Message:
     """The client's own state or additions, which the viewer shows only on request."""
     return Message(Kind.BOOKKEEPING, text, label, detail)
+
+
+def left_out(detail: str, copied: str = "") -> Message:
+    """Marks the place of messages that this transcript does not hold."""
+    return Message(Kind.DAMAGE, "", "Left out", detail, copied=copied)
+
+
+def shell_command(command: str, copied: str) -> Message:
+    """A command that the user ran from the client's prompt."""
+    title = Title(f"!{command}", Rank.VAGUE)
+    return Message(
+        Kind.COMMAND, command, "Shell", command, style=Style.CODE, copied=copied, title=title
+    )
+
+
+def command_output(text: str) -> Message:
+    """What the user's last command printed."""
+    return Message(Kind.COMMAND, text, "Output", style=Style.OUTPUT, is_sequel=True)
+
+
+def questions(arguments: Json) -> Message:
+    """What the assistant asked through a question tool, with the choices that it offered."""
+    return Message(Kind.ASSISTANT, "\n\n".join(map(_question, blocks(arguments.get("questions")))))
+
+
+def _question(question: Json) -> str:
+    asked = text_at(question, "question") or text_at(question, "title") or text_at(question, "text")
+    options = listed if isinstance(listed := question.get("options"), list) else []
+    choices = (": ".join(filter(None, strings(option))) for option in options)
+    return "\n".join([asked, *(f"- {choice}" for choice in choices)])
 
 
 def unknown(label: str, content: Json, envelope: Container[str] = ()) -> Message:

@@ -1,7 +1,7 @@
 """What the search index takes from a step."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from reprieve.conversation.messages import Item, Step, ToolCall, ToolOutput
 from reprieve.conversation.model import Kind, Passage, Style, Voice
@@ -19,24 +19,41 @@ _VOICES = {
 }
 
 
-def passages(step: Step, items: Iterable[Item]) -> Iterator[Passage]:
-    for item in items:
-        voice: Voice | None
-        if isinstance(item, ToolCall):
-            voice, text = Voice.TOOL_CALL, "\n".join(strings([item.name, item.arguments]))
-        elif isinstance(item, ToolOutput):
-            # A hit in the file with the whole output lands on the message that names the file.
-            text = f"{item.text}\n{item.whole}" if item.whole else item.text
-            voice, text = Voice.TOOL_OUTPUT, _unnumbered(text)
-        elif item.style is Style.OUTPUT:
-            voice, text = Voice.TOOL_OUTPUT, item.text.strip()
-        elif item.kind is Kind.USER and step.is_subagent:  # The assistant's words to its subagent.
-            voice, text = Voice.TOOL_CALL, item.text.strip()
-        else:
-            text = item.copied if item.kind is Kind.COMMAND else item.text or item.detail
-            voice, text = _VOICES.get(item.kind), text.strip()
-        if voice and text:
-            yield Passage(voice, text, step.id, step.time)
+class PassageFinder:
+    """Takes the steps of one transcript in order, since clients write many messages twice."""
+
+    def __init__(self, items: Callable[[Step], Iterable[Item]]) -> None:
+        self._items = items
+        self._last_speech = ""
+
+    def find(self, steps: Iterable[Step]) -> list[Passage]:
+        passages = []
+        for step in steps:
+            for item in self._items(step):
+                voice, text = _searchable(item, step)
+                if voice is Voice.USER or voice is Voice.ASSISTANT:
+                    earlier, self._last_speech = self._last_speech, f"{voice} {text}"
+                    if earlier == self._last_speech:
+                        continue
+                if voice and text:
+                    passages.append(Passage(voice, text, step.id, step.time))
+        return passages
+
+
+def _searchable(item: Item, step: Step) -> tuple[Voice | None, str]:
+    if isinstance(item, ToolCall):
+        return Voice.TOOL_CALL, "\n".join(strings([item.name, item.arguments]))
+    if isinstance(item, ToolOutput):
+        # A hit in the file with the whole output lands on the message that names the file.
+        text = f"{item.text}\n{item.whole}" if item.whole else item.text
+        return Voice.TOOL_OUTPUT, _unnumbered(text)
+    if item.style is Style.OUTPUT:
+        return Voice.TOOL_OUTPUT, item.text.strip()
+    if item.kind is Kind.USER and step.is_subagent:  # The assistant's words to its subagent.
+        return Voice.TOOL_CALL, item.text.strip()
+    if item.kind is Kind.COMMAND and item.label.startswith("/"):
+        return Voice.USER, f"{item.label} {item.text}".strip()
+    return _VOICES.get(item.kind), (item.text or item.detail).strip()
 
 
 def _unnumbered(text: str) -> str:

@@ -2,49 +2,58 @@
 
 import abc
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from reprieve.conversation.lines import MAX_LINE, Damage, Record, read_records
-from reprieve.conversation.messages import GAP, Item, Message, Step
-from reprieve.conversation.model import SPEECH, Kind
+from reprieve.conversation import lines
+from reprieve.conversation.lines import MAX_LINE, Damage, Record
+from reprieve.conversation.messages import GAP, Item, Message, Step, left_out
+from reprieve.conversation.model import SPEECH, Kind, Passage
 from reprieve.conversation.order import Order
+from reprieve.conversation.passages import PassageFinder
 from reprieve.conversation.records import Json
 from reprieve.conversation.source import Source
-
-if TYPE_CHECKING:
-    from reprieve.conversation.model import Passage
-    from reprieve.conversation.transcript import TranscriptBuilder
-
-LEFT_OUT = "Left out"
 
 _NEEDING_CONTENT = SPEECH | {Kind.THINKING}
 
 
 class Reader(abc.ABC):
-    """It has no state, since summaries and the index read on from the middle of a file.
+    """Says what each record means. It has no state, so reading can start at any record.
 
-    A record can have any shape. Only what is known to be bookkeeping may be hidden.
+    A record can have any shape. Only what is known to be bookkeeping may be hidden. A client whose
+    transcripts are not JSON Lines overrides `records` and `record_at`.
     """
 
     assistant: str
 
-    def records(
-        self, stream: BinaryIO, *, start: int = 0, limit: int = MAX_LINE
-    ) -> Iterator[Record | Damage]:
-        """The JSON objects of a transcript, from an offset at which an earlier one ended."""
-        return read_records(stream, start=start, limit=limit)
-
     @abc.abstractmethod
     def steps(self, record: Json) -> Sequence[Step]:
-        """Usually one. It must be quick, since a summary needs little else."""
+        """The messages in a record, usually one. It is quick, since a summary needs little else."""
 
     @abc.abstractmethod
     def parse(self, step: Step) -> Iterable[Item]:
         """All that a step says."""
 
+    def recognises(self, start: Sequence[Json]) -> bool:
+        """Whether a transcript with these first records is this client's."""
+        return False
+
+    def records(
+        self, stream: BinaryIO, *, start: int = 0, limit: int = MAX_LINE
+    ) -> Iterator[Record | Damage]:
+        """The JSON objects of a transcript, from an offset at which an earlier one ended."""
+        return lines.read_records(stream, start=start, limit=limit)
+
+    def record_at(self, stream: BinaryIO, offset: int, length: int) -> Json:
+        """A record that `records` has given before."""
+        return lines.record_at(stream, offset, length)
+
     def order(self) -> Order:
-        """A new one, for one transcript."""
+        """A new `Order`, for one transcript."""
         return Order()
+
+    def for_subagents(self) -> "Reader":
+        """The reader of the transcripts among a session's side files."""
+        return self
 
     def subagent_note(self, source: Source, name: str) -> tuple[str, str] | None:
         """The id of a call and its subagent's file, if that is what this side file tells."""
@@ -53,23 +62,19 @@ class Reader(abc.ABC):
     def items(self, step: Step) -> list[Item]:
         """What `parse` gives, without blank messages, and with a copy's gaps told from prompts."""
         items = []
-        for item in self.parse(step):
+        for item in step.items or self.parse(step):
             if isinstance(item, Message) and item.kind in _NEEDING_CONTENT:
-                if not (item.attachments or item.text.strip()):
+                if not item.attachments and (not item.text or item.text.isspace()):
                     continue
                 if item.kind is Kind.USER and item.text.startswith(GAP):
-                    detail = item.text.removeprefix(GAP).rstrip(".]")
-                    item = Message(Kind.DAMAGE, "", LEFT_OUT, detail, copied=item.text)
+                    item = left_out(item.text.removeprefix(GAP).rstrip(".]"), copied=item.text)
             items.append(item)
         return items
 
-    def begin(self, source: Source) -> "TranscriptBuilder":
-        from reprieve.conversation.transcript import TranscriptBuilder
-
-        return TranscriptBuilder(source, self)
-
-    def passages(self, record: Json) -> Iterator["Passage"]:
-        from reprieve.conversation.passages import passages
-
-        for step in self.steps(record):
-            yield from passages(step, self.items(step))
+    def passages(self, stream: BinaryIO, start: int = 0) -> Iterator[tuple[int, list[Passage]]]:
+        """The text for the search index in each record, and the offset at which to read on."""
+        finder = PassageFinder(self.items)
+        for found in self.records(stream, start=start):
+            if not lines.is_unfinished(found):
+                steps = self.steps(found.data) if isinstance(found, Record) else ()
+                yield found.end, finder.find(steps)

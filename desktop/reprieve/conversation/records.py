@@ -50,6 +50,11 @@ def moment(record: Json, field: str = "timestamp") -> float | None:
     return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
 
 
+def iso(time: float) -> str:
+    """A time as JavaScript writes it."""
+    return words.iso(time).replace("+00:00", "Z")
+
+
 def counted_moment(record: Json, field: str, *, per_second: int = 1) -> float | None:
     """A time written as a number."""
     value = record.get(field)

@@ -13,7 +13,7 @@ _VAGUE = re.compile(
 )
 
 
-def title_in(prompt: str) -> Title:
+def _title_in(prompt: str) -> Title:
     return Title(prompt, Rank.VAGUE if _VAGUE.fullmatch(prompt) else Rank.PROMPT)
 
 
@@ -23,15 +23,17 @@ class TitleChooser:
         self._best = Title(text, rank)
         self._unproven: list[Title] = []
 
-    def take(self, step: Step) -> None:
+    def take(self, step: Step, *, is_inherited: bool = False) -> None:
+        """What a fork inherited tells only of its original, so anything of its own is better."""
+        highest = Rank.VAGUE if is_inherited else Rank.RENAMED
         if step.title and step.title.about:
             self._unproven.append(step.title)
         elif step.title:
-            self._offer(step.title)
+            self._offer(step.title, highest)
         elif self._best.rank < Rank.PROMPT and not step.is_subagent:
             for item in self._reader.items(step):
                 if isinstance(item, Message) and (item.title or item.kind is Kind.USER):
-                    self._offer(item.title or title_in(item.text))
+                    self._offer(item.title or _title_in(item.text), highest)
 
     def best(self, has_message: Callable[[str], bool]) -> Title:
         for title in self._unproven:
@@ -39,13 +41,13 @@ class TitleChooser:
                 self._offer(title)
         return self._best
 
-    def _offer(self, title: Title) -> None:
-        text, best = title.text.strip(), self._best
-        if title.rank != best.rank:
-            is_better = title.rank > best.rank
-        elif title.rank == Rank.VAGUE:
+    def _offer(self, title: Title, highest: int = Rank.RENAMED) -> None:
+        text, rank, best = title.text.strip(), min(title.rank, highest), self._best
+        if rank != best.rank:
+            is_better = rank > best.rank
+        elif rank == Rank.VAGUE:
             is_better = len(text) > len(best.text)
         else:
-            is_better = title.rank > Rank.PROMPT
+            is_better = rank > Rank.PROMPT
         if text and is_better:
-            self._best = Title(text, title.rank)
+            self._best = Title(text, rank)

@@ -6,12 +6,12 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve.conversation.entries import EntryMaker, answered, merged
+from reprieve.conversation.feed import Feed, damage_entry
 from reprieve.conversation.lines import Damage, Record
 from reprieve.conversation.messages import Item, Step, ToolCall, ToolOutput, bookkeeping
 from reprieve.conversation.model import SPEECH, Entry, Kind, Origin, Style, Transcript
-from reprieve.conversation.order import Branch, History
+from reprieve.conversation.order import INSTRUCTIONS, Branch, History
 from reprieve.conversation.reader import Reader
-from reprieve.conversation.reading import Feed, damage_entry
 from reprieve.conversation.records import text_at
 from reprieve.conversation.source import SideFiles, SideTranscript, Source
 from reprieve.conversation.titles import TitleChooser
@@ -29,8 +29,10 @@ class TranscriptBuilder:
     """One transcript being read as it grows. It belongs to one thread at a time."""
 
     def __init__(self, source: Source, reader: Reader) -> None:
+        self._is_subagent = isinstance(source, SideTranscript)
+        reader = reader.for_subagents() if self._is_subagent else reader
         self._source, self._reader = source, reader
-        self._feed = Feed(source, reader.records)
+        self._feed = Feed(source, reader)
         self._order = reader.order()
         self._titles = TitleChooser(reader)
         self._model = ""
@@ -68,11 +70,10 @@ class TranscriptBuilder:
         items = self._reader.items(step)
         if (number := self._order.add(step, items)) is None:
             return
-        self._titles.take(step)
+        self._titles.take(step, is_inherited=self._order.is_inherited(step))
         self._model = sys.intern(step.model) or self._model
-        is_subagent = step.is_subagent or isinstance(self._source, SideTranscript)
         names = {
-            Kind.USER: "Instructions" if is_subagent else "You",
+            Kind.USER: INSTRUCTIONS.label if step.is_subagent or self._is_subagent else "You",
             Kind.ASSISTANT: self._reader.assistant,
             Kind.THINKING: "Thinking",
         }
@@ -146,19 +147,21 @@ class TranscriptBuilder:
 
     def _entries(self, history: History) -> Iterator[Entry]:
         """In their written order, with markers for what the history says of them."""
-        repeated: dict[int, list[Entry]] = defaultdict(list)
-        for repeat, number in history.repeats.items():
-            repeated[number] += filter(None, self._steps[repeat])
+        order, repeated = self._order, defaultdict[int, list[Entry]](list)
+        for repeat in order.repeats:
+            repeated[order.original(repeat)] += filter(None, self._steps[repeat])
         sizes = self._branch_sizes(history)
         model = ""
         for number, entries in enumerate(self._steps):
             yield from self._damage.get(number, ())
-            if number in history.repeats:
+            if number in order.repeats:
                 continue
             branch = history.branches.get(number)
             for at, entry in enumerate(filter(None, entries)):
                 if not at and number in repeated:
                     entry = _with_repeats(entry, repeated[number])
+                if entry.kind is Kind.USER and (author := order.authors.get(number)):
+                    entry = entry._replace(kind=author.kind, title=author.label)
                 if branch:
                     entry = entry._replace(branch=f"branch {branch.start}")
                     if (size := sizes.pop(branch, None)) is not None:
@@ -182,9 +185,17 @@ class TranscriptBuilder:
     def _branch_sizes(self, history: History) -> Counter[Branch]:
         sizes = Counter[Branch]()
         for number, branch in history.branches.items():
-            kinds = (e.kind for e in self._steps[number] if e and number not in history.repeats)
+            entries = () if number in self._order.repeats else self._steps[number]
+            kinds = (entry.kind for entry in entries if entry)
             sizes[branch] += sum(kind in SPEECH or kind is Kind.COMMAND for kind in kinds)
         return sizes
+
+
+def read_transcript(source: Source, reader: Reader) -> Transcript:
+    builder = TranscriptBuilder(source, reader)
+    for _ in builder.advance():
+        pass
+    return builder.transcript()
 
 
 def _with_repeats(entry: Entry, repeats: Sequence[Entry]) -> Entry:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import LiveFile, is_imported
 from reprieve.clients.parts import Client
-from reprieve.clients.summary_builder import NAMED
 from reprieve.clients.types import Mention, Summary
+from reprieve.conversation.messages import Rank
 from reprieve.system.paths import to_text
 
 AnyFile = Version | LiveFile
@@ -86,8 +86,8 @@ class HistoryFiles:
         """The summary, with the project and the title that only a history file has."""
         if not summary.project and (project := self.project(client, file, summary.project_key)):
             summary = summary._replace(project=project, folders=[project])
-        if summary.title_rank < NAMED and (title := self._titles.get((client.name, session))):
-            summary = summary._replace(title=title, title_rank=NAMED)
+        if summary.title_rank < Rank.NAMED and (title := self._titles.get((client.name, session))):
+            summary = summary._replace(title=title, title_rank=int(Rank.NAMED))
         return summary
 
 

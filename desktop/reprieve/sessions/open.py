@@ -14,7 +14,7 @@ from reprieve.clients import CLIENTS
 from reprieve.conversation import lost_transcript
 from reprieve.conversation.lines import GLANCE, Cause, Damage, first_records, read_records
 from reprieve.conversation.loose import SUFFIXES, LooseFile
-from reprieve.conversation.reading import Reader
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.source import Source
 from reprieve.conversation.streams import joined, unpacked
 from reprieve.errors import ReprieveError, explain
@@ -172,10 +172,9 @@ def open_file(path: Path) -> tuple[Source, Reader]:
         raise ReprieveError(
             f"{shown(path)} cannot be read: {explain(error)}. Check its name."
         ) from error
-    if writers := [
-        client for client in CLIENTS.values() if client.transcripts.has_written(opening)
-    ]:
-        return file, writers[0].transcripts.reader
+    for client in CLIENTS.values():
+        if client.transcripts.reader.recognises(opening):
+            return file, client.transcripts.reader
     if start and all(isinstance(found, Damage) and found.cause is Cause.TORN for found in start):
         raise ReprieveError(f"{shown(path)} is no transcript. Choose a .jsonl or .jsonl.zst file.")
     return file, next(iter(CLIENTS.values())).transcripts.reader

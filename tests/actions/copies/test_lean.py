@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from reprieve.actions import marks
 from reprieve.actions.copies.trim import Options, trim
-from reprieve.clients.claude import copier
-from reprieve.clients.copying import GAP, NO_IMAGE, STUB, Piece, Sort
+from reprieve.clients.claude import writer
+from reprieve.conversation.copies.types import NO_IMAGE, STUB, Piece, Sort
+from reprieve.conversation.messages import GAP
 from reprieve.sessions.survey import survey
 from reprieve.workspace import perform
 from tests.archive.handling import one_pass
@@ -123,7 +124,7 @@ def test_over_budget_the_ends_the_stars_and_the_summary_stay(new_session, reprie
 def test_a_dry_run_and_a_failed_check_write_nothing(new_session, reprieve, monkeypatch):
     session = new_session().say("Hello")
     assert reprieve.json("lean", session.id, "--dry-run")["path"] is None
-    monkeypatch.setattr(copier, "_text", lambda _: text("Other words"))
+    monkeypatch.setattr(writer, "_text", lambda _: text("Other words"))
     assert "failed its check" in reprieve("lean", session.id, status=1).stderr
     assert list(session.path.parent.iterdir()) == [session.path]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.clients.copying import NO_IMAGE
+from reprieve.conversation.copies.types import NO_IMAGE
 from tests.clients.claude.reader.script import PNG, image
 from tests.support.cases import claude_case
 from tests.support.resuming import spoken

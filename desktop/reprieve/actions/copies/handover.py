@@ -13,8 +13,9 @@ from reprieve.actions.restore.destination import Destination, source_for, write_
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
 from reprieve.capture.run import capture_now
-from reprieve.clients.copying import Label, Thread
 from reprieve.clients.types import Move
+from reprieve.conversation.copies.thread import Thread
+from reprieve.conversation.copies.types import Label
 from reprieve.conversation.loose import LooseFile
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.sessions import describe, lookup

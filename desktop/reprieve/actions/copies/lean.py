@@ -1,6 +1,6 @@
 """Lean copy: a small session that resumes the same conversation, from its end or any message."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from reprieve import words
@@ -8,7 +8,8 @@ from reprieve.actions import memory
 from reprieve.actions.copies.handover import hand_over, new_label
 from reprieve.actions.copies.trim import Options, Trimmed, trim
 from reprieve.actions.restore.run import Restored
-from reprieve.clients.copying import Label, Piece, Sort, Thread
+from reprieve.conversation.copies.thread import Thread
+from reprieve.conversation.copies.types import Label, Piece, Sort
 from reprieve.errors import ReprieveError
 from reprieve.sessions.open import source_of
 from reprieve.sessions.session import Session
@@ -52,7 +53,7 @@ def lay_out(
             thread = session.client.require_copier().thread(source, until)
         except LookupError:
             continue
-        if not any(piece.sort is not Sort.TOOL for piece in thread.pieces):
+        if not any(piece.sort is not Sort.TOOL for piece in thread):
             raise ReprieveError(f"{session.quoted_title} has no conversation to copy.")
         label = new_label(workspace, session, "continued" if until else "lean")
         is_memory = memory.recogniser(workspace, session.project)
@@ -65,19 +66,23 @@ def lay_out(
 
 def plan(layout: Layout, options: Options) -> Plan:
     thread = layout.thread
-    trimmed = trim(thread.pieces, options, set(layout.session.stars), layout.is_memory)
+    trimmed = trim(thread, options, set(layout.session.stars), layout.is_memory)
     if not trimmed.kept:
         raise ReprieveError(f"No message fits in {options.max_tokens:,} tokens. Raise the budget.")
-    size = sum(map(len, thread.write(trimmed.items, layout.label)))
-    is_larger = trimmed.tokens > thread.context and Sort.SUMMARY in (p.sort for p in thread.pieces)
+    size = sum(map(len, _written(layout, trimmed)))
+    is_larger = trimmed.tokens > thread.context and Sort.SUMMARY in (p.sort for p in thread)
     return Plan(layout, trimmed, size, _LARGER if is_larger else "")
 
 
 def make(workspace: Workspace, chosen: Plan) -> Restored:
-    session, thread, _, label, _ = chosen.layout
+    session, label = chosen.layout.session, chosen.layout.label
     said = _words(kept.piece for kept in chosen.trimmed.kept)
-    content = thread.write(chosen.trimmed.items, label)
-    return hand_over(workspace, session, label, content, lambda copy: _words(copy.pieces) == said)
+    content = _written(chosen.layout, chosen.trimmed)
+    return hand_over(workspace, session, label, content, lambda copy: _words(copy) == said)
+
+
+def _written(layout: Layout, trimmed: Trimmed) -> Iterator[bytes]:
+    return layout.session.client.require_copier().write(layout.thread, trimmed.items, layout.label)
 
 
 def _words(pieces: Iterable[Piece]) -> list[int]:

@@ -4,7 +4,8 @@ from reprieve.actions.copies.handover import hand_over, new_label
 from reprieve.actions.marks import dismiss
 from reprieve.actions.restore.run import Restored
 from reprieve.capture.run import capture_now
-from reprieve.clients.copying import Sort, Thread
+from reprieve.conversation.copies.thread import Thread
+from reprieve.conversation.copies.types import Sort
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError
 from reprieve.sessions import lookup
@@ -51,4 +52,4 @@ def _parts(workspace: Workspace, session: Session) -> list[Source]:
 
 
 def _words(thread: Thread) -> set[int]:
-    return {piece.fingerprint for piece in thread.pieces if piece.sort is Sort.REPLY}
+    return {piece.fingerprint for piece in thread if piece.sort is Sort.REPLY}

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.clients.copying import GAP, TOKENS_PER_IMAGE, TOKENS_PER_STUB, Kept, Piece, Sort
+from reprieve.conversation.copies.types import TOKENS_PER_IMAGE, TOKENS_PER_STUB, Kept, Piece, Sort
+from reprieve.conversation.messages import GAP
 
 BUDGET = 100_000
 SMALLEST_BUDGET = 500

@@ -16,8 +16,8 @@ from reprieve.archive import prefix, reader
 from reprieve.archive.marks import Mark
 from reprieve.capture.run import capture_now
 from reprieve.capture.sources import ClientFolder
-from reprieve.clients.copying import Label
 from reprieve.clients.types import Copy, Move
+from reprieve.conversation.copies.types import Label
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError, ReprieveError
 from reprieve.sessions import describe, lookup, retirements

@@ -15,11 +15,10 @@ from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.catalog.search.blocks import OVERLAP, Block, Packer
 from reprieve.catalog.search.index import Bookmark
-from reprieve.conversation.lines import Cause, Record
 from reprieve.conversation.model import Passage, Voice
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.conversation.plain import without_colours
-from reprieve.conversation.reading import Reader
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.system.processes import WORTH_SPREADING, in_processes
@@ -134,14 +133,7 @@ def _open(archive: Archive, job: Job) -> BinaryIO:
 
 def _read(stream: BinaryIO, job: Job) -> Iterator[tuple[int, Iterable[Passage]]]:
     """Passages, and where to read on from once they are indexed."""
-    if not (reader := job.reader):
-        yield from _read_output(stream, job.start)
-        return
-    for found in reader.records(stream, start=job.start):
-        if isinstance(found, Record):
-            yield found.offset + found.length, reader.passages(found.data)
-        elif found.cause is not Cause.UNFINISHED:
-            yield found.offset + found.length, ()
+    return job.reader.passages(stream, job.start) if job.reader else _read_output(stream, job.start)
 
 
 def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[Passage]]]:

@@ -12,10 +12,10 @@ from reprieve.system.paths import inside
 _ROOT_VARIABLE = "CLAUDE_CONFIG_DIR"
 
 
-def _transcripts() -> parts.Transcripts:
+def _transcripts() -> "parts.Transcripts":
     from reprieve.clients.claude import transcripts
 
-    return transcripts
+    return transcripts.TRANSCRIPTS
 
 
 def _roots() -> list[Path]:

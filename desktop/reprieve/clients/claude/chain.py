@@ -5,12 +5,12 @@ calls and progress reports, and damage can cut it or tie it in a loop.
 """
 
 from array import array
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Container, MutableSequence, Sequence
 from typing import NamedTuple
 
 from reprieve.clients.claude.queue import Queue
 from reprieve.conversation.messages import Item, Step, ToolOutput
-from reprieve.conversation.order import Branch, History, Order
+from reprieve.conversation.order import Branch, Compacted, History, Order
 from reprieve.conversation.records import Json, text_at, value_at
 
 _NONE = -1
@@ -48,7 +48,7 @@ class Chain(Order):
         self._after_replay: tuple[int, int] | None = None  # A record, and the last new one before.
         self._pointer, self._is_explicit = "", False
 
-    def add(self, step: Step, items: Sequence[Item]) -> int | None:
+    def add(self, step: Step, items: list[Item]) -> int | None:
         record, number = step.data, self.count
         uuid, role, reply = text_at(record, "uuid"), _OTHER, ""
         if uuid in self.numbers:
@@ -125,7 +125,7 @@ class Chain(Order):
         left_out = {n for n in starts if is_cut and depths[n] == len(tree.path) - 1}.union(branches)
         joined = (n for n in range(self.count) if depths[n] != _NONE or self._roles[n] == _LOOSE)
         live = array("i", sorted((n for n in joined if n not in left_out), key=depths.__getitem__))
-        return History(live, branches, self.repeats, self._forgotten(tree), tree.gaps)
+        return History(live, branches, self._forgotten(tree), tree.gaps)
 
     def _is_aside(self, number: int) -> bool:
         """Old releases wrote subagents in between. In their own file they are the main line."""
@@ -172,11 +172,11 @@ class Chain(Order):
                 descendants.add(number)
         return max(descendants)
 
-    def _forgotten(self, tree: _Tree) -> set[int]:
+    def _forgotten(self, tree: _Tree) -> Container[int]:
         last = next((n for n in reversed(tree.path) if n in self._compactions), None)
         if last is None:
-            return set()
-        return set(range(last)).difference(self._preserved(self._compactions[last], tree.parents))
+            return ()
+        return Compacted(last, set(self._preserved(self._compactions[last], tree.parents)))
 
     def _preserved(self, compaction: object, parents: _Numbers) -> Sequence[int]:
         listed = value_at(compaction, "preservedMessages", "uuids")

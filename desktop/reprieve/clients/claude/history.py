@@ -1,5 +1,6 @@
 """The client's own lists: of what the user typed, and of a project's sessions."""
 
+import functools
 import os
 import re
 from collections import defaultdict
@@ -7,8 +8,9 @@ from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from reprieve.clients.summary_builder import LONGEST_LINE, SummaryBuilder, is_command
-from reprieve.clients.types import Mention, Prompt, Summary
+from reprieve.clients.claude import layout
+from reprieve.clients.history import is_command, summarise_entries, summarise_lines
+from reprieve.clients.types import LONGEST_LINE, Mention, Prompt, Summarise, Summary
 from reprieve.conversation.lines import Record, parse, read_records
 from reprieve.conversation.records import Json, blocks, counted_moment, moment, text_at, value_at
 
@@ -16,20 +18,22 @@ _RECENT = 2**18
 _PASTE = re.compile(r"\[Pasted text #(\d+)[^\]\n]{0,30}\]")
 
 
-def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-    tally = SummaryBuilder(earlier)
-    if path.endswith(".jsonl"):
-        for record in tally.read(read_records(stream, start=earlier.end, limit=LONGEST_LINE)):
-            tally.prompt(_prompt(record))
-        return tally.summary()
+def summariser_of(path: str) -> Summarise | None:
+    if path == "history.jsonl":
+        return functools.partial(summarise_lines, _prompt)
+    return _summarise_index if path.endswith(layout.INDEX) else None
+
+
+def _summarise_index(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     stream.seek(0)
+    mentions = []
     for entry in blocks(value_at(parse(stream.read(LONGEST_LINE)), "entries")):
         first = text_at(entry, "firstPrompt")
         if entry.get("messageCount") and not entry.get("isSidechain") and _is_a_prompt(first):
             title = text_at(entry, "customTitle") or text_at(entry, "summary") or first
             about = title, text_at(entry, "projectPath"), moment(entry, "modified")
-            tally.mention(Mention(text_at(entry, "sessionId"), *about, is_evidence=True))
-    return tally.summary()
+            mentions.append(Mention(text_at(entry, "sessionId"), *about, is_evidence=True))
+    return summarise_entries(mentions, earlier.mentions)
 
 
 def _is_a_prompt(first: str) -> bool:

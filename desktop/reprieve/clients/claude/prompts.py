@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
+from reprieve.conversation import messages
 from reprieve.conversation.messages import Attachment, Message, Rank, Title, bookkeeping
 from reprieve.conversation.model import Kind, Style
 from reprieve.conversation.plain import without_colours
@@ -120,10 +121,7 @@ def _from_wrappers(wrappers: list[tuple[re.Match[str], str]], about: Json) -> It
             is_prompt = next(iter(tags)) == "command-message"
             yield command(text.strip(), tags.get("command-args", ""), is_prompt=is_prompt)
         elif tag == "bash-input":
-            typed, title = f"!{text}", Title(f"!{text}", Rank.VAGUE)
-            yield Message(
-                Kind.COMMAND, text, "Shell", text, (), Style.CODE, copied=typed, title=title
-            )
+            yield messages.shell_command(text, copied=f"!{text}")
         elif tag == "user-memory-input":
             yield Message(Kind.COMMAND, text, "Remember", text, copied=f"# {text}")
         elif tag in ("bash-stdout", "bash-stderr", "local-command-stdout", "local-command-stderr"):
@@ -144,9 +142,7 @@ def _from_wrappers(wrappers: list[tuple[re.Match[str], str]], about: Json) -> It
 
 
 def _output(tag: str, text: str, whole: str, about: Json) -> Message:
-    output = Message(
-        Kind.COMMAND, without_colours(text), "Output", style=Style.OUTPUT, is_sequel=True
-    )
+    output = messages.command_output(without_colours(text))
     if not tag.startswith("bash-"):
         return output
     # Escaping came during 2.1, and at first only for some output.

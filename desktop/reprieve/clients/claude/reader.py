@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 
-from reprieve.clients.claude import prompts, tools
+from reprieve.clients.claude import layout, prompts, tools
 from reprieve.clients.claude.chain import Chain
 from reprieve.clients.claude.refusals import has_false_image, refusal_in_error
 from reprieve.conversation.lines import parse
@@ -93,6 +93,9 @@ class ClaudeReader(Reader):
         if attached.get("type") == "queued_command":
             return _from_user(attached.get("prompt"), attached)
         return _from_queue(record) if _is_queued(record) else _from_client(record, kind, attached)
+
+    def recognises(self, start: Sequence[Json]) -> bool:
+        return bool(layout.locate(["transcript.jsonl"], start))
 
     def order(self) -> Chain:
         return Chain()

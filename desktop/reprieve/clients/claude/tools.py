@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from reprieve.conversation.messages import Attachment, Item, Message, ToolCall, ToolOutput
+from reprieve.conversation.messages import (
+    Attachment,
+    Item,
+    Message,
+    ToolCall,
+    ToolOutput,
+    questions,
+)
 from reprieve.conversation.model import Kind
 from reprieve.conversation.plain import pretty, without_colours
 from reprieve.conversation.records import Json, blocks, object_at, strings, text_at, value_at
@@ -43,19 +50,13 @@ def from_call(block: Json, folder: str) -> Iterator[Item]:
     """A question or a plan is addressed to the user, so it is taken out of the call."""
     name, given = text_at(block, "name"), block.get("input")
     arguments = given if isinstance(given, dict) else {} if given is None else {"input": given}
-    if name == "AskUserQuestion" and (questions := blocks(arguments.get("questions"))):
-        yield Message(Kind.ASSISTANT, "\n\n".join(map(_question, questions)))
+    if name == "AskUserQuestion" and blocks(arguments.get("questions")):
+        yield questions(arguments)
         arguments = {key: value for key, value in arguments.items() if key != "questions"}
     elif name == "ExitPlanMode" and (plan := text_at(arguments, "plan")):
         yield Message(Kind.ASSISTANT, plan)
         arguments = {key: value for key, value in arguments.items() if key != "plan"}
     yield ToolCall(text_at(block, "id"), name, arguments, "", folder)
-
-
-def _question(question: Json) -> str:
-    asked = text_at(question, "question") or text_at(question, "text")
-    options = (": ".join(filter(None, strings(o))) for o in blocks(question.get("options")))
-    return "\n".join([asked, *(f"- {option}" for option in options)])
 
 
 def from_result(block: Json, record: Json) -> Iterator[Item]:

@@ -9,10 +9,10 @@ from reprieve.system.command import Command
 from reprieve.system.paths import inside
 
 
-def _transcripts() -> parts.Transcripts:
+def _transcripts() -> "parts.Transcripts":
     from reprieve.clients.claude_desktop import transcripts
 
-    return transcripts
+    return transcripts.TRANSCRIPTS
 
 
 CLIENT = parts.Client(

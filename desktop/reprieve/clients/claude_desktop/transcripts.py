@@ -3,20 +3,26 @@
 from typing import BinaryIO
 
 from reprieve import words
-from reprieve.clients.claude import transcripts as claude
+from reprieve.clients.claude import history, transcripts
+from reprieve.clients.claude.facts import ClaudeFacts
 from reprieve.clients.claude_desktop import layout
-from reprieve.clients.summary_builder import LONGEST_LINE, NAMED
-from reprieve.clients.types import Mention, Summary
+from reprieve.clients.types import LONGEST_LINE, Mention, Summarise, Summary
 from reprieve.conversation.lines import parse
+from reprieve.conversation.messages import Rank
 from reprieve.conversation.records import counted_moment, text_at
 
-reader, copier, has_written = claude.reader, claude.copier, claude.has_written
+
+class _CoworkFacts(ClaudeFacts):
+    def finish(self, summary: Summary, stream: BinaryIO) -> Summary:
+        audit_log = f"{layout.task_of(self.path)}audit.jsonl"
+        return super().finish(summary, stream)._replace(needs=[audit_log])
 
 
-def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
-    if task := layout.task_of(path):
-        summary = claude.summarise(stream, layout.within_task(path), earlier)
-        return summary._replace(needs=[f"{task}audit.jsonl"])
+def _summariser_of(path: str) -> Summarise | None:
+    return history.summariser_of(path) if layout.task_of(path) else _summarise_record
+
+
+def _summarise_record(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     stream.seek(0)
     record = parse(stream.read(LONGEST_LINE)) or {}
     session, title = text_at(record, "cliSessionId"), words.one_line(text_at(record, "title"))
@@ -25,6 +31,9 @@ def summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     return Summary(
         session=session,
         title=title,
-        title_rank=NAMED if title else 0,
+        title_rank=int(Rank.NAMED if title else Rank.NONE),
         mentions=[mention] if session else [],
     )
+
+
+TRANSCRIPTS = transcripts.TRANSCRIPTS._replace(facts=_CoworkFacts, other_files=_summariser_of)

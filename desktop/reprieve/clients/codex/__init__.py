@@ -4,16 +4,16 @@ import os
 from pathlib import Path
 
 from reprieve.clients import instructions, parts
-from reprieve.clients.codex import layout, summary
+from reprieve.clients.codex import history, layout
 from reprieve.system.command import Command
 
 _ROOT_VARIABLE = "CODEX_HOME"
 
 
-def _transcripts() -> parts.Transcripts:
+def _transcripts() -> "parts.Transcripts":
     from reprieve.clients.codex import transcripts
 
-    return transcripts
+    return transcripts.TRANSCRIPTS
 
 
 def _roots() -> list[Path]:
@@ -50,7 +50,7 @@ CLIENT = parts.Client(
         elsewhere=lambda root, projects: instructions.at_and_above(projects, layout.INSTRUCTIONS),
         is_elsewhere=lambda path: path[-1] in layout.INSTRUCTIONS,
     ),
-    history=parts.PromptHistory(summary.prompts),
+    history=parts.PromptHistory(history.prompts),
     restorer=parts.Restorer(
         transcript_path=layout.transcript_path,
         side_path=layout.side_path,

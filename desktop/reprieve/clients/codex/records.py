@@ -4,13 +4,11 @@ Most is written twice: as an item for the model, and as an event for the user.
 """
 
 import re
-import zlib
-from typing import NamedTuple
 
 from reprieve.conversation.lines import parse
-from reprieve.conversation.model import Part, Style
+from reprieve.conversation.messages import Attachment, ToolCall, ToolOutput
 from reprieve.conversation.plain import pretty, without_colours
-from reprieve.conversation.records import Json, blocks, moment, object_at, text_at, value_at
+from reprieve.conversation.records import Json, blocks, object_at, text_at, value_at
 
 _IMAGE = re.compile(r"data:(?P<type>image/[\w+.-]+);base64,")
 _CALLS = (
@@ -21,18 +19,8 @@ _CALLS = (
     "tool_search_call",
 )
 _TIMED_ID = re.compile(r"\w{8}-\w{4}-7")
+_PREAMBLE = re.compile(r"\A(?:[A-Z][^\n]{0,60}\n){1,5}?Output:\n")
 _FAILED = re.compile(r"(?m)^(Process exited with code|Exit code:) -?[1-9]")
-
-
-class Call(NamedTuple):
-    id: str
-    name: str
-    arguments: Json
-
-
-class Output(NamedTuple):
-    text: str
-    failed: bool
 
 
 def header_in(record: Json) -> Json:
@@ -60,7 +48,7 @@ def event_in(record: Json) -> Json:
     return object_at(event, "item") if event.get("type") == "item_completed" else event
 
 
-def is_inherited(turn: str, thread: str) -> bool:
+def is_earlier(turn: str, thread: str) -> bool:
     """Whether a fork copied this turn from its original. Both ids begin with their time."""
     return bool(_TIMED_ID.match(turn) and _TIMED_ID.match(thread)) and turn < thread
 
@@ -69,12 +57,12 @@ def text_of(content: object) -> str:
     return "\n\n".join(filter(None, (text_at(block, "text") for block in blocks(content))))
 
 
-def images_in(content: object) -> tuple[Part, ...]:
+def images_in(content: object) -> list[Attachment]:
     found = (_IMAGE.match(text_at(block, "image_url")) for block in blocks(content))
-    return tuple(Part.of(Style.IMAGE, url.string[url.end() :], url["type"]) for url in found if url)
+    return [Attachment(url["type"], url.string[url.end() :]) for url in found if url]
 
 
-def call_in(item: Json) -> Call | None:
+def call_in(item: Json) -> ToolCall | None:
     if item.get("type") not in _CALLS:
         return None
     given = text_at(item, "arguments")
@@ -84,22 +72,26 @@ def call_in(item: Json) -> Call | None:
     elif not arguments and given not in ("", "{}"):
         arguments = {"input": given}
     name = text_at(item, "name") or item["type"].removesuffix("_call")
-    return Call(text_at(item, "call_id"), name, arguments)
+    return ToolCall(text_at(item, "call_id"), name, arguments)
 
 
 def is_output(item: Json) -> bool:
     return text_at(item, "type").endswith(("_call_output", "_search_output"))
 
 
-def output_of(item: Json) -> Output:
+def output_of(item: Json) -> ToolOutput:
     given = item.get("output")
     text = pretty(given) if isinstance(given, dict) else text_of(given)
-    if text.startswith('{"output"') and (wrapped := parse(text.encode())):
-        failed = bool(value_at(wrapped, "metadata", "exit_code"))
-        return Output(without_colours(text_at(wrapped, "output")), failed)
-    return Output(without_colours(text), bool(_FAILED.search(text, 0, 200)))
-
-
-def id_of(record: Json, text: str) -> str:
-    """An id made from the time and the text, since only the newest generation has its own."""
-    return f"{round((moment(record) or 0) * 1000):x}-{zlib.crc32(text.encode()):08x}"
+    report = parse(text.encode()) if text.startswith(('{"output"', '{"agent_id"')) else None
+    if report and "output" in report:
+        text, failed = text_at(report, "output"), bool(value_at(report, "metadata", "exit_code"))
+    elif not (failed := bool(_FAILED.search(text, 0, 200))):
+        text = _PREAMBLE.sub("", text)
+    agent = text_at(report, "agent_id")
+    return ToolOutput(
+        text_at(item, "call_id"),
+        without_colours(text).rstrip(),
+        images_in(given),
+        failed,
+        subagent=agent and f"{agent}.jsonl",
+    )

@@ -6,16 +6,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 from reprieve.clients import instructions, parts
-from reprieve.clients.gemini import clocks, layout, periods, summary
+from reprieve.clients.gemini import clocks, history, layout, periods
 from reprieve.system.command import Command
 
 _HOME_VARIABLE = "GEMINI_CLI_HOME"
 
 
-def _transcripts() -> parts.Transcripts:
+def _transcripts() -> "parts.Transcripts":
     from reprieve.clients.gemini import transcripts
 
-    return transcripts
+    return transcripts.TRANSCRIPTS
 
 
 def _roots() -> list[Path]:
@@ -60,7 +60,7 @@ CLIENT = parts.Client(
         elsewhere=_memory_elsewhere,
         is_elsewhere=lambda path: path[-1] == layout.INSTRUCTIONS,
     ),
-    history=parts.PromptHistory(summary.prompts),
+    history=parts.PromptHistory(history.prompts),
     expiry=parts.Expiry(
         periods.retention, clocks.deadlines, clocks.renew, periods.of_user, periods.with_period
     ),

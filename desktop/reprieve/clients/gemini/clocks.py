@@ -13,9 +13,11 @@ from reprieve import words
 from reprieve.clients.gemini import layout, records
 from reprieve.clients.types import Copy, Deadline, Move, Period, Retention
 from reprieve.conversation.lines import Record, skip_bom, to_line
+from reprieve.conversation.records import iso
 from reprieve.system import disk
 
 _FRESH = words.HOUR
+_RAISE_THE_COUNT = "A rescue would push out another: raise maxCount in its settings."
 
 
 def deadlines(copies: Sequence[Copy], retention: Retention) -> Iterator[tuple[Copy, Deadline]]:
@@ -31,15 +33,15 @@ def _deadlines(copies: list[Copy], periods: Sequence[Period]) -> Iterator[tuple[
     ends: dict[str, float] = {}
     for copy in reversed(copies):
         room -= bool(copy.summary.digests)
-        end = _clock(copy) + age * (bool(copy.summary.digests) and room >= 0)
+        end = _clock(copy) + (age if copy.summary.digests and room >= 0 else 0)
         twins = layout.short_id(copy.transcript.path)
         ends[twins] = min(end, ends.get(twins, end))
-    advice = "A rescue would push out another: raise maxCount in its settings." * (room < 0)
     for copy in copies:
         end = ends[layout.short_id(copy.transcript.path)]
         outputs = [mtime + age for _, mtime in _outputs(copy) if mtime + age < end - words.HOUR]
         if copy.summary.digests and (at := min([end, *outputs])) < words.END_OF_TIME:
-            yield copy, Deadline(at, "tool output" * bool(outputs), advice * (at <= _clock(copy)))
+            advice = _RAISE_THE_COUNT if room < 0 and at <= _clock(copy) else ""
+            yield copy, Deadline(at, "tool output" if outputs else "", advice)
 
 
 def _by_project(copies: Sequence[Copy]) -> list[list[Copy]]:
@@ -118,13 +120,10 @@ def put_back(move: Move, stream: BinaryIO, path: str) -> Iterator[bytes]:
         yield _line_after(stream, changes)
 
 
-def iso(moment: float) -> str:
-    return words.iso(moment).replace("+00:00", "Z")
-
-
 def _line_after(stream: BinaryIO, changes: dict[str, str]) -> bytes:
     stream.seek(max(0, stream.seek(0, os.SEEK_END) - 1))
-    return b"\n" * (stream.read(1) not in (b"\n", b"")) + to_line({"$set": changes})
+    line = to_line({"$set": changes})
+    return line if stream.read(1) in (b"\n", b"") else b"\n" + line
 
 
 def _with_clock(stream: BinaryIO, now: float) -> bytes:

@@ -8,20 +8,30 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from reprieve.clients.settings_files import skip
-from reprieve.conversation.lines import MAX_LINE, Cause, Damage, Record, parse, read_records
-from reprieve.conversation.model import Part, Style
+from reprieve.conversation.lines import (
+    MAX_LINE,
+    Cause,
+    Damage,
+    Record,
+    parse,
+    parse_value,
+    read_records,
+)
+from reprieve.conversation.messages import Attachment
 from reprieve.conversation.plain import pretty, without_colours
-from reprieve.conversation.records import Json, blocks, object_at, text_at, value_at
+from reprieve.conversation.records import Json, blocks, object_at, text_at
 
 _FENCE = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _GLANCE = 2**12
 _DECODER = json.JSONDecoder(parse_int=str)  # Only finds where a value ends.
 
 
-def records(stream: BinaryIO, *, start: int = 0) -> Iterator[Record | Damage]:
+def records(
+    stream: BinaryIO, *, start: int = 0, limit: int = MAX_LINE
+) -> Iterator[Record | Damage]:
     """The older format is one object. It is given as its messages, then the rest as a `$set`."""
     if not is_one_object(stream):
-        yield from read_records(stream, start=start)
+        yield from read_records(stream, start=start, limit=limit)
         return
     stream.seek(0)
     if len(content := stream.read(MAX_LINE + 1)) > MAX_LINE:
@@ -33,7 +43,7 @@ def records(stream: BinaryIO, *, start: int = 0) -> Iterator[Record | Damage]:
     with contextlib.suppress(ValueError, RecursionError):
         for key, first, last in values(content):
             if key:
-                header[key] = value_at(parse(b'{"":%s}' % content[first:last]), "")
+                header[key] = parse_value(content[first:last])
             elif (end := last) > start:
                 if (message := parse(content[first:last])) is None:
                     yield Damage(first, last - first, Cause.TORN)
@@ -92,13 +102,9 @@ def texts_in(content: object) -> list[str]:
     return [text_at(part, "text") for part in parts_in(content) if not part.get("thought")]
 
 
-def images_in(message: Json) -> tuple[Part, ...]:
+def attachments_in(message: Json) -> list[Attachment]:
     inline = (object_at(part, "inlineData") for part in parts_in(message.get("content")))
-    return tuple(
-        Part.of(Style.IMAGE, text_at(data, "data"), text_at(data, "mimeType"))
-        for data in inline
-        if text_at(data, "mimeType").startswith("image/")
-    )
+    return [Attachment(text_at(data, "mimeType"), text_at(data, "data")) for data in inline if data]
 
 
 def is_tool_output(message: Json) -> bool:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from reprieve.clients import said
 from reprieve.clients.gemini import records
-from reprieve.clients.said import Said
+from reprieve.conversation import messages
 from reprieve.conversation.lines import parse
+from reprieve.conversation.messages import Item, Message, ToolCall, ToolOutput, unknown
 from reprieve.conversation.model import Kind
 from reprieve.conversation.records import Json, blocks, object_at, strings, text_at
 
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 """The client's own reply to the summary of a compaction."""
 
+_CLIENT = "Gemini CLI"
+_GO_ON = "Please continue."
 _CONTEXT = ("<session_context>", "<hook_context>")
 _INJECTED = (
     *_CONTEXT,
@@ -43,7 +45,7 @@ _SHELL_ESCAPE = re.compile(r"\\([\\`])")
 _FEEDBACK = re.compile(
     r"(?<=\APlan rejected\.) User feedback: (?P<words>.*)(?=\n\nThe plan is stored at)", re.DOTALL
 )
-_KNOWN_RECORDS = {"$set", "$patch", "$rewindTo"}
+_CUT = re.compile(r"Output too large\. [^\n]{0,100}For full output see: (?P<file>[^\n]+)\n")
 _KNOWN_PARTS = {"text", "inlineData", "functionCall", "functionResponse", "thoughtSignature"}
 
 
@@ -68,39 +70,26 @@ def is_follow_up(message: Json, prompt: Json) -> bool:
     )
 
 
-def is_question(call: Json) -> bool:
-    """Whether a call is shown as speech alone. One that failed or was dismissed is a tool too."""
-    return call.get("name") == "ask_user" and bool(_answers(call))
-
-
-def unknown_record(record: Json) -> Said | None:
-    """None for a message, a header or a change to them."""
-    if record.keys() & _KNOWN_RECORDS or text_at(record, "id") or "projectHash" in record:
-        return None
-    name = text_at(record, "type") or next(iter(record), "")
-    return said.unknown(name, record) if name else None
-
-
-def said_in(message: Json) -> Iterator[Said]:
-    """All of a message but its tool calls. No two of the texts have the same title."""
+def items_in(message: Json) -> Iterator[Item]:
+    """All that a message says, with its tool calls."""
     kind, parts = text_at(message, "type"), records.parts_in(message.get("content"))
     text = "".join(records.texts_in(parts))
     if kind == "user":
         yield from _from_user(message)
     elif kind == "gemini":
-        if thoughts := "\n\n".join(map(_thought, blocks(message.get("thoughts")))).strip():
-            yield Said(Kind.THINKING, thoughts, "Thinking")
+        yield Message(Kind.THINKING, "\n\n".join(map(_thought, blocks(message.get("thoughts")))))
         if text == _INTERRUPTED:
-            yield Said(Kind.NOTICE, "", "Interrupted")
-        elif (text.strip() or records.images_in(message)) and not is_acknowledgement(message):
-            yield Said(Kind.ASSISTANT, text)
+            yield Message(Kind.NOTICE, "", "Interrupted")
+        elif not is_acknowledgement(message):
+            yield Message(Kind.ASSISTANT, text, attachments=records.attachments_in(message))
     elif kind not in ("info", "warning", "error"):
-        yield said.unknown(kind, message)
+        yield unknown(kind, message, {"id", "timestamp"})
         return
     elif text.strip():
-        yield Said(Kind.NOTICE, text, "Gemini CLI")
-    if unknown := [part for part in parts if part and not part.keys() & _KNOWN_PARTS]:
-        yield said.unknown("content", {"content": unknown})
+        yield Message(Kind.NOTICE, text, _CLIENT, failed=kind == "error")
+    yield from (unknown("", part) for part in parts if part and not part.keys() & _KNOWN_PARTS)
+    for call in blocks(message.get("toolCalls")):
+        yield from _from_call(call)
 
 
 def _thought(thought: Json) -> str:
@@ -108,30 +97,31 @@ def _thought(thought: Json) -> str:
     return f"**{subject}** {description}" if subject else description
 
 
-def _from_user(message: Json) -> Iterator[Said]:
+def _from_user(message: Json) -> Iterator[Message]:
     sent = [text for text in records.texts_in(message.get("content")) if text.strip()]
     whole = "".join(sent).strip()
     if hints := [found["words"] for text in sent if (found := _STEERING.match(text))]:
         others = [] if records.is_tool_output(message) else _typed(sent)
-        yield Said(Kind.USER, "\n\n".join([*hints, *others]))
+        yield Message(Kind.USER, "\n\n".join([*hints, *others]))
     elif records.is_tool_output(message):
         return
     elif shell := _SHELL.fullmatch(whole):
         command, output = (_SHELL_ESCAPE.sub(r"\1", shell[name]) for name in ("command", "output"))
-        yield Said(Kind.COMMAND, output, "Shell", command)
-    elif whole.startswith(_NOTICES) or (
-        whole == "Please continue." and "displayContent" in message
-    ):
-        yield Said(Kind.NOTICE, whole, "Gemini CLI")
+        yield messages.shell_command(command, copied=whole)
+        yield messages.command_output(output)
+    elif whole.startswith(_NOTICES) or (whole == _GO_ON and "displayContent" in message):
+        yield Message(Kind.NOTICE, whole, _CLIENT)
     else:
         typed = "\n\n".join(_typed(records.texts_in(message.get("displayContent")) or sent))
         if typed.startswith("<state_snapshot>"):
-            yield Said(Kind.COMPACTION, typed, "Compacted")
-        elif typed or records.images_in(message):
-            yield Said(Kind.USER, typed)
+            yield Message(Kind.COMPACTION, typed, "Compacted")
+        else:
+            yield Message(Kind.USER, typed, attachments=records.attachments_in(message))
         _, _, files = whole.partition(_REFERENCES)
         if files.strip():
-            yield Said(Kind.NOTICE, files.strip(), "Referenced files")
+            yield Message(Kind.NOTICE, files, "Referenced files")
+        elif message.get("displayContent") and not any(typed in text for text in [*sent, whole]):
+            yield Message(Kind.NOTICE, whole, _CLIENT)  # A command's expansion, or a hook's words.
 
 
 def _typed(texts: list[str]) -> Iterator[str]:
@@ -149,23 +139,25 @@ def _typed(texts: list[str]) -> Iterator[str]:
             return
 
 
-def said_in_call(call: Json) -> Iterator[Said]:
-    """The speech within a tool call: a question and its answer, or why a plan was refused."""
-    if is_question(call):
-        yield from said.questions(object_at(call, "args"))
-        yield Said(Kind.USER, _answers(call))
-    elif call.get("name") == "exit_plan_mode" and (
-        feedback := _FEEDBACK.search(records.output_of(call))
-    ):
-        yield Said(Kind.USER, feedback["words"])
-
-
-def tool_output(call: Json) -> str:
-    """The output of a call, less the user's words in it."""
+def _from_call(call: Json) -> Iterator[Item]:
+    """A question with its answer, and the reason why a plan was refused, are speech."""
+    id, name, arguments = text_at(call, "id"), text_at(call, "name"), object_at(call, "args")
     output = records.output_of(call)
-    return _FEEDBACK.sub("", output) if call.get("name") == "exit_plan_mode" else output
-
-
-def _answers(call: Json) -> str:
-    answers = object_at(parse(records.output_of(call).encode()), "answers")
-    return "\n\n".join(strings(answers)).strip()
+    answers = object_at(parse(output.encode()), "answers") if name == "ask_user" else {}
+    if answered := "\n\n".join(strings(answers)).strip():
+        yield messages.questions(arguments)
+        yield Message(Kind.USER, answered)
+        return
+    feedback = _FEEDBACK.search(output) if name == "exit_plan_mode" else None
+    output = _FEEDBACK.sub("", output) if feedback else output
+    cut, agent = _CUT.match(output), text_at(call, "agentId")
+    yield ToolCall(id, name, arguments, text_at(call, "displayName"))
+    yield ToolOutput(
+        id,
+        output[cut.end() if cut else 0 :].rstrip(),
+        failed=call.get("status") in ("error", "cancelled"),
+        whole=cut["file"] if cut else "",
+        subagent=agent and f"{agent}.jsonl",
+    )
+    if feedback:
+        yield Message(Kind.USER, feedback["words"])

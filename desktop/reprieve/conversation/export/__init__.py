@@ -7,7 +7,7 @@ from reprieve.conversation.export.document import read_document
 from reprieve.conversation.export.html import write_html
 from reprieve.conversation.export.json import write_json
 from reprieve.conversation.export.markdown import write_markdown
-from reprieve.conversation.reading import Reader
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.source import Source
 
 

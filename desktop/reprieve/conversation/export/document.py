@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from reprieve.conversation.labels import opening_words, title_of
 from reprieve.conversation.model import Entry, Kind, Transcript
 from reprieve.conversation.outputs import with_whole_outputs
-from reprieve.conversation.reading import Reader, read_transcript
+from reprieve.conversation.reader import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.redact import redact_entry
 from reprieve.conversation.source import SideFiles, SideTranscript, Source
+from reprieve.conversation.transcript import read_transcript
 
 MAX_DEPTH = 16
 

@@ -3,13 +3,13 @@
 import html
 from collections.abc import Iterator
 
+from reprieve.conversation.chunks import chunks
 from reprieve.conversation.export.document import Document
 from reprieve.conversation.highlight import escape
 from reprieve.conversation.images import UNREADABLE, data_url
 from reprieve.conversation.labels import Turns, about_turn, gist
 from reprieve.conversation.markup import line_html, to_html
 from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style
-from reprieve.conversation.pieces import pieces
 from reprieve.conversation.styles import colours, style_sheet
 from reprieve.words import one_line
 
@@ -93,6 +93,6 @@ def _classes(entry: Entry) -> str:
 
 def _part(part: Part) -> str:
     if part.style is not Style.IMAGE:
-        return f'<div class="part {part.style}">{"".join(map(to_html, pieces(part)))}</div>'
+        return f'<div class="part {part.style}">{"".join(map(to_html, chunks(part)))}</div>'
     url = data_url(part)
     return f'<img alt="Image" src="{url}">' if url else f'<p class="remark">{UNREADABLE}</p>'

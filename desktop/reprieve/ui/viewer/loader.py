@@ -40,7 +40,7 @@ class Loader:
         self.reader = reader
         self._folds = Folds()
         self._wanted = wanted
-        self._reading = reader.begin(source)
+        self._reading = api.TranscriptBuilder(source, reader)
         self._advance: Generator[int, None, None] | None = None
         self._transcript = api.Transcript("", "", ())
         self._side = api.SideFiles(source)
@@ -104,7 +104,7 @@ class Loader:
         if self._advance:
             self._advance.close()
         # Freeing a long transcript takes a moment, so it is done on this thread too.
-        self._reading = self.reader.begin(self.source)
+        self._reading = api.TranscriptBuilder(self.source, self.reader)
         self._transcript, self._folds = api.Transcript("", "", ()), Folds()
         heap.give_back()
 
@@ -113,7 +113,7 @@ class Loader:
         if size == self._size and not self._try_again:
             return False
         if size < self._size:
-            self._reading = self.reader.begin(self.source)
+            self._reading = api.TranscriptBuilder(self.source, self.reader)
             self._folds = Folds(self._folds.detail)
         self._size, self._problem, self._try_again = size, "", False
         self._side = api.SideFiles(self.source)

@@ -122,7 +122,7 @@ def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
         yield Row(entry, Role.SUBAGENT)
     number: int = Role.BODY
     for part in entry.parts:
-        cut = api.pieces(part)
+        cut = api.chunks(part)
         for at, piece in enumerate(cut):
             yield Row(entry, number, "", True, piece, at == 0, at == len(cut) - 1)
             number += 1

@@ -5,7 +5,7 @@ import json
 
 from reprieve.clients.claude.reader import ClaudeReader
 from reprieve.conversation.model import Kind
-from reprieve.conversation.reading import read_transcript
+from reprieve.conversation.transcript import read_transcript
 
 PREVIOUS = object()
 PNG = (

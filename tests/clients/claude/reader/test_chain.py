@@ -29,7 +29,7 @@ def history(script):
         live=[uuids[number] for number in found.live if number in uuids],
         rewound=starts("Rewound"),
         sidechains=starts("Subagent"),
-        forgotten={uuids[number] for number in found.forgotten},
+        forgotten={uuids[number] for number in found.live if number in found.forgotten},
         gaps={uuids[number] for number in found.gaps},
     )
 

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reprieve.clients.claude import transcripts
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.clients.copying import Kept, Label
+from reprieve.clients.claude.transcripts import TRANSCRIPTS
 from reprieve.clients.types import Summary
+from reprieve.conversation.copies.types import Kept, Label
 from reprieve.conversation.export import Format, export
 from reprieve.conversation.loose import LooseFile
 from reprieve.conversation.model import Kind, Style, Voice
-from reprieve.conversation.reading import read_transcript
+from reprieve.conversation.transcript import TranscriptBuilder, read_transcript
 from tests.clients.claude.reader.script import Script, image, preview, shown, texts
 from tests.support.samples import FORK, FULL, transcript
 
@@ -72,8 +72,8 @@ def test_every_real_record_belongs_to_an_entry(full):
 
 
 def test_passages_hold_each_text_once(full):
-    records = map(json.loads, full.path.read_bytes().splitlines())
-    passages = [passage for record in records for passage in ClaudeReader().passages(record)]
+    with full.open() as stream:
+        passages = [passage for _, found in ClaudeReader().passages(stream) for passage in found]
 
     def voices(words):
         return [passage.voice for passage in passages if words in passage.text]
@@ -145,7 +145,7 @@ def test_a_run_of_damage_is_one_marker_that_says_where(script):
 
 
 def test_reading_in_steps_ends_as_reading_at_once_does(script, full):
-    content, reading = full.path.read_bytes(), ClaudeReader().begin(script)
+    content, reading = full.path.read_bytes(), TranscriptBuilder(script, ClaudeReader())
     for start in range(0, len(content), 9973):
         script.content += content[start : start + 9973]
         list(reading.advance())
@@ -191,15 +191,18 @@ def test_no_shape_of_record_breaks_the_reader(data):
         container[key] = data.draw(odd)
     for record in records:
         script.line(**record)
-        assert all(passage.text for passage in ClaudeReader().passages(record))
+    assert all(p.text for _, found in ClaudeReader().passages(script.open()) for p in found)
     script.assistant("The end", uuid="end")
     script.line(type="last-prompt", leafUuid="end")
     keys = [entry.key for entry in read_transcript(script, ClaudeReader()).entries]
     assert len(set(keys)) == len(keys)
-    assert transcripts.summarise(script.open(), "a", Summary()).end == script.size()
-    thread = transcripts.copier.thread(script)
-    assert b"The end" in b"".join(thread.write(map(Kept, thread), Label("1", "")))
-    assert b"The end" in b"".join(transcripts.copier.mend([script]).write(Label("1", "")))
+    assert TRANSCRIPTS.summarise(script.open(), "a", Summary()).end == script.size()
+    copier = TRANSCRIPTS.copier
+    thread = copier.thread(script)
+    assert b"The end" in b"".join(
+        TRANSCRIPTS.copier.write(thread, map(Kept, thread), Label("1", ""))
+    )
+    assert b"The end" in b"".join(copier.mend([script]).write(Label("1", "")))
     for format in Format:
         assert "The end" in "".join(export(script, ClaudeReader(), format))
 

@@ -7,21 +7,30 @@ is read again when it is written.
 import functools
 import time
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, BinaryIO, Generic, NamedTuple, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
-from reprieve.clients import copying
-from reprieve.clients.copying import NO_IMAGE, Kept, Label, Line, Piece, Sort, estimate
 from reprieve.conversation import calls
-from reprieve.conversation.lines import Record, record_at
+from reprieve.conversation.copies.types import (
+    NO_IMAGE,
+    STUB,
+    STUB_INPUT,
+    TOKENS_PER_IMAGE,
+    Kept,
+    Line,
+    Piece,
+    Sort,
+    estimate,
+)
+from reprieve.conversation.lines import Record
 from reprieve.conversation.messages import Item, Message, Refusal, Step, ToolCall, ToolOutput
 from reprieve.conversation.model import Kind
-from reprieve.conversation.order import History
+from reprieve.conversation.order import Author, Order
 from reprieve.conversation.plain import pretty
+from reprieve.conversation.reader import Reader
+from reprieve.conversation.records import Json
 from reprieve.conversation.source import Source
-
-if TYPE_CHECKING:
-    from reprieve.clients.copier import Copier
 
 Row = TypeVar("Row", bound=tuple[int, ...])
 
@@ -83,8 +92,8 @@ class _Table(Generic[Row]):
 class Thread(Sequence[Piece]):
     """The pieces in the order in which they were said. Thinking and bookkeeping give none."""
 
-    def __init__(self, copier: "Copier", source: Source, until: str = "") -> None:
-        self._copier, self._source = copier, source
+    def __init__(self, reader: Reader, source: Source, until: str = "") -> None:
+        self._reader, self._source = reader, source
         self._steps = _Table(_StepRow, len(_StepRow._fields))
         self._rows = _Table(_PieceRow, len(_PieceRow._fields))
         self._ids: list[str] = []  # Of each row.
@@ -92,16 +101,18 @@ class Thread(Sequence[Piece]):
         self._reads: dict[int, tuple[str, bool]] = {}
         self._open_calls: dict[str, int] = {}
         self._early_outputs: dict[str, _Output] = {}
-        self._illustrated: list[int] = []  # The steps with attachments.
+        self._images = Counter[int]()  # How many attachments each step has.
         self._answered = 0  # The steps before this one have been through the API.
-        self._model = self._name = ""
+        self._model = self.title = ""
         self.refusal: Refusal | None = None
         self.damage = self.salvaged = 0
-        history = self._read(until)
-        self._live = array("i", (step for step in history.live if step not in history.repeats))
-        self._repeats = {history.repeats.get(step): step for step in self._illustrated}
+        order = reader.order()
+        history = order.history(self._read(order, until))
+        self.header = order.header
+        self._live = array("i", (step for step in history.live if step not in order.repeats))
+        self._repeats = {order.original(n): n for n in self._images if n in order.repeats}
         self._refused = self._refused_steps()
-        self._arranged = self._arrange()
+        self._arranged = self._arrange(order.authors)
         self.gaps = sum(step in history.gaps for step in self._live)
         self.has_branches = bool(history.branches)
         sent = (step for step in self._live if step not in history.forgotten)
@@ -120,14 +131,10 @@ class Thread(Sequence[Piece]):
             row.tokens,
             held,
             row.fingerprint,
-            row.images,
+            row.images or self._images[self._repeats.get(row.step, _NONE)],
             reads,
             is_excerpt,
         )
-
-    @property
-    def pieces(self) -> Sequence[Piece]:
-        return self
 
     @property
     def unpaired(self) -> set[str]:
@@ -145,16 +152,10 @@ class Thread(Sequence[Piece]):
         }
         return [fault for fault, is_there in faults.items() if is_there]
 
-    def write(self, kept: Iterable[Kept | str], label: Label) -> Iterator[bytes]:
-        """A transcript that the client lists and resumes. A string is a prompt that marks a gap."""
-        return self._copier.compose(self.header, self.lines(kept), self.titled(label))
-
-    def titled(self, label: Label) -> Label:
-        return label._replace(title=label.title or self._name)
-
     def lines(self, items: Iterable[Kept | str]) -> Iterator[Line]:
+        """What a copy of these pieces says. A string is a prompt that marks a gap."""
         with self._source.open() as stream:
-            read = functools.lru_cache(2)(functools.partial(self._step, stream))
+            read = self._step_reader(stream)
             step = read(self._rows[self._arranged[0]].step) if self else Step({})
             when = step.time or time.time()
             for kept in items:
@@ -169,12 +170,13 @@ class Thread(Sequence[Piece]):
     def steps(self) -> Iterator[tuple[Step, bool]]:
         """All of the branch, each with whether the API refuses its attachments."""
         with self._source.open() as stream:
+            read = self._step_reader(stream)
             for number in self._live:
-                yield self._step(stream, number), number in self._refused
+                yield read(number), number in self._refused
 
-    def _read(self, until: str) -> History:
-        reader, end = self._copier.reader, None
-        order = reader.order()
+    def _read(self, order: Order, until: str) -> int | None:
+        """Returns the step with which the thread ends, if `until` names one."""
+        reader, end = self._reader, None
         with self._source.open() as stream:
             for found in reader.records(stream):
                 if not isinstance(found, Record):
@@ -188,15 +190,14 @@ class Thread(Sequence[Piece]):
                         end = number if until and step.id == until else end
         if until and end is None:
             raise LookupError(until)
-        self.header = order.header
-        return order.history(None if end is None else max(end, order.repeats.get(end, end)))
+        return None if end is None else max(end, order.original(end))
 
     def _take(self, number: int, record: Record, slot: int, step: Step, items: list[Item]) -> None:
         if step.model and not step.is_subagent:
             self._model = self._model if step.model == self._model else step.model  # Held once.
             self._answered, self.refusal = number, None
         self.refusal = step.refusal or self.refusal
-        self._name = step.title.text if step.title and not step.title.about else self._name
+        self.title = step.title.text if step.title and not step.title.about else self.title
         first, tokens = len(self._rows), 0
         for at, item in enumerate(items):
             if isinstance(item, ToolCall):
@@ -207,8 +208,8 @@ class Thread(Sequence[Piece]):
             else:
                 tokens += self._take_message(number, at, step, item)
             if item.attachments:
-                self._illustrated.append(number)
-                tokens += len(item.attachments) * copying.TOKENS_PER_IMAGE
+                self._images[number] += len(item.attachments)
+                tokens += len(item.attachments) * TOKENS_PER_IMAGE
         pieces = len(self._rows) - first
         self._steps[number] = _StepRow(record.offset, record.length, slot, tokens, first, pieces)
 
@@ -218,14 +219,12 @@ class Thread(Sequence[Piece]):
             return estimate(message.text) if message.text else 0
         sort, tokens = _SORTS.get(message.kind, Sort.NOTICE), estimate(text)
         mark = hash(text.replace(NO_IMAGE, "").strip())
-        self._hold(
-            step, _PieceRow(sort.value, number, at, tokens, images, mark, message.needs_answer)
-        )
+        self._hold(step, _PieceRow(sort, number, at, tokens, images, mark, message.needs_answer))
         return tokens
 
     def _take_call(self, number: int, at: int, step: Step, call: ToolCall) -> int:
         tokens = estimate(pretty(call.arguments))
-        held = self._hold(step, _PieceRow(Sort.TOOL.value, number, at, tokens))
+        held = self._hold(step, _PieceRow(Sort.TOOL, number, at, tokens))
         file, is_excerpt = calls.file_read(call)
         if file:
             self._reads[held] = file, is_excerpt
@@ -263,35 +262,48 @@ class Thread(Sequence[Piece]):
         """An attachment that the API has answered before is at fault only if there is no other."""
         if self.refusal not in (Refusal.ATTACHMENT, Refusal.ALL_ATTACHMENTS):
             return set()
-        untried = {step for step in self._illustrated if step > self._answered}
-        return untried if untried and self.refusal is Refusal.ATTACHMENT else set(self._illustrated)
+        untried = {step for step in self._images if step > self._answered}
+        return untried if untried and self.refusal is Refusal.ATTACHMENT else set(self._images)
 
-    def _arrange(self) -> Sequence[int]:
+    def _arrange(self, authors: Mapping[int, Author]) -> Sequence[int]:
         arranged, is_answered = array("i"), False
         for step in map(self._steps.__getitem__, reversed(self._live)):
             for held in reversed(range(step.first_piece, step.first_piece + step.pieces)):
                 row = self._rows[held]
-                is_half = row.sort == Sort.TOOL.value and row.output_step == _NONE
+                if row.sort == Sort.PROMPT and (author := authors.get(row.step)):
+                    if author.kind not in _SORTS:
+                        continue
+                    self._rows[held] = row._replace(sort=_SORTS[author.kind])
+                is_half = row.sort == Sort.TOOL and row.output_step == _NONE
                 if not is_half and (is_answered or not row.needs_answer):
                     arranged.append(held)
-                    is_reply = row.sort in (Sort.REPLY.value, Sort.TOOL.value)
+                    is_reply = row.sort in (Sort.REPLY, Sort.TOOL)
                     is_answered = is_reply or bool(row.needs_answer)
         return arranged[::-1]
 
-    def _step(self, stream: BinaryIO, number: int) -> Step:
-        row = self._steps[number]
-        return self._copier.reader.steps(record_at(stream, row.offset, row.length))[row.at]
+    def _step_reader(self, stream: BinaryIO) -> Callable[[int], Step]:
+        """Reads steps again by their numbers. One record may hold thousands of them."""
+
+        @functools.lru_cache(2)
+        def steps_at(offset: int, length: int) -> Sequence[Step]:
+            return self._reader.steps(self._reader.record_at(stream, offset, length))
+
+        def read(number: int) -> Step:
+            row = self._steps[number]
+            return steps_at(row.offset, row.length)[row.at]
+
+        return read
 
     def _line(self, kept: Kept, step: Step, read: Callable[[int], Step]) -> Line:
-        row, items = self._rows[kept.piece.place], self._copier.reader.items
+        row, items = self._rows[kept.piece.place], self._reader.items
         item = items(step)[row.at]
         if isinstance(item, ToolCall):
             answer = read(row.output_step)
             output = items(answer)[row.output_at]
             assert isinstance(output, ToolOutput)
             if kept.as_stub:
-                item = item._replace(arguments=copying.abridged(item.arguments))
-                output = ToolOutput(item.id, copying.STUB)
+                item = item._replace(arguments=_abridged(item.arguments))
+                output = ToolOutput(item.id, STUB)
             # A preview's path leads into the original's side files, which the client deletes.
             text = output.text + _PREVIEW if output.whole else output.text
             line = Line(Sort.TOOL, step, text, output.attachments, item, answer, output.failed)
@@ -307,6 +319,16 @@ class Thread(Sequence[Piece]):
             return line
         remarks = [line.text, *(NO_IMAGE for _ in line.attachments)]
         return line._replace(text="\n\n".join(filter(None, remarks)), attachments=())
+
+
+def _abridged(arguments: Json) -> Json:
+    """The input of a stub."""
+    kept, room = {}, STUB_INPUT
+    for name, value in arguments.items():
+        if isinstance(value, str) and (room := room - len(name)) > 0:
+            kept[name] = value if len(value) <= room else value[:room] + "…"
+            room -= len(value)
+    return kept
 
 
 def _copied(message: Message) -> str:

@@ -4,11 +4,10 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 
 from reprieve.clients.claude.chain import is_boundary
-from reprieve.clients.claude.reader import ClaudeReader
 from reprieve.clients.claude.tools import ATTACHMENTS
-from reprieve.clients.copier import Copier
-from reprieve.clients.copying import NO_IMAGE, Label, Line, Sort
-from reprieve.clients.thread import Thread
+from reprieve.conversation.copies.copier import Writer
+from reprieve.conversation.copies.thread import Thread
+from reprieve.conversation.copies.types import NO_IMAGE, Label, Line, Sort
 from reprieve.conversation.lines import to_line
 from reprieve.conversation.messages import GAP, QUEUED, Step
 from reprieve.conversation.records import Json, blocks, object_at, strings, text_at, value_at
@@ -19,11 +18,9 @@ _LOOSE = ("file-history-snapshot", "file-history-delta", "ai-title")
 _TOOL_IDS = {"tool_use": "id", "tool_result": "tool_use_id"}
 
 
-class ClaudeCopier(Copier):
-    reader = ClaudeReader()
-
-    def compose(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        writer = _Writer(label)
+class ClaudeWriter(Writer):
+    def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
+        links = _Links(label)
         for line in lines:
             content = [attachment.block for attachment in line.attachments]
             content += [_text(line.text)] if line.text else []
@@ -34,36 +31,38 @@ class ClaudeCopier(Copier):
                     "content": content if line.attachments else line.text,
                 }
                 result = {"type": "tool_result", **given, "is_error": line.failed}
-                yield writer.say("assistant", [{"type": "tool_use", **asked}], line.step)
-                yield writer.say("user", [result], line.answer or line.step)
+                yield links.say("assistant", [{"type": "tool_use", **asked}], line.step)
+                yield links.say("user", [result], line.answer or line.step)
             else:
                 role = "assistant" if line.sort is Sort.REPLY else "user"
-                yield writer.say(role, content, line.step, **_authorship(line))
-        yield writer.title()
+                yield links.say(role, content, line.step, **_authorship(line))
+        yield links.title()
 
     def join(self, threads: Sequence[Thread], label: Label) -> Iterator[bytes]:
         """The records stay as they were, so that the client's rewind and compactions still work."""
         halves = {half for step, _ in _steps(threads) for half in _halves(_content(step.data))}
         paired = {id for _, id in halves if all((kind, id) in halves for kind in _TOOL_IDS)}
-        writer, queued = _Writer(label), list[Step]()
+        links, queued = _Links(label), list[Step]()
         for step, is_refused in _steps(threads):
             record = step.data
             if step.model:  # Any sooner, a queued prompt would part a call from its result.
-                yield from (writer.say("user", blocks(q.data.get("content")), q) for q in queued)
+                yield from (links.say("user", blocks(q.data.get("content")), q) for q in queued)
                 queued = []
             if step.id.startswith(QUEUED):
                 queued += [step] if record.get("content") else []
             elif record.get("type") in _LOOSE:
                 yield to_line(record)
             elif is_boundary(record):
-                yield writer.boundary(record)
+                yield links.boundary(record)
             elif step.id and _tidy(record, paired, is_refused):
-                yield writer.link(record)
-        yield from (writer.say("user", blocks(q.data.get("content")), q) for q in queued)
-        yield writer.title()
+                yield links.link(record)
+        yield from (links.say("user", blocks(q.data.get("content")), q) for q in queued)
+        yield links.title()
 
 
-class _Writer:
+class _Links:
+    """Makes each record the child of the one before."""
+
     def __init__(self, label: Label) -> None:
         self._label = label
         self._written: dict[str, None] = {}
@@ -75,9 +74,9 @@ class _Writer:
         own = own if own and own not in self._written else str(uuid.uuid4())
         # The picker hides sessions that a script began.
         place = {"uuid": own, "sessionId": self._label.session, "entrypoint": "cli"}
-        links = {"parentUuid": None if is_root else self._last, "isSidechain": False}
+        parent = {"parentUuid": None if is_root else self._last, "isSidechain": False}
         self._written[own], self._last = None, own
-        return to_line(links | record | links | place)
+        return to_line(parent | record | parent | place)
 
     def say(self, role: str, content: Sequence[object], step: Step, **more: object) -> bytes:
         message: Json = {"role": role, "content": content}

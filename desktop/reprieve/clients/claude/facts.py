@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from reprieve.clients.claude.chain import Chain, is_boundary
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.clients.transcript_summary import TranscriptSummary
+from reprieve.clients.summary import Facts
 from reprieve.clients.types import LONGEST_LINE, Summary, digest
 from reprieve.conversation.lines import Cause, Damage, Record, read_records
 from reprieve.conversation.messages import Step
@@ -18,9 +18,9 @@ _SLUG = re.compile(r"[\w-]{1,200}")
 _BRIDGED = 5.0
 
 
-class ClaudeSummary(TranscriptSummary):
+class ClaudeFacts(Facts):
     def __init__(self, path: str, earlier: Summary) -> None:
-        super().__init__(ClaudeReader(), path, earlier)
+        super().__init__(path, earlier)
         self._setting: object = None
         self._tail, self._links = earlier.tail, {earlier.tail}
         # Whether the chain may be broken, which takes a closer reading to tell.
@@ -35,7 +35,7 @@ class ClaudeSummary(TranscriptSummary):
             and step.is_subagent
             and text_at(data, "message", "content") == "Warmup"
         ):
-            self.so_far = self.so_far._replace(is_blank=True)
+            self.known = self.known._replace(is_blank=True)
         if "relocatedCwd" in data:
             self._note_folder(text_at(data, "relocatedCwd"), has_moved=True)
         if "uuid" in data and step.id and not step.is_subagent:
@@ -45,7 +45,7 @@ class ClaudeSummary(TranscriptSummary):
             data.get("cwd"),
             data.get("entrypoint"),
             data.get("slug"),
-            bool(self.so_far.session),
+            bool(self.known.session),
         )
         if setting != self._setting and (step.identity or "cwd" in data):
             self._setting = setting
@@ -53,7 +53,7 @@ class ClaudeSummary(TranscriptSummary):
 
     def finish(self, summary: Summary, stream: BinaryIO) -> Summary:
         if summary.refusal:
-            summary = summary._replace(stranded=len(self.seen), reached=0)
+            summary = summary._replace(stranded=len(self.messages), reached=0)
         elif self._is_in_doubt:
             stranded, reached = _reach(stream)
             summary = summary._replace(stranded=stranded, reached=reached)
@@ -61,9 +61,9 @@ class ClaudeSummary(TranscriptSummary):
 
     def _note_setting(self, step: Step) -> None:
         self._note_folder(text_at(step.data, "cwd"))
-        known, front_end = self.so_far, text_at(step.data, "entrypoint")
+        known, front_end = self.known, text_at(step.data, "entrypoint")
         slug = _SLUG.fullmatch(text_at(step.data, "slug"))
-        self.so_far = known._replace(
+        self.known = known._replace(
             session=known.session or text_at(step.data, "sessionId"),
             begun_in=known.begun_in or front_end,
             ended_in=front_end or known.ended_in,
@@ -72,20 +72,20 @@ class ClaudeSummary(TranscriptSummary):
 
     def _note_folder(self, folder: str, *, has_moved: bool = False) -> None:
         if folder:
-            known = self.so_far
+            known = self.known
             folders = list(dict.fromkeys([*known.folders, folder]))[:_MOST_FOLDERS]
             project = folder if has_moved else known.project or folder
-            self.so_far = known._replace(project=project, folders=folders)
+            self.known = known._replace(project=project, folders=folders)
 
     def _note_link(self, step: Step) -> None:
-        parent, known = text_at(step.data, "parentUuid"), self.so_far
+        parent, known = text_at(step.data, "parentUuid"), self.known
         if is_boundary(step.data):
-            self.so_far, self.refusal = known._replace(stranded=0, reached=0), ""
+            self.known = known._replace(stranded=0, reached=0, refusal="")
         elif parent != self._tail and self._tail:
-            is_known = parent and (parent in self._links or digest(parent) in self.seen)
+            is_known = parent and (parent in self._links or digest(parent) in self.messages)
             self._is_in_doubt |= not is_known or bool(known.stranded)
         elif known.stranded and step.identity:
-            self.so_far = known._replace(reached=known.reached + 1)
+            self.known = known._replace(reached=known.reached + 1)
         if not step.identity:
             self._links.add(step.id)
         self._tail = step.id
@@ -102,7 +102,7 @@ def _reach(stream: BinaryIO) -> tuple[int, int]:
             follows_long_line |= found.cause is Cause.TOO_LONG
             continue
         (step,) = reader.steps(found.data)
-        if (number := chain.add(step, ())) is None or "uuid" not in step.data:
+        if (number := chain.add(step, [])) is None or "uuid" not in step.data:
             continue
         if step.identity:
             messages.add(number)

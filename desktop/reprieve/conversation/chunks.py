@@ -1,11 +1,11 @@
-"""Cuts a long part into pieces that are each quick to render and lay out."""
+"""Cuts a long part into chunks that are each quick to render and lay out."""
 
 import re
 from collections.abc import Iterator
 
 from reprieve.conversation.model import Part, Style
 
-# A piece ends at a natural break once it has `ENOUGH` characters, and anywhere at `MOST`.
+# A chunk ends at a natural break once it has `ENOUGH` characters, and anywhere at `MOST`.
 ENOUGH = 2_000
 MOST = 6_000
 _MOST_LINES = 80
@@ -14,8 +14,8 @@ _FENCE = re.compile(r" *(`{3,}(?=[^`]*$)|~{3,})")
 _TABLE_RULE = re.compile(r" *\|[ :]*-[ :|-]*")
 
 
-def pieces(part: Part) -> list[Part]:
-    """A piece that does not end with a line break is continued by the next on the same line."""
+def chunks(part: Part) -> list[Part]:
+    """A chunk that does not end with a line break is continued by the next on the same line."""
     if part.style is Style.IMAGE or (len(part.held) <= ENOUGH and not part.compressed):
         return [part]
     cut = _cut_markdown if part.style is Style.MARKDOWN else _cut_plain
@@ -47,7 +47,7 @@ def _cut_plain(text: str) -> Iterator[str]:
 
 
 def _cut_markdown(text: str) -> Iterator[str]:
-    """A code block or table that has to be cut is opened again in the next piece."""
+    """A code block or table that has to be cut is opened again in the next chunk."""
     held: list[str] = []
     length, fence, reopening, previous = 0, "", "", ""
     for line in _lines(text):

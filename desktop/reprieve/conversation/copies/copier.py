@@ -1,22 +1,23 @@
-"""What a client provides for lean and mended copies: how to write a conversation down."""
+"""Makes lean and mended copies. A client only says how a conversation is written down."""
 
 import abc
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reprieve import words
-from reprieve.clients.copying import Kept, Label, Line
-from reprieve.clients.thread import Thread
+from reprieve.conversation.copies.thread import Thread
+from reprieve.conversation.copies.types import Kept, Label, Line
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json
 from reprieve.conversation.source import Source
 
 
-class Copier(abc.ABC):
-    reader: Reader
+class Writer(abc.ABC):
+    """Writes transcripts that its client lists and resumes."""
 
     @abc.abstractmethod
-    def compose(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        """A transcript that the client lists and resumes. The header is the original's."""
+    def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
+        """A transcript that says these lines. The header is the original's."""
 
     def is_outdated(self, header: Json) -> bool:
         """Whether the client no longer resumes this format."""
@@ -24,30 +25,39 @@ class Copier(abc.ABC):
 
     def join(self, threads: Sequence[Thread], label: Label) -> Iterator[bytes]:
         """A transcript with every message and tool call of these, each once."""
-        return self.compose(threads[-1].header, _joined(threads), label)
+        return self.write(threads[-1].header, _joined(threads), label)
+
+
+class Copier(NamedTuple):
+    reader: Reader
+    writer: Writer
 
     def thread(self, source: Source, until: str = "") -> Thread:
         """The live branch, or the one that ends with the message `until`.
 
         Raises `LookupError` if there is no such message.
         """
-        return Thread(self, source, until)
+        return Thread(self.reader, source, until)
+
+    def write(self, thread: Thread, kept: Iterable[Kept | str], label: Label) -> Iterator[bytes]:
+        """A transcript of these pieces. A string is a prompt that marks a gap."""
+        return self.writer.write(thread.header, thread.lines(kept), label)
 
     def mend(self, versions: Sequence[Source]) -> "Mending":
         """Versions come oldest first. Each may hold only part of the conversation."""
-        return Mending(self, [self.thread(version) for version in versions])
+        return Mending(self.writer, [self.thread(version) for version in versions])
 
 
-class Mending:
+class Mending(NamedTuple):
     """One sound transcript from a damaged one, or from versions that each hold a part."""
 
-    def __init__(self, copier: Copier, threads: Sequence[Thread]) -> None:
-        self._copier, self._threads = copier, threads
+    writer: Writer
+    threads: Sequence[Thread]
 
     @property
     def fixes(self) -> list[str]:
         """What `write` puts right, a sentence each. Empty if there is nothing to mend."""
-        threads, last = self._threads, self._threads[-1]
+        threads, last = self.threads, self.threads[-1]
         gaps, salvaged = sum(t.gaps for t in threads), sum(t.salvaged for t in threads)
         damage = sum(thread.damage for thread in threads)
         fixes = {
@@ -56,7 +66,7 @@ class Mending:
             f"Recovered {words.count(salvaged, 'record')} from bad lines.": salvaged,
             f"Left out {words.size(damage)} that held no record.": damage,
             f"Left out {last.refusal}, which made every resume fail.": last.refusal,
-            "Put it into a format that its client resumes.": self._copier.is_outdated(last.header),
+            "Put it into a format that its client resumes.": self.writer.is_outdated(last.header),
         }
         made = [fix for fix, is_made in fixes.items() if is_made]
         halves: set[str] = set()
@@ -68,7 +78,9 @@ class Mending:
         return made
 
     def write(self, label: Label) -> Iterator[bytes]:
-        return self._copier.join(self._threads, self._threads[-1].titled(label))
+        """With an empty title, the copy keeps the original's."""
+        title = label.title or self.threads[-1].title
+        return self.writer.join(self.threads, label._replace(title=title))
 
 
 def _joined(threads: Sequence[Thread]) -> Iterator[Line]:
