@@ -16,7 +16,12 @@ from reprieve.lazy import deferred_imports
 with deferred_imports(globals()):
     # Running an action
     from reprieve.system.folders import find_folders
-    from reprieve.system.heap import collector_paused, give_back as give_back_memory, use_one_heap
+    from reprieve.system.heap import (
+        collector_paused,
+        keep_until_exit,
+        give_back as give_back_memory,
+        use_one_heap,
+    )
     from reprieve.system.logs import start_logging
     from reprieve.system.program import own_command
     from reprieve.system.progress import Progress

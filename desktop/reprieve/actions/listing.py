@@ -55,7 +55,8 @@ class SessionFilter(NamedTuple):
 
 
 def list_sessions(workspace: Workspace) -> tuple[Survey, Settings]:
-    return survey(workspace, tray_running=workspace.is_tray_running()), workspace.settings
+    found = survey(workspace, tray_running=workspace.is_tray_running(), checks_sizes=False)
+    return found, workspace.settings
 
 
 def lost_sessions(workspace: Workspace) -> tuple[Survey, dict[str, list[Prompt]]]:

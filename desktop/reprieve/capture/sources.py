@@ -90,13 +90,13 @@ def named_roots(workspace: Workspace) -> dict[str, list[str]]:
     return found
 
 
-@functools.cache
 def folders_in_use(workspace: Workspace) -> list[str | Path]:
     """Reprieve's own folders and those that it archives. No archive or mirror may lie in one."""
     watched = [source.root for source in find_sources(workspace)]
     return [*workspace.own_folders, *workspace.settings.memory, *watched]
 
 
+@functools.cache
 def client_of(source: str) -> Client | None:
     """None for memory files, and for a source that a later release captured."""
     return CLIENTS.get(source.rpartition("-")[0])

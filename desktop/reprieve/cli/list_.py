@@ -25,6 +25,7 @@ _HEADINGS = ("ID", "LAST ACTIVITY", "SIZE", "TIME LEFT", "PROJECT", "TITLE")
 def command(expiring: bool, gone: bool, kept: bool, label: str | None, as_json: bool) -> None:
     """List all sessions, live or archived, the latest first."""
     found, settings = work(api.list_sessions)
+    api.keep_until_exit(found)
     flags = {api.Category.EXPIRING: expiring, api.Category.GONE: gone, api.Category.KEPT: kept}
     categories = [api.Category.ALL, *(category for category in flags if flags[category])]
     sessions = api.SessionFilter(categories, label).apply(found)

@@ -11,7 +11,7 @@ from reprieve.cli._console import json_option, report, work
 @api.collector_paused()
 def command(as_json: bool) -> None:
     """Say whether all is well, without archiving anything."""
-    status = work(api.status)
+    api.keep_until_exit(status := work(api.status))
     health, found = status.health, status.survey
     value = {
         "state": str(health.level),

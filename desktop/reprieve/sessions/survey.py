@@ -83,8 +83,17 @@ class Survey(NamedTuple):
 
 
 @heap.collector_paused()
-def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool = False) -> Survey:
-    """A running tray will capture a busy file within seconds, so such a file is not waiting."""
+def survey(
+    workspace: Workspace,
+    scan: Scan | None = None,
+    *,
+    tray_running: bool = False,
+    checks_sizes: bool = True,
+) -> Survey:
+    """A running tray will capture a busy file within seconds, so such a file is not waiting.
+
+    Without `checks_sizes` it does not look at the stored files, and is no ground for health.
+    """
     began, problem = time.time(), read_ledgers(workspace)
     is_missing, scan = bool(problem), scan or Scan(workspace)
     versions = workspace.ledger_index.versions()
@@ -97,7 +106,7 @@ def survey(workspace: Workspace, scan: Scan | None = None, *, tray_running: bool
     }
     prompted = recent_prompts(scan)
     is_there = not is_missing and workspace.archive.exists()
-    broken = find_incomplete(workspace, versions) if is_there else []
+    broken = find_incomplete(workspace, versions) if checks_sizes and is_there else []
     sessions, lost = inventory.assemble(retention, prompted, broken)
     by_id: dict[str, list[Session]] = {}
     for session in itertools.chain(sessions, lost):

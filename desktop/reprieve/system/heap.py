@@ -36,6 +36,13 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def keep_until_exit(value: object) -> None:
+    """For a command about to end. Freeing a large result piece by piece would take longer."""
+    cycle = [value]
+    cycle.append(cycle)
+    gc.freeze()
+
+
 def _call_glibc(name: str, *arguments: int) -> None:
     if sys.platform == "linux":
         import ctypes
