@@ -56,12 +56,6 @@ class Survey(NamedTuple):
     archive_is_missing: bool
     """Or cannot be read, so that `sessions` is only what the catalog remembers."""
 
-    def find(self, given: str) -> Session:  # OLD
-        return lookup.unless_lost(self.find_readable(given))
-
-    def find_readable(self, given: str) -> Session:  # OLD
-        return lookup.choose(self.with_lost, given)
-
     @property
     def with_lost(self) -> list[Session]:
         return [*self.sessions, *self.lost]

@@ -12,7 +12,7 @@ from reprieve.actions.copies.trim import Options, trim
 from reprieve.clients.claude import writer
 from reprieve.conversation.copies.types import NO_IMAGE, STUB, Piece, Sort
 from reprieve.conversation.messages import GAP
-from reprieve.sessions.survey import survey
+from reprieve.sessions import lookup
 from reprieve.workspace import perform
 from tests.archive.handling import one_pass
 from tests.clients.claude.reader.script import PNG, image, preview
@@ -108,7 +108,7 @@ def test_over_budget_the_ends_the_stars_and_the_summary_stay(new_session, reprie
         ids.append(session.say(f"Prompt {turn}.", f"Reply {turn}. " + "word " * 400).leaf)
         if turn == 100:
             session.compact("The summary")
-    perform(lambda w: marks.star(w, survey(w).find(session.id), ids[50], True))
+    perform(lambda w: marks.star(w, lookup.find(w, session.id), ids[50], True))
     made = reprieve.json("lean", session.id, "--max-tokens", 3000)
     copy = Path(made["path"])
     kept = [words.split(".")[0] for words in spoken(copy)]
