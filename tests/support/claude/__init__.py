@@ -20,6 +20,7 @@ class ClientError(Exception):
 class Resumed:
     session: str
     messages: list  # as the API received them
+    refusals: int  # requests that the API refused first
 
     @property
     def text(self):
@@ -93,7 +94,7 @@ class Claude:
         done = self._drive("run", {"arguments": ["--output-format=json", "-p", *arguments]}, **job)
         if done["status"]:
             raise ClientError(done["stderr"] + done["stdout"])
-        return Resumed(json.loads(done["stdout"])["session_id"], done["messages"])
+        return Resumed(json.loads(done["stdout"])["session_id"], done["messages"], done["refusals"])
 
     def _drive(self, action, options, *, cwd, scripts=None):
         job = {

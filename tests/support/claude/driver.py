@@ -31,6 +31,7 @@ def run(client, api, arguments):
         "stdout": done.stdout,
         "stderr": done.stderr,
         "messages": api.conversations[-1] if api.conversations else [],
+        "refusals": api.refusals,
     }
 
 

@@ -1,10 +1,17 @@
-"""A scripted stand-in for the Messages API. It accepts any request, and records it."""
+"""A scripted stand-in for the Messages API. It records each request that it accepts."""
 
+import base64
 import json
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+IMAGE_REFUSAL = {
+    "type": "error",
+    "error": {"type": "invalid_request_error", "message": "Could not process image"},
+}
 
 
 def text(value):
@@ -20,6 +27,17 @@ def blocks(message):
     return [text(content)] if isinstance(content, str) else content
 
 
+def has_false_image(message):
+    """Whether it, or a tool's result in it, has an image that the API could not read."""
+    for block in blocks(message) if "content" in message else ():
+        if block["type"] == "tool_result" and has_false_image(block):
+            return True
+        encoded = block["source"].get("data") if block["type"] == "image" else None
+        if encoded and not base64.b64decode(encoded).startswith(IMAGE_STARTS):
+            return True
+    return False
+
+
 class MockApi(ThreadingHTTPServer):
     """`scripts` maps a prompt to its replies: a list of content blocks for each turn."""
 
@@ -27,6 +45,7 @@ class MockApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.scripts = scripts
         self.conversations = []
+        self.refusals = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, request, client_address):
@@ -69,14 +88,22 @@ class _Handler(BaseHTTPRequestHandler):
         if urlsplit(self.path).path != "/v1/messages":
             self.send_error(404)
             return
-        events = _events(self.server.reply(json.loads(raw)))
+        request = json.loads(raw)
+        if any(map(has_false_image, request["messages"])):
+            self.server.refusals += 1
+            self._send(400, "application/json", json.dumps(IMAGE_REFUSAL).encode())
+            return
+        events = _events(self.server.reply(request))
         stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.send_header("Content-Length", str(len(stream)))
+        self._send(200, "text/event-stream", stream)
+
+    def _send(self, status, kind, body):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(body)))
         self.send_header("request-id", _new_id("req"))
         self.end_headers()
-        self.wfile.write(stream)
+        self.wfile.write(body)
 
 
 def _events(message):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from installers import real_clients
 from tests.support import sandbox
+from tests.support.claude import ClientError
 from tests.support.needs import GET_CLIENTS, need_client, unavailable
 from tests.support.sessions import write_json
 
@@ -55,14 +56,15 @@ class _Client:
             unavailable("needs node", GET_CLIENTS)
         self.project.mkdir(exist_ok=True)
         node = Path(shutil.which("node")).resolve().parent
-        self._keep = [visible, real.prefix, node]
+        self._keep = [visible, real.prefix.resolve(), node]
         self._env = {"HOME": home, "PATH": f"{node}:{os.defpath}", **env}
 
     def run(self, *arguments, replies=(), calls=(), cwd=None, check=True):
         job = {"command": [self._program, *arguments], "replies": replies, "calls": calls}
         job["cwd"] = cwd or self.project
         done = sandbox.drive("tests.support.others.driver", job, self._env, self._keep)
-        assert not (check and done["status"]), done["stderr"]
+        if check and done["status"]:
+            raise ClientError(done["stderr"])
         return done
 
 
