@@ -1,6 +1,7 @@
-"""How small and how quick lean copies are, and whether the real client resumes each one.
+"""How small and how quick lean copies are, and whether one that keeps tool calls resumes.
 
 Run `python -m tests.benchmarks.lean HOME [--only CASE]`. It needs the tests' Claude Code.
+`tests.words` counts the words of plain copies, for every client.
 """
 
 import json
@@ -16,30 +17,29 @@ from tests.support.claude import NEXT_PROMPT, Claude
 from tests.support.resuming import assert_in_order, assert_paired, spoken
 from tests.support.sessions import FakeSession
 
-WAYS = ((), ("--stubs", "--whole-turns", 2, "--images", "--max-tokens", 20_000))
+WITH_TOOLS = ("--stubs", "--whole-turns", 2, "--images", "--max-tokens", 20_000)
 
 
 def every_session(report, options):
     with measuring.scratch_home(options.home) as home:
         claude, shrunk, resumed, empty = Claude(home, visible=home.parent), [], 0, 0
         for session in json.loads(reprieve("list", "--json").output):
-            original = next(home.glob(f".claude/projects/*/{session['id']}.jsonl"), None)
+            if session["client"] != "claude":
+                continue
             try:
-                copies = [_lean(session["id"], *way) for way in WAYS]
+                plain, with_tools = _lean(session["id"]), _lean(session["id"], *WITH_TOOLS)
             except subprocess.CalledProcessError:
+                original = next(home.glob(f".claude/projects/*/{session['id']}.jsonl"), None)
                 assert not (original and spoken(original)), session["id"]
                 empty += 1
                 continue
-            for copy in copies:
-                sent = claude.resume(copy["id"])
-                # After a compaction, the texts would be gone from the request.
-                assert_in_order([*spoken(Path(copy["path"])), NEXT_PROMPT], sent.text)
-                assert_paired(sent.messages)
-            if original and "budget" not in str(copies[0]["left_out"]):
-                assert_in_order(spoken(original), "\n".join(spoken(Path(copies[0]["path"]))))
+            sent = claude.resume(with_tools["id"])
+            # After a compaction, the texts would be gone from the request.
+            assert_in_order([*spoken(Path(with_tools["path"])), NEXT_PROMPT], sent.text)
+            assert_paired(sent.messages)
             resumed += 1
-            if copies[0]["bytes_before"] > 2 * MB:
-                shrunk.append(100 * copies[0]["bytes_after"] / copies[0]["bytes_before"])
+            if plain["bytes_before"] > 2 * MB:
+                shrunk.append(100 * plain["bytes_after"] / plain["bytes_before"])
         report.note(
             "Sessions whose copies resumed whole", f"{resumed}; {empty} had no conversation"
         )
