@@ -27,9 +27,10 @@ def without_extra_hits(faults):
 
 @pytest.mark.usefixtures("samples", "other_samples")
 def test_what_the_real_clients_wrote(reprieve, home):
+    ids = {session.id for session in sessions_in(home)}
     result = counted(reprieve, home)
     assert without_extra_hits(result.faults) == []
-    assert len(result.copies) == 12
+    assert set(result.copies) == ids
 
 
 def test_the_cases(reprieve, home):
