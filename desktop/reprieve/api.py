@@ -40,10 +40,13 @@ with deferred_imports(globals()):
     from reprieve.actions.verify import Finding, Verified, verify
     from reprieve.monitor.diagnostics import diagnostics
     from reprieve.monitor.health import Health, Kind as ReasonKind, Level, Reason
+    from reprieve.monitor.overview import mirror_level, most_urgent_first, session_level, totals
+    from reprieve.monitor.overview import invalid_retention_files, worth_rescuing
     from reprieve.monitor.status import status
     from reprieve.workspace.activity import Event, events, note as note_activity
 
     # Finding and describing sessions
+    from reprieve.actions.available import available
     from reprieve.actions.choose import find_archived, find_several, with_new_marks
     from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
     from reprieve.actions.listing import lost_sessions, list_sessions, nearest_cutoff, was_active
@@ -139,3 +142,4 @@ with deferred_imports(globals()):
     from reprieve.monitor.loop import Interrupted, Monitor, Report, fault
     from reprieve.monitor.notifications import Notice, delivered as note_delivery
     from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock
+    from reprieve.monitor.tray_state import set_up_again

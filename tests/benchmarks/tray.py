@@ -16,6 +16,12 @@ from tests.benchmarks.measuring import MB, reprieve, reprieve_home, size_of
 from tests.support.commands import PROGRAM, skip_welcome
 from tests.support.desktop import Desktop
 from tests.support.sessions import FakeSession
+from tests.support.waiting import wait_for
+
+
+def _wait_until_idle(process):
+    while process.cpu_percent(5) > 1 or process.children():
+        pass
 
 
 @contextlib.contextmanager
@@ -25,9 +31,7 @@ def running_tray():
         screen = Desktop(stack)
         process = psutil.Process(screen.start(*PROGRAM).pid)
         screen.tray.wait_for_icon()
-        # Until the first pass and the index are done.
-        while process.cpu_percent(5) > 1 or process.children():
-            pass
+        _wait_until_idle(process)
         assert not json.loads(reprieve("status", "--json").output)["unarchived"]
         yield screen, process
 
@@ -81,16 +85,39 @@ def _open_window(report, screen):
     report.limit("  the first time", times[0], 1, " s")
 
 
+def first_day(report, options):
+    """The first archive, then two notices, then the window opened and closed."""
+
+    def resident():
+        _wait_until_idle(process)
+        return process.memory_info().rss / MB
+
+    with measuring.scratch_home(options.home) as home:
+        session = FakeSession(home / ".claude").say("Old").aged(28)
+        with running_tray() as (screen, process):
+            wait_for(screen.notifications.sent, "the first notice")
+            session.path.write_bytes(b"")
+            screen.notifications.wait_for("lost messages")
+            notices = len(screen.notifications.sent())
+            report.note(
+                f"Idle after the first archive and {notices} notices", f"{resident():.0f} MB"
+            )
+            screen.tray.click()
+            screen.focus(screen.window("^Reprieve$"))
+            report.note("  with the window open", f"{resident():.0f} MB")
+            screen.press("ctrl+w")
+            wait_for(lambda: not screen.windows("^Reprieve$"), "the window to close")
+            report.limit("  once it is closed", resident(), 100, " MB")
+
+
 def whole_home(report, options):
     with measuring.scratch_home(options.home) as home:
-        with running_tray() as (screen, process):
-            name = f"Idle after the first archive and {len(screen.notifications.sent())} notices"
-            report.limit(name, process.memory_info().rss / MB, 100, " MB")
+        reprieve("archive")
+        reprieve("index")
         with running_tray() as (screen, process):
             _idle(report, process)
             _delays(report, home)
             _open_window(report, screen)
-            report.note("  memory once it is closed", f"{process.memory_info().rss / MB:.0f} MB")
 
 
 def ten_homes(report, options):
@@ -127,4 +154,7 @@ def steady_writes(report, options):
 
 
 if __name__ == "__main__":
-    measuring.main(__doc__, {"home": whole_home, "tenfold": ten_homes, "steady": steady_writes})
+    measuring.main(
+        __doc__,
+        {"first-day": first_day, "home": whole_home, "tenfold": ten_homes, "steady": steady_writes},
+    )

@@ -35,7 +35,8 @@ def test_a_lean_copy_is_previewed_then_made(start, new_session, reprieve):
     dialog = user.dialog()
     user.sees("1 tool call, with", dialog)
     before, after = dialog.file_size.values
-    assert (after < before / 5, copy_of(session)) == (True, None)
+    assert after < before / 5
+    assert copy_of(session) is None
     user.click("Make the copy", dialog)
     user.until(lambda: "Hello (lean)" in user.titles())
     made = user.dialog()

@@ -1,4 +1,6 @@
-"""Mirrors and hooks, from the window."""
+"""Mirrors, hooks and what is not archived, from the window."""
+
+import os
 
 from reprieve.mirrors.keys import Key
 
@@ -41,3 +43,17 @@ def test_hooks_are_switched_on_and_off(start, new_session):
         user.window.safety.switches["hooks"].click()
         user.until(lambda wanted=wanted: bool(user.controller.report.jobs) == wanted)
         assert ("SessionEnd" in settings.read_text()) == wanted
+
+
+def test_what_is_passed_over_is_listed_with_its_reason(start, new_session):
+    skills = new_session().say("Hello").config / "skills"
+    user = start()
+    user.click("Safety")
+    user.sees("Nothing among your sessions and memory files is passed over")
+    skills.mkdir()
+    os.mkfifo(skills / "<b>pipe.md")
+    user.controller.archive_now()
+    user.sees("passes over 1 place")
+    reason, place = user.window.safety.passed_over.text.toPlainText().splitlines()
+    assert reason == "It is a device, a pipe or a socket."
+    assert place.strip() == "~/.claude/skills/<b>pipe.md"

@@ -7,7 +7,7 @@ from PySide6.QtCore import QUrl
 
 from reprieve.system import autostart
 from reprieve.ui import manual
-from reprieve.ui.dialogs.files import choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import ImportDialog
 from reprieve.ui.dialogs.welcome import WelcomeDialog
 from tests.support.samples import CLEARED, transcript
@@ -60,7 +60,7 @@ def test_a_lost_session_is_read_and_then_imported(start, samples, tmp_path):
     shutil.move(transcript(samples, CLEARED), tmp_path)
     user = start()
     user.click("Lost  1")
-    user.table.select({CLEARED})
+    user.table.selectRow(0)
     user.sees("the replies are gone")
     user.until(lambda: "Remember this" in user.reading())
     (dialog := ImportDialog(user.controller, str(tmp_path), user.window)).present()

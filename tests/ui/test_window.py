@@ -10,10 +10,10 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel
 
 from reprieve.monitor import loop
+from reprieve.ui.widgets import open_windows
 from reprieve.ui.window import session_model
-from reprieve.ui.window.reading import open_windows
 from tests.archive.handling import flip, one_pass, root, stored
-from tests.support.sessions import age
+from tests.support.sessions import age, lines
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -221,3 +221,21 @@ def test_the_ui_thread_opens_none_of_the_users_files(start, new_session, home):
     user.sees("1 session safe")
     assert touched
     assert threading.main_thread() not in touched
+
+
+def test_one_id_in_two_clients_makes_two_rows(start, new_session, home):
+    session = new_session().say("In Claude")
+    rollout = home / f".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{session.id}.jsonl"
+    rollout.parent.mkdir(parents=True)
+    user = start()
+    rollout.write_bytes(
+        lines(
+            {"type": "session_meta", "payload": {"id": session.id, "cwd": "/projects/app"}},
+            {"type": "event_msg", "payload": {"type": "user_message", "message": "In Codex"}},
+        )
+    )
+    user.controller.archive_now()
+    user.until(lambda: sorted(user.titles()) == ["In Claude", "In Codex"])
+    for row, title in enumerate(user.titles()):
+        user.table.selectRow(row)
+        user.until(lambda title=title: title in user.reading())

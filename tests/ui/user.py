@@ -55,7 +55,7 @@ class User:
     def select(self, *sessions):
         ids = {session.id for session in sessions}
         self.until(lambda: ids <= {session.id for session in self.table.rows.sessions})
-        self.table.select(ids)
+        self.table.select({s.key for s in self.table.rows.sessions if s.id in ids})
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         self.until(self.window.isActiveWindow)

@@ -12,11 +12,11 @@ from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.notifier import Notifier
-from reprieve.ui.outcomes import Outcomes
+from reprieve.ui.result_dialogs import ResultDialogs
 from reprieve.ui.tray import Tray
 
 if TYPE_CHECKING:
-    from reprieve.ui.window import Window
+    from reprieve.ui.window.main_window import Window
 
 
 class App(QObject):
@@ -31,8 +31,9 @@ class App(QObject):
         self._awaiting_tray = QTimer(self, interval=3000)
         self._awaiting_tray.timeout.connect(self._look_for_tray)
         controller.window_wanted.connect(self.show_window)
+        controller.page_wanted.connect(lambda name: self.show_window().pages.tabs[name].click())
         controller.told.connect(self._tell)
-        Outcomes(controller, lambda: QApplication.activeWindow() or self.window)
+        ResultDialogs(controller, lambda: QApplication.activeWindow() or self.window)
 
     def start(self, *, background: bool = False) -> None:
         self.controller.start()
@@ -84,7 +85,7 @@ class App(QObject):
         self.notifier.close()
 
     def show_window(self, sessions: Sequence[Session] = ()) -> "Window":
-        from reprieve.ui.window import Window
+        from reprieve.ui.window.main_window import Window
 
         if not self.window:
             self.window = Window(self.controller, self.indexer)

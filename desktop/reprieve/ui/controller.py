@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from reprieve import api, words
 from reprieve.api import Reason, Report, Session, Survey, Workspace, shown
 from reprieve.ui.jobs import Jobs
-from reprieve.ui.upkeeper import Upkeeper
+from reprieve.ui.upkeep_process import UpkeepProcess
 
 Result = TypeVar("Result")
 
@@ -23,12 +23,7 @@ _BETWEEN_UPDATES = 0.1
 
 class Work(NamedTuple):
     doing: str
-    done: int
-    total: int
-
-    @property
-    def text(self) -> str:
-        return f"{self.doing}, {self.done * 100 // max(1, self.total)}%"
+    share: float
 
 
 class Controller(QObject):
@@ -41,6 +36,7 @@ class Controller(QObject):
     """The session, what its restore came to, and a heading if that is a copy."""
     window_wanted = Signal(object)
     """With the sessions to select there."""
+    page_wanted = Signal(str)
     quit_wanted = Signal()
 
     _report_made = Signal(object)
@@ -58,9 +54,9 @@ class Controller(QObject):
         )
         self._report_made.connect(self._take_report)
         self._progress_made.connect(self._take_progress)
-        self.upkeeper = Upkeeper(self)
-        self.upkeeper.ended.connect(self._monitor.look)
-        self.reported.connect(self.upkeeper.consider)
+        self.upkeep = UpkeepProcess(self)
+        self.upkeep.ended.connect(self._monitor.look)
+        self.reported.connect(self.upkeep.consider)
         self.failed.connect(self._note_failure)
         self._jobs, self._long_jobs = Jobs(self), Jobs(self)
         for jobs in (self._jobs, self._long_jobs):
@@ -73,8 +69,8 @@ class Controller(QObject):
 
     def stop(self) -> None:
         self._long_jobs.cancel()
-        self.reported.disconnect(self.upkeeper.consider)
-        self.upkeeper.stop()
+        self.reported.disconnect(self.upkeep.consider)
+        self.upkeep.stop()
         self._monitor.stop()
 
     def is_idle(self) -> bool:
@@ -94,10 +90,10 @@ class Controller(QObject):
 
     @property
     def headline(self) -> str:
-        health = self.health
+        health, work = self.health, self.work
         if health and not self.is_working:
             return health.headline(time.time())
-        return self.work.text if self.work else "Looking for sessions"
+        return f"{work.doing}, {int(work.share * 100)}%" if work else "Looking for sessions"
 
     @property
     def is_working(self) -> bool:
@@ -124,6 +120,14 @@ class Controller(QObject):
         """The sessions are looked up anew, since what is on screen may be minutes old."""
         keys = [session.key for session in sessions]
         self.run(lambda workspace: action(workspace, api.load_sessions(workspace, keys)), then)
+
+    def run_on_one(
+        self,
+        session: Session,
+        action: Callable[[Workspace, Session], Result],
+        then: Callable[[Result], object] | None = None,
+    ) -> None:
+        self.run(lambda workspace: action(workspace, api.reload_session(workspace, session)), then)
 
     def conclude(self, done: str, problems: Sequence[str]) -> None:
         if problems:
@@ -160,11 +164,8 @@ class Controller(QObject):
     def restore(
         self, session: Session, *, project: str = "", version: int | None = None, join: bool = False
     ) -> None:
-        def action(workspace: Workspace) -> api.Restored:
-            fresh = api.reload_session(workspace, session)
-            return api.restore(workspace, fresh, project=project, version=version, join=join)
-
-        self.run(action, lambda done: self.restored.emit(session, done, ""))
+        action = partial(api.restore, project=project, version=version, join=join)
+        self.run_on_one(session, action, lambda done: self.restored.emit(session, done, ""))
 
     def restore_all(self, sessions: Sequence[Session], *, project: str = "") -> None:
         if len(sessions) == 1:
@@ -176,18 +177,18 @@ class Controller(QObject):
 
         self.run_on(sessions, partial(api.restore_all, project=project), conclude)
 
-    def repair(self, session: Session) -> None:
+    def repair(self, sessions: Sequence[Session]) -> None:
+        def show(session: Session, copy: api.Restored) -> None:
+            if len(sessions) == 1:
+                self.restored.emit(session, copy, "Mended copy made")
+            else:
+                self.conclude(f"Made a mended copy of {session.quoted_title}.", copy.problems)
 
-        self.run(
-            lambda workspace: api.repair(workspace, api.reload_session(workspace, session)),
-            lambda copy: self.restored.emit(session, copy, "Mended copy made"),
-        )
-
-    def star(self, session: Session, message: str, starred: bool) -> None:
-        self.run_on([session], lambda w, fresh: api.star(w, fresh[0], message, starred))
+        for session in sessions:
+            self.run_on_one(session, api.repair, partial(show, session))
 
     def leave_to_archive(self, sessions: Sequence[Session]) -> None:
-        self.run_on(sessions, lambda workspace, fresh: api.leave_to_archive(workspace, fresh))
+        self.run_on(sessions, api.leave_to_archive)
 
     def ask_about_archived(self, wanted: bool) -> None:
         self.run(lambda workspace: api.ask_about_archived(workspace, wanted))
@@ -195,26 +196,7 @@ class Controller(QObject):
     def dismiss(self, sessions: Sequence[Session]) -> None:
         self.run(lambda workspace: api.dismiss(workspace, sessions))
 
-    def retitle(self, session: Session, title: str) -> None:
-        self.run_on([session], lambda workspace, s: api.retitle(workspace, s[0], title))
-
-    def relabel(self, sessions: Sequence[Session], add: list[str], remove: list[str]) -> None:
-        self.run_on(sessions, lambda workspace, s: api.relabel(workspace, s, add, remove))
-
-    def raise_period(self, days: int) -> None:
-        def conclude(raised: api.Raised) -> None:
-            limits = [
-                f"Sessions may still go after {api.describe_period(p)}." for p in raised.limits
-            ]
-            self.conclude(f"Sessions are now kept for {days:,} days.", raised.problems + limits)
-
-        self.run(
-            lambda workspace: api.raise_period(workspace, days, projects=True),
-            conclude,
-        )
-
     def verify(self, *, repair: bool = False) -> None:
-
         def conclude(verified: api.Verified) -> None:
             problems = [f"Damaged: {finding.text}." for finding in verified.damaged]
             self.conclude(verified.text, [*problems, *verified.mirrors])
@@ -225,14 +207,19 @@ class Controller(QObject):
         self.run(lambda workspace: api.open_in_terminal(workspace, command))
 
     def open_settings(self) -> None:
-        def show(file: Path) -> None:
-            if not QDesktopServices.openUrl(QUrl.fromLocalFile(file)):
-                self.failed.emit(f"No editor could be started. The file is {shown(file)}.")
+        self.run(api.settings_file, self.edit)
 
-        self.run(api.settings_file, show)
+    def edit(self, file: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(file)):
+            self.failed.emit(f"No editor could be started. The file is {shown(file)}.")
 
-    def note_delivery(self, notice: api.Notice) -> None:
-        self.run(lambda workspace: api.note_delivery(workspace, notice, time.time()))
+    def copy_diagnostics(self) -> None:
+        def copy(text: str) -> None:
+            platform = QGuiApplication.platformName()
+            QGuiApplication.clipboard().setText(f"{text}\nQt platform: {platform}")
+            self.told.emit("Copied. The diagnostics hold no transcript text, title or path.")
+
+        self.run(api.diagnostics, copy)
 
     def note_fault(self, error: BaseException) -> None:
         if not self._fault:
@@ -259,5 +246,5 @@ class Controller(QObject):
         self._began = self._began or now
         is_long = now - self._began > _WORTH_SHOWING or not self.report
         if is_long and now - self._updated > _BETWEEN_UPDATES:
-            self.work, self._updated = Work(doing, done, total), now
+            self.work, self._updated = Work(doing, done / max(1, total)), now
             self.changed.emit()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from reprieve import api, words
 from reprieve.api import Workspace
-from reprieve.ui.child import Child
+from reprieve.ui.child_process import ChildProcess
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 
@@ -29,7 +29,8 @@ class Indexer(QObject):
         self._is_watched = False
         self._not_before = self._total = 0.0
         self._jobs = Jobs(self)
-        self._child = Child(self)
+        self._jobs.failed.connect(self._fail)
+        self._child = ChildProcess(self)
         self._child.ended.connect(self._finish)
         self._poll = QTimer(self, interval=1000)
         self._poll.timeout.connect(self.look)
@@ -68,6 +69,7 @@ class Indexer(QObject):
         self._jobs.run(action, lambda outcome: self._take(*outcome, is_building))
 
     def _take(self, left: int, is_done: bool, was_building: bool) -> None:
+        self.problem = self.problem if left else ""
         if self.share_done is not None:
             self.share_done = max(0, 1 - left / self._total)
         elif not left or was_building:
@@ -77,6 +79,10 @@ class Indexer(QObject):
             self._child.start("index")
             self._poll.start()
         self.advanced.emit()
+
+    def _fail(self, problem: str) -> None:
+        if self.share_done is None:  # A build that is running will speak for itself.
+            self._finish(problem)
 
     def _finish(self, problem: str) -> None:
         self.problem = problem

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from reprieve import api
 from reprieve.api import Workspace
 from reprieve.errors import ReprieveError, explain
-from reprieve.ui.background import Background
+from reprieve.ui.worker import Worker
 
 Result = TypeVar("Result")
 
@@ -22,7 +22,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._background = Background(self)
+        self._worker = Worker(self)
         self._round = 0
 
     def run(
@@ -50,12 +50,19 @@ class Jobs(QObject):
             elif then:
                 then(*outcome)
 
-        self._background.run(attempt, deliver)
+        self._worker.run(attempt, deliver)
+
+    def run_instead(
+        self, action: Callable[[Workspace], Result], then: Callable[[Result], object]
+    ) -> None:
+        """Run it in place of whatever was asked for before."""
+        self.cancel()
+        self.run(action, then)
 
     def cancel(self) -> None:
         """A running action stops at its next progress report, and no result arrives."""
         self._round += 1
-        self._background.forget()
+        self._worker.forget()
 
     def is_idle(self) -> bool:
-        return self._background.is_idle()
+        return self._worker.is_idle()

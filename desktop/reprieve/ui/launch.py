@@ -19,7 +19,7 @@ from reprieve.errors import ReprieveError
 from reprieve.ui import icons
 from reprieve.ui.app import App
 from reprieve.ui.controller import Controller
-from reprieve.ui.outcomes import Outcomes
+from reprieve.ui.result_dialogs import ResultDialogs
 
 log = logging.getLogger(__name__)
 
@@ -76,16 +76,16 @@ def run_viewer(wanted: str, version: int | None) -> int:
     found = api.perform(lambda workspace: api.find_session_or_file(workspace, wanted, version))
     application = start_qt()
 
-    from reprieve.ui.window.panel import Spot
-    from reprieve.ui.window.reading import FileWindow, SessionWindow
+    from reprieve.ui.window.panel import Destination
+    from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
     controller = Controller(application, captures=False)
-    Outcomes(controller, QApplication.activeWindow)
+    ResultDialogs(controller, QApplication.activeWindow)
     _Faults(controller, lambda error: controller.failed.emit(api.fault(error).text))
     if isinstance(found, Path):
         FileWindow(found)
     else:
-        SessionWindow(controller, found, Spot(version))
+        SessionWindow(controller, found, Destination(version))
         controller.start()
         application.aboutToQuit.connect(controller.stop)
     with quitting_on_signals(application):

@@ -4,13 +4,11 @@ import re
 from importlib.resources import files
 
 from markdown_it import MarkdownIt
-from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QTextBrowser, QTreeWidget, QTreeWidgetItem
 
-from reprieve.ui import look
-from reprieve.ui.styling import style
-from reprieve.ui.viewer.theme import mono_family
+from reprieve.ui import theme, widgets
 
 _FIRST = (
     "using",
@@ -36,14 +34,11 @@ th, td {{ border: 1px solid {rule}; padding: 5px 8px; text-align: left; }}
 code {{ font-family: "{mono}"; }}
 """
 
-_open: list["Manual"] = []
-
 
 def show_manual() -> "Manual":
-    _open[:] = _open or [Manual()]
-    _open[0].show()
-    _open[0].activateWindow()
-    return _open[0]
+    manual = next((w for w in widgets.open_windows if isinstance(w, Manual)), None) or Manual()
+    manual.activateWindow()
+    return manual
 
 
 def pages() -> dict[str, str]:
@@ -62,18 +57,13 @@ def anchor(heading: str) -> str:
     return re.sub(r"<.*?>|&\w+;|[^\w -]", "", heading).lower().replace(" ", "-")
 
 
-class Manual(QWidget):
+class Manual(widgets.SeparateWindow):
     def __init__(self) -> None:
-        super().__init__()
-        self.setWindowTitle("Reprieve's manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        style(self)
+        super().__init__("Reprieve's manual")
         self._pages = pages()
-        self.contents = QTreeWidget()
+        self.contents = widgets.named("Contents", widgets.styled("paper", QTreeWidget()))
         self.contents.setHeaderHidden(True)
         self.contents.setIndentation(0)
-        self.contents.setProperty("paper", True)
-        self.contents.setAccessibleName("Contents")
         self._items = {
             name: QTreeWidgetItem(self.contents, [text.partition("\n")[0].lstrip("# "), name])
             for name, text in self._pages.items()
@@ -84,10 +74,8 @@ class Manual(QWidget):
         self.text.document().setDocumentMargin(24)
         self.contents.currentItemChanged.connect(lambda item: self._show(item.text(1)))
         self.text.anchorClicked.connect(self.follow)
-        look.stack(self, look.side_by_side(self.contents, self.text, 25))
-        for keys in ("Ctrl+W", "Escape"):
-            QShortcut(QKeySequence(keys), self, self.close)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1080, 760)))
+        QShortcut(QKeySequence("Escape"), self, self.close)
+        self.present(widgets.side_by_side(self.contents, self.text, 25))
         self.follow(QUrl(next(iter(self._pages))))
 
     def follow(self, link: QUrl) -> None:
@@ -96,15 +84,12 @@ class Manual(QWidget):
         self.text.scrollToAnchor(link.fragment())
 
     def _show(self, name: str) -> None:
-        is_dark = look.is_dark(self.palette())
-        colours = ("#7db4f5", "#4a4e55") if is_dark else ("#1a5fb4", "#d8dadd")
+        is_dark = theme.is_dark(self.palette())
+        link, rule = ("#7db4f5", "#4a4e55") if is_dark else ("#1a5fb4", "#d8dadd")
         self.text.document().setDefaultStyleSheet(
-            _SHEET.format(link=colours[0], rule=colours[1], mono=mono_family())
+            _SHEET.format(link=link, rule=rule, mono=theme.mono_family())
         )
         page = MarkdownIt("js-default").render(self._pages[name])
         self.text.setHtml(
             _HEADING.sub(lambda m: f'{m[1]}<a name="{anchor(m[2])}"></a>{m[2]}', page)
         )
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        _open.clear()

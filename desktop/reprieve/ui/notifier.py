@@ -1,5 +1,6 @@
 """Desktop notifications. All that they offer is in the menu and the window too."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +10,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from reprieve import api
 from reprieve.api import Report
 from reprieve.ui.controller import Controller
-from reprieve.ui.remedies import Remedy, remedies
+from reprieve.ui.health_actions import HealthAction, actions_for
 
 if TYPE_CHECKING:
-    from reprieve.ui.notifications import Sender
+    from reprieve.ui.notification_sender import Sender
 
 
 class Notifier(QObject):
@@ -38,25 +39,25 @@ class Notifier(QObject):
         # Reports go on naming a notice until its delivery has been recorded.
         identity = (notice.reason.kind, *notice.covers) if notice else None
         if notice and identity != self._last:
-            reason, offers = notice.reason, remedies(self._controller, notice.reason)
+            reason, offers = notice.reason, actions_for(self._controller, notice.reason)
             self._send(reason.headline, reason.detail, offers, partial(self._settle, notice))
         self._last = identity
 
     def _settle(self, notice: api.Notice, delivered: bool) -> None:
         if delivered:
-            self._controller.note_delivery(notice)
+            self._controller.run(partial(api.note_delivery, notice=notice, now=time.time()))
         else:
             self._last = None  # At login the daemon may come later than we do.
 
     def _send(
-        self, title: str, body: str, offers: Sequence[Remedy], then: Callable[[bool], None]
+        self, title: str, body: str, offers: Sequence[HealthAction], then: Callable[[bool], None]
     ) -> None:
         def here(call: Callable[[], object]) -> Callable[[], None]:
             return partial(self._called.emit, call)
 
         if not self._sender:
             # Loaded late: it takes a tenth of the tray's memory, and most days need no notice.
-            from reprieve.ui.notifications import Sender
+            from reprieve.ui.notification_sender import Sender
 
             self._sender = Sender(here(partial(self._controller.window_wanted.emit, [])))
         buttons = [(label, here(act)) for label, act in offers]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from reprieve import api, words
-from reprieve.ui import look
+from reprieve.ui import theme, widgets
 
 
 class ResumeBar(QWidget):
@@ -18,21 +18,14 @@ class ResumeBar(QWidget):
         self.pin = QCheckBox("Same model")
         self.pin.setToolTip("Resume with the model that wrote this session")
         self.pin.toggled.connect(lambda: self.offer(self._resume))
-        self.text = QLineEdit(readOnly=True)
-        self.text.setAccessibleName("Resume command")
-        mono = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        mono.setPointSizeF(self.font().pointSizeF() * 0.95)
-        self.text.setFont(mono)
-        self.copy = QPushButton("Copy", autoDefault=False)
-        self.copy.clicked.connect(self._copy)
+        self.text = widgets.named("Resume command", QLineEdit(readOnly=True))
+        theme.use_mono(self.text)
+        self.copy = widgets.button("Copy", self._copy)
         self.copy.setMinimumWidth(self.fontMetrics().horizontalAdvance("Copied") + 28)
-        self.terminal = QPushButton("Open in terminal", autoDefault=False)
-        self.terminal.clicked.connect(lambda: self._command and open_in_terminal(self._command))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(6)
-        for widget in (self.text, self.pin, self.copy, self.terminal):
-            layout.addWidget(widget)
+        self.terminal = widgets.button(
+            "Open in terminal", lambda: open_in_terminal(self._command) if self._command else None
+        )
+        self.setLayout(widgets.row(self.text, self.pin, self.copy, self.terminal))
 
     def offer(self, resume: api.Resume | None) -> None:
         self._resume = resume
@@ -41,7 +34,7 @@ class ResumeBar(QWidget):
         command = resume and ((self.pin.isChecked() and resume.pinned) or resume.command)
         if command and command != self._command:
             self.text.setText(words.storable(command.text()))
-            self.text.setToolTip(look.tip(self.text.text()))
+            self.text.setToolTip(widgets.tip(self.text.text()))
             self.text.setCursorPosition(0)
         self._command = command
 

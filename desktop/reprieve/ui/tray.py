@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
@@ -12,15 +13,18 @@ from reprieve import api, words
 from reprieve.api import describe
 from reprieve.ui import icons
 from reprieve.ui.controller import Controller
-from reprieve.ui.remedies import remedies
+from reprieve.ui.health_actions import actions_for
 
 _NEAREST = 5
-_NEAR = 90 * words.DAY
 # These have a line of their own at all times.
 _STANDING = ("Rescue", "Archive now", "Resume archiving", "Try again")
 
-_Item = tuple[str, Callable[[], object] | None]
-"""A line of the menu. Without an action it is greyed out, and without text a separator."""
+
+class _Item(NamedTuple):
+    """A line of the menu. Without an action it is greyed out, and without text a separator."""
+
+    text: str = ""
+    act: Callable[[], object] | None = None
 
 
 class Tray(QSystemTrayIcon):
@@ -63,54 +67,51 @@ class Tray(QSystemTrayIcon):
             action.setEnabled(act is not None or not text)
 
     def _choose(self, line: int) -> None:
-        if act := self._items[line][1]:
+        if act := self._items[line].act:
             act()
 
     def _compose(self) -> list[_Item]:
         controller = self._controller
         paused = bool(controller.report and controller.report.paused)
         show = partial(controller.window_wanted.emit, [])
+        verb = "Resume" if paused else "Pause"
         return [
-            (controller.headline, show),
-            *self._first_remedies(),
-            ("", None),
+            _Item(controller.headline, show),
+            *self._about_health(),
+            _Item(),
             *self._countdown(),
-            ("", None),
-            ("Open Reprieve", show),
-            ("Archive now", controller.archive_now),
-            (f"{'Resume' if paused else 'Pause'} archiving", partial(controller.pause, not paused)),
-            ("", None),
-            ("Quit", controller.quit_wanted.emit),
+            _Item(),
+            _Item("Open Reprieve", show),
+            _Item("Archive now", controller.archive_now),
+            _Item(f"{verb} archiving", partial(controller.pause, not paused)),
+            _Item(),
+            _Item("Quit", controller.quit_wanted.emit),
         ]
 
-    def _first_remedies(self) -> list[_Item]:
+    def _about_health(self) -> list[_Item]:
+        """What can be done about the gravest reason, unless the menu has that anyway."""
         health = self._controller.health
-        first = (
-            [r for r in health.reasons[:1] if r.kind is not api.ReasonKind.EXPIRING]
-            if health
-            else []
-        )
-        offered = [remedy for reason in first for remedy in remedies(self._controller, reason)]
-        return [remedy for remedy in offered if remedy.label not in _STANDING]
+        if not health or not health.reasons or health.reasons[0].kind is api.ReasonKind.EXPIRING:
+            return []
+        offered = actions_for(self._controller, health.reasons[0])
+        return [_Item(*action) for action in offered if action.label not in _STANDING]
 
     def _countdown(self) -> list[_Item]:
         controller, now = self._controller, time.time()
         survey, health = controller.survey, controller.health
         if not survey or not health:
-            return [("Rescue", None)]
-        counting = [s for s in survey.sessions if s.deadline and not s.kept and not s.archive_only]
-        counting = [session for session in counting if session.expires_by(now + _NEAR)]
-        counting.sort(key=lambda session: session.deadline or ())
-        items: list[_Item] = [("Nearest the cutoff", None)] if counting else []
-        for session in counting[:_NEAREST]:
+            return [_Item("Rescue")]
+        nearest = api.nearest_cutoff(survey, _NEAREST)
+        items = [_Item("Nearest the cutoff")] if nearest else []
+        for session in nearest:
             text = f"{words.one_line(session.title, 40)}  ·  {describe.standing(session, now)}"
-            items.append((text, partial(controller.window_wanted.emit, [session])))
-        if due := [session for session in survey.expiring if not session.archive_only]:
-            items.append(
-                (f"Rescue {words.count(len(due), 'session')}", partial(controller.rescue, due))
-            )
+            items.append(_Item(text, partial(controller.window_wanted.emit, [session])))
+        if due := api.worth_rescuing(survey):
+            text = f"Rescue {words.count(len(due), 'session')}"
+            items.append(_Item(text, partial(controller.rescue, due)))
         else:
-            items.append(("Nothing to rescue", None))
+            items.append(_Item("Nothing to rescue"))
         if asking := health.reason(api.ReasonKind.EXPIRING):
-            items += remedies(controller, asking)[1:]
+            _rescue, *others = actions_for(controller, asking)
+            items += [_Item(*action) for action in others]
         return items

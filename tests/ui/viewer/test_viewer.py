@@ -81,7 +81,7 @@ class User:
 
 @pytest.fixture
 def user(qtbot, monkeypatch):
-    monkeypatch.setattr("reprieve.ui.viewer.visit.POLL_MS", 30)
+    monkeypatch.setattr("reprieve.ui.viewer.open_transcript.POLL_MS", 30)
     viewer = Viewer()
     qtbot.addWidget(viewer, before_close_func=Viewer.clear)
     viewer.resize(560, 600)
@@ -249,7 +249,7 @@ def test_find_steps_through_folded_and_distant_matches_ignoring_accents(user):
     assert "one CAFÉ" in user.sees()
     user.press(Key.Key_Return)
     assert user.viewer.find_bar.tally.text() == "2 of 2"
-    text = user.page.column.block(user.page.sheet.place(user.page.hit.address)).text
+    text = user.page.column.block(user.page.sheet.place(user.page.match.address)).text
     assert [text.between(*span) for span in text.matches(user.page.pattern)] == ["cafe\u0301"]
     user.find("(no such [thing", "No matches")
     user.press(Key.Key_Escape)

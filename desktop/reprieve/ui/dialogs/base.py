@@ -6,15 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
     QLabel,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from reprieve.ui import icons, look
-from reprieve.ui.styling import style
+from reprieve.ui import icons, widgets
+from reprieve.ui.theme import style
 
 _Role = QDialogButtonBox.ButtonRole
 
@@ -36,26 +34,19 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         style(self)
         self._width = width
-        self.body = QVBoxLayout()
-        self.body.setSpacing(12)
+        self.body = widgets.column(gap=12)
         self._buttons = QDialogButtonBox()
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-
-        heading = QHBoxLayout()
-        heading.setSpacing(10)
-        if icon:
-            heading.addWidget(QLabel(pixmap=icons.icon(icon).pixmap(24, 24)))
-        heading.addWidget(look.label(title, scale=1.2, bold=True), 1)
-        layout = QVBoxLayout(self)
+        picture = [QLabel(pixmap=icons.icon(icon).pixmap(24, 24))] if icon else []
+        text = widgets.label(title, scale=1.2, bold=True)
+        heading = widgets.row(*picture, text, gap=10, grow=text)
+        layout = widgets.column(heading, self.body, self._buttons, gap=14, grow=self.body)
         layout.setContentsMargins(22, 20, 22, 18)
-        layout.setSpacing(14)
-        layout.addLayout(heading)
-        layout.addLayout(self.body, 1)
-        layout.addWidget(self._buttons)
+        self.setLayout(layout)
 
     def say(self, text: str, *, quietly: bool = False) -> QLabel:
-        made = look.quiet_label(text) if quietly else look.label(text)
+        made = widgets.quiet_label(text) if quietly else widgets.label(text)
         made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.body.addWidget(made)
         return made
@@ -89,3 +80,19 @@ class Dialog(QDialog):
         self.open()
         self.raise_()
         self.activateWindow()
+
+
+def confirm(
+    parent: QWidget,
+    title: str,
+    text: str,
+    choice: str,
+    act: Callable[[], object],
+    *,
+    icon: str = "",
+) -> None:
+    dialog = Dialog(title, parent, icon=icon)
+    dialog.say(text)
+    dialog.add_choice(choice, act)
+    dialog.add_way_out()
+    dialog.present()

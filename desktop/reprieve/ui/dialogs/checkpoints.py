@@ -1,10 +1,11 @@
 """Making a checkpoint, and going back to one."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, shown
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
@@ -27,9 +28,9 @@ class CheckpointDialog(Dialog):
 
     def _make(self) -> None:
         name, tell = self.name.text(), self._controller.told.emit
-        self._controller.run_on(
-            [self._session],
-            lambda workspace, fresh: api.make_checkpoint(workspace, fresh[0], name),
+        self._controller.run_on_one(
+            self._session,
+            lambda workspace, fresh: api.make_checkpoint(workspace, fresh, name),
             lambda made: tell(f"Made the checkpoint “{made.name}”. It is on the Memory page."),
         )
 
@@ -43,11 +44,11 @@ class GoBackDialog(Dialog):
             f"You get a lean copy of {checkpoint.session.quoted_title} that continues from "
             f"{api.date_and_time(checkpoint.time)}."
         )
-        self.files = QListWidget()
-        self.files.setAccessibleName("Files to put back")
-        for file, _ in preview.changes:
-            item = QListWidgetItem(shown(file.path) + " (deleted)" * (not file.live), self.files)
-            item.setCheckState(Qt.CheckState.Checked)
+        self.files = widgets.named("Files to put back", widgets.CheckList())
+        for change in preview.changes:
+            file, _stage = change
+            text = shown(file.path) if file.live else f"{shown(file.path)} (deleted)"
+            self.files.add(text, change, Qt.CheckState.Checked)
         if preview.changes:
             self.say("These files go back to how they were. What they hold now stays archived.")
             self.body.addWidget(self.files)
@@ -60,9 +61,7 @@ class GoBackDialog(Dialog):
         self.add_way_out()
 
     def _go_back(self) -> None:
-        ticks = (self.files.item(row).checkState() for row in range(self.files.count()))
-        pairs = zip(self._preview.changes, ticks, strict=True)
-        chosen = self._preview._replace(changes=[c for c, t in pairs if t is Qt.CheckState.Checked])
+        chosen = self._preview._replace(changes=self.files.values())
         tell = self._controller.restored.emit
         self._controller.run(
             lambda workspace: api.restore_checkpoint(workspace, chosen),

@@ -10,7 +10,7 @@ from reprieve import api, words
 from reprieve.api import Session, Workspace, shown
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.files import choose_folder, choose_new_file
+from reprieve.ui.dialogs.file_pickers import choose_folder, choose_new_file
 
 _FORMATS = {
     api.Format.HTML: "A web page, to read or print anywhere",

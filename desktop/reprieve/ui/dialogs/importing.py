@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from reprieve import api, words
 from reprieve.api import Workspace, shown
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog, bullets
-from reprieve.ui.dialogs.files import choose_file, choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_file, choose_folder
 from reprieve.ui.jobs import Jobs
 
 _KINDS = "Backups (*.zip *.tar *.tgz *.gz *.xz *.bz2 *.zst *.jsonl *.json);;All files (*)"
@@ -52,8 +53,7 @@ class ImportDialog(Dialog):
         self.say(shown(place), quietly=True)
         self.found, self.state = self.say(""), self.say("Looking through the backup…")
         self.found.hide()
-        self.bar = QProgressBar(textVisible=False, maximum=0)
-        self.bar.setAccessibleName("Progress")
+        self.bar = widgets.ProgressBar()
         self.body.addWidget(self.bar)
         self.body.addStretch()
         self.go = self.add_choice("Import", self._take, closes=False)
@@ -98,8 +98,7 @@ class ImportDialog(Dialog):
 
     def _show_progress(self, doing: str, done: int, total: int) -> None:
         self.state.setText(f"{doing}…")
-        self.bar.setMaximum(1000 * bool(total))
-        self.bar.setValue(done * 1000 // max(1, total))
+        self.bar.show_share(done / total if total else None)
 
     def _conclude(self, done: api.Imported) -> None:
         titles = [words.one_line(session.title, 60) for session in done.recovered]

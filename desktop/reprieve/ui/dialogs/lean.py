@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, Workspace, shown
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
-from reprieve.ui.dialogs.bars import Bars
 from reprieve.ui.dialogs.base import Dialog, bullets
+from reprieve.ui.dialogs.before_after import Bars
 from reprieve.ui.jobs import Jobs
 
 
@@ -35,14 +35,11 @@ class LeanDialog(Dialog):
         )
         self.file_size = Bars("File size", words.size)
         self.context = Bars("Context, by estimate", lambda tokens: words.count(tokens, "token"))
-        self.body.addWidget(self.file_size)
-        self.body.addWidget(self.context)
-        self.warning = self.say("")
-        self.warning.setProperty("warning", True)
-        self.warning.hide()
-        self.body.addWidget(look.rule())
+        self.warning = widgets.Note(is_warning=True)
+        for part in (self.file_size, self.context, self.warning, widgets.rule()):
+            self.body.addWidget(part)
         self._add_options()
-        self.body.addWidget(look.rule())
+        self.body.addWidget(widgets.rule())
         self.contents = self.say("Reading the session…", quietly=True)
         self.contents.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._make = self.add_choice("Make the copy", self._copy)
@@ -83,19 +80,16 @@ class LeanDialog(Dialog):
     def _preview(self) -> None:
         if not (layout := self._layout):
             return
-        checked = self.stubs.isChecked(), self.images.isChecked()
-        options = api.LeanOptions(
-            self.budget.value(), checked[0], self.whole_turns.value(), checked[1]
-        )
+        stubs, images = self.stubs.isChecked(), self.images.isChecked()
+        options = api.LeanOptions(self.budget.value(), stubs, self.whole_turns.value(), images)
         self._make.setEnabled(False)
-        self._jobs.cancel()
-        self._jobs.run(lambda _: api.plan_lean(layout, options), self._show)
+        self._jobs.run_instead(lambda _: api.plan_lean(layout, options), self._show)
 
     def _show(self, plan: api.LeanPlan) -> None:
-        self.plan = layout, trimmed, size, _ = plan
-        self.file_size.compare(layout.size, size)
+        self.plan, layout, trimmed = plan, plan.layout, plan.trimmed
+        self.file_size.compare(layout.size, plan.size)
         self.context.compare(layout.thread.context, trimmed.tokens)
-        self._warn(plan.warning)
+        self.warning.say(plan.warning)
         kept = bullets("Memory files kept, as last read", list(map(shown, trimmed.memory)))
         self.contents.setText(f"{kept}\n\n{bullets('Left out', trimmed.left_out)}".strip())
         self._make.setEnabled(True)
@@ -103,12 +97,8 @@ class LeanDialog(Dialog):
 
     def _refuse(self, message: str) -> None:
         self.contents.clear()
-        self._warn(message)
+        self.warning.say(message)
         self.fit()
-
-    def _warn(self, message: str) -> None:
-        self.warning.setText(message)
-        self.warning.setVisible(bool(message))
 
     def _copy(self) -> None:
         if plan := self.plan:

@@ -3,29 +3,24 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPushButton,
     QWidget,
 )
 
 from reprieve import api
 from reprieve.api import shown
+from reprieve.ui import theme, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.files import choose_folder, choose_new_file
+from reprieve.ui.dialogs.file_pickers import choose_folder, choose_new_file
 from reprieve.ui.dialogs.importing import offer_import
 from reprieve.ui.jobs import Jobs
 
-_Check = Qt.CheckState
 _KEEPING = ("In the system's keyring", "In a key file", "Do not encrypt")
 _KEYRING, _FILE, _PLAIN = range(3)
 _PLAIN_WARNING = "Transcripts can hold secrets. Whoever can read the mirror could read them all."
@@ -51,10 +46,10 @@ class AddMirrorDialog(Dialog):
         self.keeping.addItems(_KEEPING)
         self.key_file = QLineEdit("~/reprieve-key.txt")
         self.leaves_out = QCheckBox("Leave some projects out")
-        self.projects = QListWidget()
+        self.projects = widgets.named("Projects to leave out", widgets.CheckList())
         self._lay_out()
-        self.problem = self.say("")
-        self.problem.setProperty("warning", True)
+        self.problem = widgets.Note(is_warning=True)
+        self.body.addWidget(self.problem)
         self._add = self.add_choice("Add the mirror", self._try, closes=False)
         self.add_way_out()
         self.keeping.currentIndexChanged.connect(self._adjust)
@@ -70,23 +65,17 @@ class AddMirrorDialog(Dialog):
             form.addRow("&Address", self.target)
             form.addRow("Access &token", self.token)
         else:
-            browse, row = QPushButton("Choose…", autoDefault=False), QHBoxLayout()
-            browse.clicked.connect(lambda: choose_folder(self, "Mirror to", self.target.setText))
-            self.target.setAccessibleName("Folder")
-            row.addWidget(self.target)
-            row.addWidget(browse)
-            form.addRow("Folder", row)
+            choose = partial(choose_folder, self, "Mirror to", self.target.setText)
+            field = widgets.named("Folder", self.target)
+            form.addRow("Folder", widgets.row(field, widgets.button("Choose…", choose)))
         form.addRow("&Keep the key", self.keeping)
         form.addRow("Key &file", self.key_file)
         form.addRow("&Recovery key", self.key)
         form.addRow("", self.leaves_out)
         form.addRow("", self.projects)
-        self.projects.setAccessibleName("Projects to leave out")
         sessions = self._controller.survey.sessions if self._controller.survey else ()
         for project in sorted({s.project for s in sessions if Path(s.project).is_absolute()}):
-            item = QListWidgetItem(shown(project), self.projects)
-            item.setData(Qt.ItemDataRole.UserRole, project)
-            item.setCheckState(_Check.Unchecked)
+            self.projects.add(shown(project), project)
         self.body.addLayout(form)
 
     def _adjust(self) -> None:
@@ -97,14 +86,12 @@ class AddMirrorDialog(Dialog):
         self._refuse(_PLAIN_WARNING if keeping == _PLAIN else "")
 
     def _refuse(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.setVisible(bool(message))
+        self.problem.say(message)
         self._add.setEnabled(bool(self.target.text().strip()))
         self.fit()
 
     def _try(self) -> None:
         keeping = self.keeping.currentIndex()
-        items = map(self.projects.item, range(self.projects.count() * self.leaves_out.isChecked()))
         request = api.MirrorRequest(
             self.name.text(),
             self.target.text(),
@@ -113,14 +100,14 @@ class AddMirrorDialog(Dialog):
             self.key_file.text() if keeping == _FILE else "",
             self.key.text(),
             self.token.text(),
-            [i.data(Qt.ItemDataRole.UserRole) for i in items if i.checkState() is _Check.Checked],
+            self.projects.values() if self.leaves_out.isChecked() else [],
         )
         self._add.setEnabled(False)
         self._jobs.run(lambda workspace: api.add_mirror(workspace, request), self._finish)
 
     def _finish(self, added: api.Added) -> None:
         self.accept()
-        self._controller.upkeeper.sync_now()
+        self._controller.upkeep.sync_now()
         offer = partial(offer_import, self._controller, added.mirror.name, self._window)
         if added.new_key:
             dialog = KeyDialog(self._controller, added.new_key, self._window, is_new=True)
@@ -134,12 +121,12 @@ class KeyDialog(Dialog):
     def __init__(
         self, controller: Controller, key: api.MirrorKey, parent: QWidget, *, is_new: bool
     ) -> None:
-        super().__init__("Save the recovery key", parent, icon="attention" * is_new, width=700)
+        icon = "attention" if is_new else ""
+        super().__init__("Save the recovery key", parent, icon=icon, width=700)
         self._controller, self._key = controller, key
         self.say(api.KEY_ADVICE)
-        self.text = QLineEdit(key.secret, readOnly=True)
-        self.text.setAccessibleName("Recovery key")
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.text = widgets.named("Recovery key", QLineEdit(key.secret, readOnly=True))
+        theme.use_mono(self.text)
         self.body.addWidget(self.text)
         self.saved = QCheckBox("I have saved it somewhere else")
         self.body.addWidget(self.saved)

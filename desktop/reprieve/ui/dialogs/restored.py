@@ -8,7 +8,7 @@ from reprieve import api
 from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.files import choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.resume_bar import ResumeBar
 
 _MOST_PROBLEMS = 3
@@ -43,7 +43,7 @@ class RestoredDialog(Dialog):
         if restored.can_join:
             self.add_choice("Make a joined copy", lambda: controller.restore(session, join=True))
         elif restored.can_mend:
-            self.add_choice("Make a mended copy", lambda: controller.repair(session))
+            self.add_choice("Make a mended copy", lambda: controller.repair([session]))
         elif restored.can_move and parent:
 
             def move(project: str) -> None:

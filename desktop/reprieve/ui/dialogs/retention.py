@@ -1,10 +1,10 @@
 """Raising the period for which clients keep sessions."""
 
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from reprieve import api
 from reprieve.api import Survey, shown
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
@@ -25,16 +25,21 @@ class RetentionDialog(Dialog):
         )
         self.days.setValue(api.SUGGESTED_PERIOD)
         self.days.setAccessibleName("Days to keep sessions")
-        row = QHBoxLayout()
-        row.addWidget(look.label("Keep them for", wrap=False))
-        row.addWidget(self.days)
-        row.addStretch()
-        self.body.addLayout(row)
+        caption = widgets.label("Keep them for", wrap=False)
+        self.body.addLayout(widgets.row(caption, self.days, widgets.STRETCH))
         self.say(
             "Only this number changes, in your own settings and in those of any project with a "
             "shorter period. Each file is backed up first. Reprieve archives every session "
             "either way.",
             quietly=True,
         )
-        self.add_choice("Raise the period", lambda: controller.raise_period(self.days.value()))
+        self.add_choice("Raise the period", lambda: _raise(controller, self.days.value()))
         self.add_way_out()
+
+
+def _raise(controller: Controller, days: int) -> None:
+    def conclude(raised: api.Raised) -> None:
+        limits = [f"Sessions may still go after {api.describe_period(p)}." for p in raised.limits]
+        controller.conclude(f"Sessions are now kept for {days:,} days.", raised.problems + limits)
+
+    controller.run(lambda workspace: api.raise_period(workspace, days, projects=True), conclude)

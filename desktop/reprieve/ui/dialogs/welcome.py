@@ -4,28 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import (
-    QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
     QMenu,
-    QProgressBar,
     QPushButton,
-    QVBoxLayout,
 )
 
 from reprieve import api, words
 from reprieve.api import Level, Survey
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
+from reprieve.ui.dialogs.add_memory import add_path
 from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.files import choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import choose_backup
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog
 from reprieve.ui.dialogs.retention import RetentionDialog
-from reprieve.ui.memory.adding import add_path
 
-_WEEK = 7 * words.DAY
 _FIGURES = ("found", "would have been deleted this week", "already lost")
 _WAITING = (
     "No sessions of Claude Code, Gemini CLI or Codex CLI were found on this computer. "
@@ -38,12 +34,12 @@ class WelcomeDialog(Dialog):
         super().__init__("Welcome to Reprieve", None, icon="app", width=680)
         self._controller = controller
         self.state = self.say("")
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar = widgets.ProgressBar()
         self.body.addWidget(self._bar)
         self.body.addLayout(cards := QHBoxLayout())
         self.figures = [_figure(cards, caption) for caption in _FIGURES]
-        self._lost = self.say("", quietly=True)
+        self._lost = widgets.Note()
+        self.body.addWidget(self._lost)
         self.body.addLayout(offers := QGridLayout())
         offers.setColumnStretch(0, 1)
         offers.setVerticalSpacing(10)
@@ -60,7 +56,7 @@ class WelcomeDialog(Dialog):
     def _offer_all(self, offer: Callable[[str, str, QPushButton], QLabel]) -> None:
         controller = self._controller
         self.switches = {
-            job: look.button("", partial(self._switch, job))
+            job: widgets.button("", partial(self._switch, job))
             for job in (api.Job.AUTOSTART, api.Job.NIGHTLY)
         }
         offer(
@@ -73,7 +69,7 @@ class WelcomeDialog(Dialog):
             "It archives and checks, even if Reprieve is closed.",
             self.switches[api.Job.NIGHTLY],
         )
-        self._longer = look.button("Keep longer…", self._offer_period)
+        self._longer = widgets.button("Keep longer…", self._offer_period)
         self._period = offer("Have sessions kept longer", "", self._longer)
         mirror = QPushButton("Add a mirror…", autoDefault=False)
         mirror.setMenu(menu := QMenu(mirror))
@@ -83,8 +79,8 @@ class WelcomeDialog(Dialog):
         add = partial(
             choose_folder, self, "Archive this folder", partial(add_path, controller, self)
         )
-        self._own = offer("Protect folders of your own", "", look.button("Add a folder…", add))
-        backup = look.button("Import…", partial(choose_backup, controller, self))
+        self._own = offer("Protect folders of your own", "", widgets.button("Add a folder…", add))
+        backup = widgets.button("Import…", partial(choose_backup, controller, self))
         offer(
             "Bring back what was deleted",
             "From a backup drive, an old home or a repository.",
@@ -95,8 +91,7 @@ class WelcomeDialog(Dialog):
         controller, work = self._controller, self._controller.work
         report, survey = controller.report, controller.survey
         self._bar.setVisible(bool(work) or not report)
-        self._bar.setMaximum(1000 * bool(work))
-        self._bar.setValue(work.done * 1000 // max(1, work.total) if work else 0)
+        self._bar.show_share(work.share if work else None)
         self.state.setText(self._state())
         for job, switch in self.switches.items():
             is_on = bool(report and job in report.jobs)
@@ -116,7 +111,6 @@ class WelcomeDialog(Dialog):
             if own
             else "Profiles, journals or a vault, with their history."
         )
-        self._lost.setVisible(bool(survey and any(session.prompts for session in survey.lost)))
         if survey:
             self._count(survey)
         self.fit()
@@ -127,7 +121,7 @@ class WelcomeDialog(Dialog):
             return f"{self._controller.headline}…"
         if health.reasons and (health.unarchived or health.level is Level.DANGER):
             return health.reasons[0].text
-        size = words.size(sum(session.size for session in survey.sessions))
+        size = words.size(api.totals(survey).size)
         return (
             f"Your sessions are archived, {size} in all. New ones follow within seconds."
             if survey.sessions
@@ -135,13 +129,13 @@ class WelcomeDialog(Dialog):
         )
 
     def _count(self, survey: Survey) -> None:
-        doomed = sum(session.expires_by(survey.time + _WEEK) for session in survey.sessions)
-        for label, number in zip(
-            self.figures, (len(survey.sessions), doomed, len(survey.lost)), strict=True
-        ):
+        totals = api.totals(survey)
+        numbers = len(survey.sessions), totals.expiring_this_week, len(survey.lost)
+        for label, number in zip(self.figures, numbers, strict=True):
             label.setText(words.count(number, "session"))
-        prompts = words.count(sum(session.prompts for session in survey.lost), "prompt")
-        self._lost.setText(f"Of the lost ones, {prompts} of yours can still be read, under “Lost”.")
+        prompts = words.count(totals.lost_prompts, "prompt")
+        text = f"Of the lost ones, {prompts} of yours can still be read, under “Lost”."
+        self._lost.say(text if totals.lost_prompts else "")
 
     def _switch(self, job: api.Job) -> None:
         wanted = not (self._controller.report and job in self._controller.report.jobs)
@@ -156,22 +150,17 @@ class WelcomeDialog(Dialog):
 
 
 def _figure(cards: QHBoxLayout, caption: str) -> QLabel:
-    column = QVBoxLayout(card := QFrame())
-    card.setProperty("card", True)
-    column.setContentsMargins(14, 10, 14, 10)
-    column.setSpacing(0)
-    column.addWidget(number := look.label("…", scale=1.45, bold=True, wrap=False))
-    column.addWidget(look.quiet_label(caption, wrap=False))
-    cards.addWidget(card)
+    number = widgets.label("…", scale=1.45, bold=True, wrap=False)
+    cards.addWidget(
+        widgets.card(widgets.column(number, widgets.quiet_label(caption, wrap=False), gap=0))
+    )
     return number
 
 
 def _offer(grid: QGridLayout, heading: str, about: str, button: QPushButton) -> QLabel:
     """Returns the line below the heading."""
-    text, place = QVBoxLayout(), grid.rowCount()
-    text.setSpacing(0)
-    text.addWidget(look.label(heading, bold=True, wrap=False))
-    text.addWidget(below := look.quiet_label(about))
+    below, place = widgets.quiet_label(about), grid.rowCount()
+    text = widgets.column(widgets.label(heading, bold=True, wrap=False), below, gap=0)
     button.setAccessibleDescription(heading)
     grid.addLayout(text, place, 0)
     grid.addWidget(button, place, 1)

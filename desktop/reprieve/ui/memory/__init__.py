@@ -1,5 +1,1 @@
 """The Memory page: instruction and memory files, and their versions."""
-
-from reprieve.ui.memory.page import MemoryPage
-
-__all__ = ["MemoryPage"]

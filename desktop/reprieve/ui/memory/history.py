@@ -2,19 +2,16 @@
 
 import os
 
-from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextCharFormat
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QPlainTextEdit,
-    QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from reprieve import api, words
 from reprieve.api import Level, Workspace, shown
-from reprieve.ui import look
+from reprieve.ui import theme, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 
@@ -22,47 +19,36 @@ from reprieve.ui.jobs import Jobs
 _LONGEST_LINE = 5000
 
 
-class History(QWidget):
+class FileHistory(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._file: api.MemoryFile | None = None
         self._jobs = Jobs(self)
-        self.title, self.place = look.label(scale=1.15, bold=True), look.quiet_label()
+        self.title, self.place = widgets.label(scale=1.15, bold=True), widgets.quiet_label()
         self.version, self.against = QComboBox(), QComboBox()
         for box, name in ((self.version, "Version"), (self.against, "Compare with")):
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.version.activated.connect(self._pick_version)
         self.against.activated.connect(self._load)
-        self.restore = QPushButton("Restore this version")
-        self.restore.setProperty("primary", True)
+        self.restore = widgets.styled(
+            "primary", widgets.button("Restore this version", self._restore)
+        )
         self.restore.setToolTip("What the file holds now is archived first")
-        self.restore.clicked.connect(self._restore)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName("Content")
+        self.text = widgets.named("Content", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
         self.text.setProperty("paper", True)
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        theme.use_mono(self.text)
         self._colours = _DiffColours(self.text)
         self._jobs.failed.connect(lambda message: self._show([message], is_diff=False))
         self._lay_out()
         self.show_file(None)
 
     def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        for part in (self.version, self.against):
-            row.addWidget(part)
-        row.addStretch()
-        row.addWidget(self.restore)
-        self._header = QWidget()
-        header = QVBoxLayout(self._header)
-        header.setContentsMargins(16, 12, 16, 12)
-        header.setSpacing(4)
-        header.addWidget(self.title)
-        header.addWidget(self.place)
-        header.addSpacing(4)
-        header.addLayout(row)
-        look.stack(self, self._header, look.rule(), self.text)
+        row = widgets.row(self.version, self.against, widgets.STRETCH, self.restore)
+        header = widgets.column(self.title, self.place, 4, row, gap=4)
+        self._header = widgets.padded(header, 16, 12, 16, 12)
+        widgets.stack(self, self._header, widgets.rule(), self.text)
 
     def show_file(self, file: api.MemoryFile | None, number: int | None = None) -> None:
         """With a number, that version is shown whole. Otherwise the latest change is."""
@@ -103,12 +89,11 @@ class History(QWidget):
             lines = api.diff_memory(workspace, file, against, number)[2:]
             return ["…" if line.startswith("@@") else line for line in lines[1:]] or ["No change."]
 
-        self._jobs.cancel()
-        self._jobs.run(read, lambda lines: self._show(lines, is_diff=bool(against)))
+        self._jobs.run_instead(read, lambda lines: self._show(lines, is_diff=bool(against)))
 
     def _show(self, lines: list[str], *, is_diff: bool) -> None:
         self._colours.is_on = is_diff
-        cut = (line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE) for line in lines)
+        cut = (f"{line[:_LONGEST_LINE]}…" if len(line) > _LONGEST_LINE else line for line in lines)
         self.text.setPlainText("\n".join(cut))
 
     def _restore(self) -> None:
@@ -128,8 +113,8 @@ class _DiffColours(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         level = {"+": Level.SAFE, "-": Level.DANGER}.get(text[:1])
         if self.is_on and level is not None:
-            ink: QColor = look.ink(level, self._view.palette())
+            ink: QColor = theme.ink(level, self._view.palette())
             style = QTextCharFormat()
             style.setForeground(ink)
-            style.setBackground(look.faded(ink, 0.1))
+            style.setBackground(theme.faded(ink, 0.1))
             self.setFormat(0, self.currentBlock().length(), style)

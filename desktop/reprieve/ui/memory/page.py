@@ -8,26 +8,24 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QMenu,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from reprieve import api, words
 from reprieve.api import Session, shown
-from reprieve.ui import look
+from reprieve.ui import theme, widgets
 from reprieve.ui.controller import Controller
+from reprieve.ui.dialogs.add_memory import add_path
 from reprieve.ui.dialogs.checkpoints import offer_going_back
-from reprieve.ui.dialogs.files import choose_file, choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_file, choose_folder
 from reprieve.ui.jobs import Jobs
-from reprieve.ui.memory.adding import add_path
-from reprieve.ui.memory.history import History
+from reprieve.ui.memory.history import FileHistory
 
 _PLACE = Qt.ItemDataRole.UserRole
 _NONE_YET = (
@@ -44,33 +42,31 @@ class MemoryPage(QWidget):
         self._files: list[api.MemoryFile] = []
         self._moment: float | None = None
         self._jobs = Jobs(self)
-        self.filter = QLineEdit(clearButtonEnabled=True, placeholderText="Filter by name or folder")
-        self.filter.setAccessibleName("Filter")
+        self._jobs.failed.connect(self._show_failure)
+        self.filter = widgets.named(
+            "Filter", QLineEdit(clearButtonEnabled=True, placeholderText="Filter by name or folder")
+        )
         self.filter.textChanged.connect(lambda: self._list())
         self.then = QPushButton(flat=True)
         self.then.hide()
         self.then.clicked.connect(lambda: self.show_as_of(None))
-        self.tree, self.history = _Tree(), History(controller)
+        self.tree, self.history = _FileTree(), FileHistory(controller)
         self.tree.currentItemChanged.connect(self._choose)
         self._lay_out()
         controller.reported.connect(self._refresh)
 
     def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.addWidget(self.filter, 1)
+        row = widgets.row(self.filter, grow=self.filter)
         for text, fill in (("Add…", self._offer_adding), ("Checkpoints…", self._offer_checkpoints)):
             button = QPushButton(text)
             button.setMenu(menu := QMenu(button))
             menu.aboutToShow.connect(menu.clear)
             menu.aboutToShow.connect(partial(fill, menu))
             row.addWidget(button)
-        top = QVBoxLayout(head := QWidget())
-        top.setContentsMargins(12, 12, 12, 4)
-        top.addLayout(row)
-        top.addWidget(self.then, alignment=Qt.AlignmentFlag.AlignLeft)
-        look.stack(
-            self, look.side_by_side(look.stack(QWidget(), head, self.tree), self.history, 42)
-        )
+        then = widgets.row(self.then, widgets.STRETCH)
+        head = widgets.padded(widgets.column(row, then), 12, 12, 12, 4)
+        files = widgets.stack(QWidget(), head, self.tree)
+        widgets.stack(self, widgets.side_by_side(files, self.history, 42))
 
     def show_as_of(self, session: Session | None) -> None:
         self._moment = session.summary.last_activity if session else None
@@ -83,14 +79,17 @@ class MemoryPage(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self._jobs.cancel()
-            self._jobs.run(api.memory_files, self._take)
+            self._jobs.run_instead(api.memory_files, self._take)
 
     def _take(self, files: list[api.MemoryFile]) -> None:
         if files != self._files or not files:
             chosen = self._chosen()
             self._files = files
             self._list(keep=chosen.key if chosen else None)
+
+    def _show_failure(self, message: str) -> None:
+        self._take([])
+        self.tree.placeholder = "The files cannot be listed", message
 
     def _list(self, *, keep: object = None) -> None:
         wanted, now = self.filter.text().strip().casefold(), time.time()
@@ -103,7 +102,7 @@ class MemoryPage(QWidget):
         self.tree.placeholder = _NONE_YET
         if self._files:
             self.tree.placeholder = "No file fits", "Files are known from when Reprieve first ran."
-        rows = {}
+        rows: dict[object, QTreeWidgetItem] = {}
         for folder, group in itertools.groupby(passing, lambda row: os.path.dirname(row[1].path)):
             heading = self.tree.add_folder(shown(folder))
             for place, file, number in group:
@@ -112,9 +111,7 @@ class MemoryPage(QWidget):
                 rows[file.key] = row = QTreeWidgetItem(heading, [name, changed, f"{number:,}"])
                 row.setData(0, _PLACE, place)
         self.tree.expandAll()
-        if current := next((r for key, r in rows.items() if key == keep), None) or next(
-            iter(rows.values()), None
-        ):
+        if current := rows.get(keep) or next(iter(rows.values()), None):
             self.tree.setCurrentItem(current)
 
     def _number(self, file: api.MemoryFile) -> int | None:
@@ -148,7 +145,7 @@ class MemoryPage(QWidget):
             menu.addAction("None yet. Make one from a session's menu.").setEnabled(False)
 
 
-class _Tree(QTreeWidget):
+class _FileTree(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setItemsExpandable(False)
@@ -167,11 +164,11 @@ class _Tree(QTreeWidget):
         heading = QTreeWidgetItem(self, [name])
         heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
         heading.setFirstColumnSpanned(True)
-        heading.setFont(0, look.font(self, scale=0.9, bold=True))
-        heading.setForeground(0, look.faded(self.palette().text().color(), 0.6))
+        heading.setFont(0, theme.font(self, scale=0.9, bold=True))
+        heading.setForeground(0, theme.faded(self.palette().text().color(), 0.6))
         return heading
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.topLevelItemCount():
-            look.paint_placeholder(self.viewport(), *self.placeholder)
+            widgets.paint_placeholder(self.viewport(), *self.placeholder)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from reprieve import api
 from reprieve.api import MARKERS, SPEECH, Kind, Part, Style
+from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
-from reprieve.ui.viewer.sheet import Role, Row, can_unfold
-from reprieve.ui.viewer.text import Mark, Text
-from reprieve.ui.viewer.theme import Theme
+from reprieve.ui.viewer.rows import Row, RowRole, can_unfold
+from reprieve.ui.viewer.text import Highlight, Text
 from reprieve.words import one_line
 
 OPEN_SUBAGENT = "Open the subagent's conversation"
@@ -22,10 +22,12 @@ _RADIUS = 0.45
 _TALLEST_PICTURE = 22
 
 
-class Block:
+class RowBlock:
     """Text inside margins. The other blocks add what lies behind it."""
 
-    def __init__(self, row: Row, theme: Theme, width: int, html: str, margins: QMargins) -> None:
+    def __init__(
+        self, row: Row, theme: PageStyle, width: int, html: str, margins: QMargins
+    ) -> None:
         self.row, self.theme, self.width = row, theme, width
         self.left = theme.units(_INDENT) if row.entry.branch else 0
         self.corner = QPointF(self.left + margins.left(), margins.top())
@@ -34,7 +36,9 @@ class Block:
         self.ink = theme.ink
         self.height = margins.top() + math.ceil(self.text.size().height()) + margins.bottom()
 
-    def paint(self, painter: QPainter, clip: QRectF, marks: Iterable[Mark], *, lit: bool) -> None:
+    def paint(
+        self, painter: QPainter, clip: QRectF, marks: Iterable[Highlight], *, lit: bool
+    ) -> None:
         """`lit` is for the row under the pointer, if a click would do something there."""
         if self.left:
             painter.fillRect(QRectF(self.left * 0.3, 0, 2, self.height), self.theme.rule)
@@ -53,10 +57,10 @@ class Block:
         painter.drawRoundedRect(box, self.theme.units(_RADIUS), self.theme.units(_RADIUS))
 
 
-class Line(Block):
+class FoldedLine(RowBlock):
     """A folded entry, or a marker between two rules."""
 
-    def __init__(self, row: Row, theme: Theme, width: int) -> None:
+    def __init__(self, row: Row, theme: PageStyle, width: int) -> None:
         entry = row.entry
         self._outside = theme.units(0.9) if entry.kind in MARKERS else 0
         inside = theme.units(0.45 if entry.kind in MARKERS else 0.22)
@@ -98,17 +102,18 @@ class Line(Block):
         painter.drawPolyline([centre + QPointF(x, y) * reach for x, y in chevron])
 
 
-class Card(Block):
+class Card(RowBlock):
     """A piece of a prompt or of an unfolded entry. The pieces of one part join into one card."""
 
-    def __init__(self, row: Row, theme: Theme, width: int, piece: Part) -> None:
+    def __init__(self, row: Row, theme: PageStyle, width: int, piece: Part) -> None:
         prompt = row.entry.kind is Kind.USER
         self._colour = theme.prompt if prompt else theme.card
         self._indent = 0 if prompt else theme.units(_INDENT)
         self._gap = theme.units(0.2)
         side, end = theme.units(0.75), theme.units(0.55) + self._gap
         between = theme.units(0.55) if piece.style is Style.MARKDOWN else 0
-        margins = QMargins(self._indent + side, end * row.first, side, end if row.last else between)
+        top, bottom = end if row.first else 0, end if row.last else between
+        margins = QMargins(self._indent + side, top, side, bottom)
         super().__init__(row, theme, width, api.to_html(piece), margins)
         if row.first and row.last:  # Qt puts all of a line's spacing below it.
             self.corner += QPointF(0, theme.units(0.08))
@@ -123,8 +128,10 @@ class Card(Block):
         self._round(painter, box, self._colour)
 
 
-class Picture(Block):
-    def __init__(self, row: Row, theme: Theme, width: int, part: Part, pictures: Pictures) -> None:
+class Picture(RowBlock):
+    def __init__(
+        self, row: Row, theme: PageStyle, width: int, part: Part, pictures: Pictures
+    ) -> None:
         self._part, self._pictures = part, pictures
         size = pictures.size(part)
         unreadable = size is not None and size.isEmpty()
@@ -145,27 +152,29 @@ class Picture(Block):
             painter.drawImage(QRectF(self.corner, self._size.toSizeF()), fitted)
 
 
-def make_block(row: Row, theme: Theme, width: int, pictures: Pictures) -> Block:
+def make_block(row: Row, theme: PageStyle, width: int, pictures: Pictures) -> RowBlock:
     entry, piece = row.entry, row.piece
-    if row.role is Role.LINE:
-        return Line(row, theme, width)
-    if row.role is Role.HEADING:
+    if row.role is RowRole.LINE:
+        return FoldedLine(row, theme, width)
+    if row.role is RowRole.HEADING:
         tone = "you" if entry.kind in (Kind.USER, Kind.COMMAND) else ""
         html = (
             f'<p class="bar"><span class="speaker {tone}">{api.escape_html(row.speaker)}</span>'
             f'&ensp;<span class="about">{api.about_turn(entry)}</span></p>'
         )
-        return Block(row, theme, width, html, QMargins(0, theme.units(1.1), 0, theme.units(0.15)))
+        return RowBlock(
+            row, theme, width, html, QMargins(0, theme.units(1.1), 0, theme.units(0.15))
+        )
     if piece is None:
         html = f'<p class="bar"><span class="link">{OPEN_SUBAGENT} →</span></p>'
-        return Block(row, theme, width, html, _plain_margins(row, theme))
+        return RowBlock(row, theme, width, html, _plain_margins(row, theme))
     if piece.style is Style.IMAGE:
         return Picture(row, theme, width, piece, pictures)
     if entry.kind is Kind.ASSISTANT or piece.style is Style.REMARK:
-        return Block(row, theme, width, api.to_html(piece), _plain_margins(row, theme))
+        return RowBlock(row, theme, width, api.to_html(piece), _plain_margins(row, theme))
     return Card(row, theme, width, piece)
 
 
-def _plain_margins(row: Row, theme: Theme) -> QMargins:
+def _plain_margins(row: Row, theme: PageStyle) -> QMargins:
     indent = 0 if row.entry.kind in SPEECH else theme.units(_INDENT)
     return QMargins(indent, theme.units(0.35), 0, theme.units(0.3))

@@ -9,14 +9,14 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame, QWidget
 
 from reprieve.api import SPEECH
-from reprieve.ui.viewer.blocks import Block
+from reprieve.ui.viewer.blocks import RowBlock
 from reprieve.ui.viewer.column import Column, Top
-from reprieve.ui.viewer.finding import Hit
+from reprieve.ui.viewer.matches import Match
+from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
+from reprieve.ui.viewer.rows import Address, Row, RowRole, Sheet
 from reprieve.ui.viewer.selection import Selection
-from reprieve.ui.viewer.sheet import Address, Role, Row, Sheet
-from reprieve.ui.viewer.text import Mark
-from reprieve.ui.viewer.theme import Theme
+from reprieve.ui.viewer.text import Highlight
 
 Action = QAbstractSlider.SliderAction
 
@@ -35,11 +35,11 @@ class Canvas(QAbstractScrollArea):
         self._zoom = 1.0
         self._pictures = Pictures(self)
         self._moving_bar = False
-        self.column = Column(Theme(self.palette(), self.font(), self._zoom), self._pictures)
+        self.column = Column(PageStyle(self.palette(), self.font(), self._zoom), self._pictures)
         self.placeholder = ""
         self.selection: Selection | None = None
         self.pattern: re.Pattern[str] | None = None
-        self.hit: Hit | None = None
+        self.match: Match | None = None
         self.current: Address | None = None  # The row that the keyboard acts on.
         self.lit: int | None = None
         self.stars: frozenset[str] = frozenset()
@@ -58,7 +58,7 @@ class Canvas(QAbstractScrollArea):
     def set_sheet(self, sheet: Sheet) -> None:
         if not sheet.rows:
             self._pictures.clear()
-            self.selection = self.hit = self.current = None
+            self.selection = self.match = self.current = None
         elif self.selection:
             self.selection = self.selection.carried(self.sheet, sheet)
         self.lit = None
@@ -66,7 +66,7 @@ class Canvas(QAbstractScrollArea):
         self._moved()
 
     def mark(self, pattern: re.Pattern[str] | None) -> None:
-        self.pattern, self.hit = pattern, None
+        self.pattern, self.match = pattern, None
         self.viewport().update()
 
     def show_stars(self, messages: Iterable[str]) -> None:
@@ -91,13 +91,13 @@ class Canvas(QAbstractScrollArea):
             self.go(Top(row, y - column.height // 3))
         self.viewport().update()
 
-    def show_hit(self, hit: Hit) -> None:
+    def show_match(self, match: Match) -> None:
         if not self.sheet.rows:
             return
-        self.hit, row = hit, self.sheet.place(hit.address)
+        self.match, row = match, self.sheet.place(match.address)
         block = self.column.block(row)
-        span = self._hit_span(block, self._matches(block))
-        self.bring_into_sight(row, block.text.top_of(span[0]) if span else 0)
+        start, _end = self._current_span(block, self._matches(block)) or (None, None)
+        self.bring_into_sight(row, 0 if start is None else block.text.top_of(start))
 
     def landmark(self) -> int:
         """The index of the last landmark at or above the top, or -1."""
@@ -107,7 +107,7 @@ class Canvas(QAbstractScrollArea):
         """No steps is back to the usual size."""
         at = max(0, min(_ZOOMS.index(self._zoom) + steps, len(_ZOOMS) - 1))
         self._zoom = _ZOOMS[at] if steps else 1.0
-        self._reshape(Theme(self.palette(), self.font(), self._zoom))
+        self._reshape(PageStyle(self.palette(), self.font(), self._zoom))
 
     def left_edge(self) -> int:
         return (self.viewport().width() - self.column.width) // 2
@@ -115,7 +115,7 @@ class Canvas(QAbstractScrollArea):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
-            self._reshape(Theme(self.palette(), self.font(), self._zoom))
+            self._reshape(PageStyle(self.palette(), self.font(), self._zoom))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reshape(self.column.theme)
@@ -150,29 +150,31 @@ class Canvas(QAbstractScrollArea):
                 painter.restore()
 
     def _is_starred(self, row: Row) -> bool:
-        is_first = row.number == (Role.BODY if row.entry.kind in SPEECH else Role.LINE)
+        is_first = row.number == (RowRole.BODY if row.entry.kind in SPEECH else RowRole.LINE)
         return is_first and any(origin.message in self.stars for origin in row.entry.origins[:1])
 
-    def _marks(self, at: int, block: Block) -> Iterator[Mark]:
+    def _marks(self, at: int, block: RowBlock) -> Iterator[Highlight]:
         theme, matches = self.column.theme, self._matches(block)
-        yield from (Mark(*span, theme.match) for span in matches)
-        if span := self._hit_span(block, matches):
-            yield Mark(*span, theme.current_match, QColor("black"))
+        yield from (Highlight(*span, theme.match) for span in matches)
+        if span := self._current_span(block, matches):
+            yield Highlight(*span, theme.current_match, QColor("black"))
         if self.selection and (span := self.selection.within(at)):
-            yield Mark(*span, theme.selection, theme.ink)
+            yield Highlight(*span, theme.selection, theme.ink)
 
-    def _matches(self, block: Block) -> list[tuple[int, int]]:
+    def _matches(self, block: RowBlock) -> list[tuple[int, int]]:
         if self.pattern is None or block.row.speaker:
             return []
         return block.text.matches(self.pattern)
 
-    def _hit_span(self, block: Block, matches: list[tuple[int, int]]) -> tuple[int, int] | None:
-        if not matches or not self.hit or self.hit.address != block.row.address:
+    def _current_span(
+        self, block: RowBlock, matches: list[tuple[int, int]]
+    ) -> tuple[int, int] | None:
+        if not matches or not self.match or self.match.address != block.row.address:
             return None
         # A match in Markdown's own syntax, such as a link's address, is counted but not shown.
-        return matches[min(self.hit.ordinal, len(matches) - 1)]
+        return matches[min(self.match.ordinal, len(matches) - 1)]
 
-    def _reshape(self, theme: Theme) -> None:
+    def _reshape(self, theme: PageStyle) -> None:
         view, following = self.viewport(), self.column.top > Top() and self.is_at_end()
         width = min(theme.units(_WIDEST), view.width() - 2 * theme.units(_MARGIN))
         self.column.reshape(theme, width, view.height())

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reprieve.ui.viewer.blocks import Block, Picture, make_block
+from reprieve.ui.viewer.blocks import Picture, RowBlock, make_block
+from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
-from reprieve.ui.viewer.sheet import Row, Sheet
-from reprieve.ui.viewer.theme import Theme
+from reprieve.ui.viewer.rows import Row, Sheet
 
 _KEPT_BLOCKS = 300
 
@@ -20,13 +20,13 @@ class Top(NamedTuple):
 
 
 class Column:
-    def __init__(self, theme: Theme, pictures: Pictures) -> None:
+    def __init__(self, theme: PageStyle, pictures: Pictures) -> None:
         self.sheet = Sheet()
         self.top = Top()
         self.theme = theme
         self.width = self.height = 1
         self._pictures = pictures
-        self._blocks: dict[Row, Block] = {}
+        self._blocks: dict[Row, RowBlock] = {}
         self._end: Top | None = None
 
     def set_sheet(self, sheet: Sheet) -> None:
@@ -41,7 +41,7 @@ class Column:
         self.sheet, self._end = sheet, None
         self.go(top)
 
-    def reshape(self, theme: Theme, width: int, height: int) -> None:
+    def reshape(self, theme: PageStyle, width: int, height: int) -> None:
         row, share = self.top.row, self._share(self.top)
         if (theme, width) != (self.theme, self.width):
             self._blocks.clear()
@@ -53,7 +53,7 @@ class Column:
         self._end = None
         self.go(self.top)
 
-    def block(self, at: int) -> Block:
+    def block(self, at: int) -> RowBlock:
         row = self.sheet.rows[at]
         block = self._blocks.pop(row, None) or make_block(
             row, self.theme, self.width, self._pictures
@@ -63,7 +63,7 @@ class Column:
             del self._blocks[next(iter(self._blocks))]
         return block
 
-    def in_sight(self) -> Iterator[tuple[int, int, Block]]:
+    def in_sight(self) -> Iterator[tuple[int, int, RowBlock]]:
         """Each row's index, distance from the top of the view, and block."""
         at, y = self.top.row, -self.top.pixels
         while at < len(self.sheet.rows) and y < self.height:

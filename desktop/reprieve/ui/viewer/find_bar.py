@@ -1,34 +1,35 @@
-"""Asks what to find, and steps through the hits."""
+"""Asks what to find, and steps through the matches."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QToolButton, QWidget
 
-from reprieve.ui.viewer.finding import MAX_HITS, MAX_QUERY, Hit
+from reprieve.ui import widgets
+from reprieve.ui.viewer.matches import MAX_MATCHES, MAX_QUERY, Match
 
 _TYPING_PAUSE_MS = 150
 
 
 class FindBar(QWidget):
     asked = Signal(str)
-    chosen = Signal(object)  # A `Hit`.
+    chosen = Signal(object)  # A `Match`.
     closed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._hits: list[Hit] = []
+        self._matches: list[Match] = []
         self._at = 0
-        self.field = QLineEdit(placeholderText="Find in this session", maxLength=MAX_QUERY)
-        self.field.setAccessibleName("Find in this session")
+        self.field = widgets.named(
+            "Find in this session",
+            QLineEdit(placeholderText="Find in this session", maxLength=MAX_QUERY),
+        )
         self.tally = QLabel()
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._ask)
-        self.field.textChanged.connect(self._typed)
+        self.field.textChanged.connect(lambda: self._pause.start())
 
-        layout = QHBoxLayout(self)
+        self.setLayout(layout := widgets.row(self.field, self.tally, grow=self.field))
         layout.setContentsMargins(8, 4, 4, 4)
-        layout.addWidget(self.field, 1)
-        layout.addWidget(self.tally)
         for text, slot in (
             ("Previous", self.previous),
             ("Next", self.next),
@@ -53,18 +54,18 @@ class FindBar(QWidget):
 
     def reset(self) -> None:
         self._pause.stop()
-        self._hits = []
+        self._matches = []
         self.hide()
 
     def query(self) -> str:
         return "" if self.isHidden() else self.field.text()
 
-    def set_hits(self, hits: list[Hit], start: int | None) -> None:
-        """Go to the hit at `start`, or with None keep to the present one without moving."""
-        present = self._hits[self._at] if self._hits else None
-        self._hits = hits
+    def set_matches(self, matches: list[Match], start: int | None) -> None:
+        """Go to the match at `start`, or with None keep to the present one without moving."""
+        present = self._matches[self._at] if self._matches else None
+        self._matches = matches
         if start is None:
-            self._at = hits.index(present) if present and present in hits else 0
+            self._at = matches.index(present) if present and present in matches else 0
             self._count()
         else:
             self._choose(start)
@@ -85,21 +86,18 @@ class FindBar(QWidget):
         else:
             self.next()
 
-    def _typed(self) -> None:
-        self._pause.start()
-
     def _ask(self) -> None:
         self.asked.emit(self.query())
 
     def _choose(self, at: int) -> None:
-        if self._hits:
-            self._at = at % len(self._hits)
-            self.chosen.emit(self._hits[self._at])
+        if self._matches:
+            self._at = at % len(self._matches)
+            self.chosen.emit(self._matches[self._at])
         self._count()
 
     def _count(self) -> None:
-        if self._hits:
-            more = "+" if len(self._hits) == MAX_HITS else ""
-            self.tally.setText(f"{self._at + 1:,} of {len(self._hits):,}{more}")
+        if self._matches:
+            more = "+" if len(self._matches) == MAX_MATCHES else ""
+            self.tally.setText(f"{self._at + 1:,} of {len(self._matches):,}{more}")
         else:
             self.tally.setText("No matches" if self.query().strip() else "")

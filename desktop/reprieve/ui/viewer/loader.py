@@ -1,5 +1,6 @@
 """Everything slow about one transcript. All of it runs in the background, one job at a time."""
 
+import gc
 import re
 import threading
 import time
@@ -10,9 +11,8 @@ from typing import NamedTuple
 from reprieve import api
 from reprieve.api import Entry, Kind, Source, Style
 from reprieve.errors import ReprieveError, explain
-from reprieve.ui.viewer import heap
-from reprieve.ui.viewer.finding import MAX_HITS, Hit, hits_in
-from reprieve.ui.viewer.sheet import Address, Detail, Folds, Role, Sheet, make_sheet
+from reprieve.ui.viewer.matches import MAX_MATCHES, Match, matches_in
+from reprieve.ui.viewer.rows import Address, Detail, Folds, RowRole, Sheet, make_sheet
 
 # Seconds of reading before other jobs get their turn.
 SLICE = 0.05
@@ -22,11 +22,11 @@ _LONG = 4_000_000
 _FENCED_LANGUAGE = re.compile(rb"```([\w+#-]+)")
 
 
-class Step(NamedTuple):
+class ReadSoFar(NamedTuple):
     done: bool
     sheet: Sheet | None = None
     problem: str = ""
-    landing: Hit | None = None
+    landing: Match | None = None
 
 
 class Wanted(NamedTuple):
@@ -50,22 +50,22 @@ class Loader:
         self._prepared = 0
         self._problem = ""
 
-    def step(self) -> Step:
+    def step(self) -> ReadSoFar:
         """Read on for a moment. Once done, each further step looks for growth."""
         self._prepare_new_entries()
         try:
             if self._advance is None and not self._look_for_growth():
-                return Step(True, problem=self._problem)
+                return ReadSoFar(True, problem=self._problem)
             changed = self._read_a_slice()
             if changed:
                 self._transcript = self._reading.transcript()
         except (OSError, ReprieveError) as error:
             self._try_again = True
-            return Step(True, problem=f"This transcript cannot be read. {explain(error)}")
+            return ReadSoFar(True, problem=f"This transcript cannot be read. {explain(error)}")
         if not changed:
-            return Step(False)
+            return ReadSoFar(False)
         landing = self._land()
-        return Step(self._advance is None, self.sheet(), self._problem, landing)
+        return ReadSoFar(self._advance is None, self.sheet(), self._problem, landing)
 
     def sheet(self) -> Sheet:
         return make_sheet(self._transcript, self._folds)
@@ -84,21 +84,21 @@ class Loader:
             self._unfold(entry)
         return self.sheet()
 
-    def reveal(self, hit: Hit) -> Sheet:
+    def reveal(self, match: Match) -> Sheet:
         for entry in self._transcript.entries:
-            if entry.key == hit.address.key:
-                self._reveal(entry, unfold=hit.address.number >= Role.BODY)
+            if entry.key == match.address.key:
+                self._reveal(entry, unfold=match.address.number >= RowRole.BODY)
         return self.sheet()
 
-    def find(self, pattern: re.Pattern[str], abandoned: threading.Event) -> list[Hit]:
-        hits: list[Hit] = []
+    def find(self, pattern: re.Pattern[str], abandoned: threading.Event) -> list[Match]:
+        matches: list[Match] = []
         for entry in self._transcript.entries:
-            if abandoned.is_set() or len(hits) >= MAX_HITS:
+            if abandoned.is_set() or len(matches) >= MAX_MATCHES:
                 break
             if entry.kind not in self._folds.detail.value:
-                found = hits_in(self._whole(entry), pattern)
-                hits += islice(found, MAX_HITS - len(hits))
-        return hits
+                found = matches_in(self._whole(entry), pattern)
+                matches += islice(found, MAX_MATCHES - len(matches))
+        return matches
 
     def close(self) -> None:
         if self._advance:
@@ -106,7 +106,8 @@ class Loader:
         # Freeing a long transcript takes a moment, so it is done on this thread too.
         self._reading = api.TranscriptBuilder(self.source, self.reader)
         self._transcript, self._folds = api.Transcript("", "", ()), Folds()
-        heap.give_back()
+        gc.unfreeze()
+        api.give_back_memory()
 
     def _look_for_growth(self) -> bool:
         size = self.source.size()
@@ -127,7 +128,9 @@ class Loader:
             for position in self._advance or ():
                 if time.monotonic() > deadline:
                     if position > _LONG:
-                        heap.exempt_from_collection()
+                        # A full collection stops every thread, for 250 ms at 200 MB. Entries
+                        # hold no cycles, so they are freed all the same.
+                        gc.freeze()
                     if position < self._shown_at * _GROWTH:
                         return False
                     self._shown_at = position
@@ -137,7 +140,7 @@ class Loader:
         self._advance = None
         return True
 
-    def _land(self) -> Hit | None:
+    def _land(self) -> Match | None:
         """The best place in the wanted message: its first match, or else its start."""
         if self._wanted is None:
             return None
@@ -151,13 +154,13 @@ class Loader:
             self._wanted = None
         entries.sort(key=lambda entry: entry.kind is Kind.BOOKKEEPING)
         for entry in entries:
-            if pattern and (hit := next(hits_in(self._whole(entry), pattern), None)):
+            if pattern and (match := next(matches_in(self._whole(entry), pattern), None)):
                 self._reveal(entry, unfold=True)
-                return hit
+                return match
         if not entries:
             return None
         self._reveal(entries[0], unfold=True)
-        return Hit(Address(entries[0].key), 0)
+        return Match(Address(entries[0].key), 0)
 
     def _reveal(self, entry: Entry, *, unfold: bool) -> None:
         self._folds.revealed.add(entry.key)

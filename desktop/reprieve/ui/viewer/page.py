@@ -1,6 +1,5 @@
 """What the pointer and the keyboard do on the canvas."""
 
-import html
 from bisect import bisect_left, bisect_right
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, QUrl, Signal
@@ -20,8 +19,9 @@ from reprieve import api
 from reprieve.api import Entry, Kind
 from reprieve.ui.viewer.canvas import Action, Canvas
 from reprieve.ui.viewer.column import Top
+from reprieve.ui.viewer.rows import Row, RowRole, can_unfold
 from reprieve.ui.viewer.selection import END, Selection, Spot, written
-from reprieve.ui.viewer.sheet import Role, Row, can_unfold
+from reprieve.ui.widgets import tip
 
 _NOTCH = 120  # Of a wheel, in Qt's eighths of a degree.
 _SEEN_RAW = (Kind.BOOKKEEPING, Kind.DAMAGE)
@@ -162,7 +162,7 @@ class Page(Canvas):
         self.viewport().update()
 
     def _activate(self, row: Row) -> None:
-        if row.role is Role.SUBAGENT:
+        if row.role is RowRole.SUBAGENT:
             self.subagent_wanted.emit(row.entry)
         elif can_unfold(row.entry):
             self.toggled.emit(row.entry)
@@ -184,7 +184,7 @@ class Page(Canvas):
         self.current = row.address
         self.bring_into_sight(at)
         words = written(row)
-        if row.role is Role.LINE and can_unfold(row.entry):
+        if row.role is RowRole.LINE and can_unfold(row.entry):
             words += ", unfolded" if row.unfolded else ", folded"
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, words))
 
@@ -206,12 +206,13 @@ class Page(Canvas):
         hand = bool(link) or lit is not None
         shape = Qt.CursorShape.PointingHandCursor if hand else Qt.CursorShape.IBeamCursor
         self.viewport().setCursor(shape)
-        self.viewport().setToolTip(link and f"<qt>{html.escape(link[:300])}</qt>")
+        self.viewport().setToolTip(link and tip(link[:300]))
 
     def _locate(self, point: QPointF) -> tuple[int, QPointF]:
         """The nearest row in sight, and the point as its text sees it."""
         shown = list(self.column.in_sight())
-        at, y, block = next((s for s in shown if point.y() < s[1] + s[2].height), shown[-1])
+        reaching = ((at, y, block) for at, y, block in shown if point.y() < y + block.height)
+        at, y, block = next(reaching, shown[-1])
         return at, point - QPointF(self.left_edge(), y) - block.corner
 
     def _spot_at(self, point: QPointF) -> Spot:
@@ -239,6 +240,6 @@ class Page(Canvas):
 
 
 def _is_clickable(row: Row) -> bool:
-    if row.role is Role.LINE:
+    if row.role is RowRole.LINE:
         return can_unfold(row.entry) or (row.entry.kind in _SEEN_RAW and bool(row.entry.origins))
-    return row.role is Role.SUBAGENT
+    return row.role is RowRole.SUBAGENT

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QImageReader
 
 from reprieve import api
 from reprieve.api import Part
-from reprieve.ui.background import Background
+from reprieve.ui.worker import Worker
 
 _LONGEST_SIDE = 1600
 _KEPT_BYTES = 64_000_000
@@ -18,7 +18,7 @@ class Pictures(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._background = Background(self)
+        self._worker = Worker(self)
         self._images: dict[Part, QImage] = {}
         self._sizes: dict[Part, QSize] = {}
         self._asked: set[Part] = set()
@@ -34,11 +34,11 @@ class Pictures(QObject):
         elif part not in self._asked:
             self._asked.add(part)
             keep = functools.partial(self._keep, part)
-            self._background.run(functools.partial(_decode, part), keep)
+            self._worker.run(functools.partial(_decode, part), keep)
         return self._images.get(part)
 
     def clear(self) -> None:
-        self._background.forget()
+        self._worker.forget()
         self._images.clear()
         self._sizes.clear()
         self._asked.clear()

@@ -1,12 +1,13 @@
 """Shows the records behind an entry."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from reprieve import api
 from reprieve.api import Entry, Source
+from reprieve.ui import widgets
 from reprieve.ui.viewer.page import Page
-from reprieve.ui.viewer.sheet import Detail, Folds, Sheet, make_sheet
+from reprieve.ui.viewer.rows import Detail, Folds, Sheet, make_sheet
 
 
 def raw_sheet(entry: Entry, source: Source) -> Sheet:
@@ -21,9 +22,6 @@ class RawWindow(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Raw record")
         self.resize(760, 600)
-        self.page = Page()
-        self.page.setAccessibleName("Raw record")
+        self.page = widgets.named("Raw record", Page())
         self.page.set_sheet(sheet)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.page)
+        self.setLayout(widgets.column(self.page))

@@ -7,7 +7,7 @@ from reprieve import api
 from reprieve.api import Entry, Style
 from reprieve.ui.viewer.blocks import OPEN_SUBAGENT
 from reprieve.ui.viewer.column import Column
-from reprieve.ui.viewer.sheet import Role, Row, Sheet
+from reprieve.ui.viewer.rows import Row, RowRole, Sheet
 
 END = 1 << 30
 
@@ -29,7 +29,8 @@ class Selection(NamedTuple):
         first, last = sorted(self)
         if self.is_empty() or not first.row <= row <= last.row:
             return None
-        return first.position * (row == first.row), last.position if row == last.row else END
+        start = first.position if row == first.row else 0
+        return start, last.position if row == last.row else END
 
     def carried(self, old: Sheet, new: Sheet) -> Self:
         anchor, head = (Spot(new.place(old.rows[row].address), position) for row, position in self)
@@ -49,7 +50,8 @@ class Selection(NamedTuple):
             if at in (first.row, last.row) and (span := self.within(at)):
                 ending = "\n" if text.endswith("\n") and at != last.row else ""
                 text = column.block(at).text.between(*span).strip("\n") + ending
-            texts.append("\n" * (row.role is Role.HEADING) + text + "\n" * row.last)
+            before = "\n" if row.role is RowRole.HEADING else ""
+            texts += [before, text, "\n" if row.last else ""]
         return "".join(texts).strip("\n")
 
 
@@ -57,8 +59,8 @@ def written(row: Row) -> str:
     """A row in plain words, without laying it out."""
     if row.piece:
         return "[image]" if row.piece.style is Style.IMAGE else row.piece.text
-    if row.role is Role.HEADING:
+    if row.role is RowRole.HEADING:
         return f"{row.speaker} {api.about_turn(row.entry)}".rstrip()
-    if row.role is Role.SUBAGENT:
+    if row.role is RowRole.SUBAGENT:
         return OPEN_SUBAGENT
     return f"{row.entry.title} {api.gist(row.entry)}".rstrip()

@@ -18,10 +18,11 @@ from PySide6.QtGui import (
     QTextTable,
 )
 
-from reprieve.ui.viewer.theme import Theme
+from reprieve.ui.viewer.page_style import PageStyle
+from reprieve.ui.widgets import utf16_length
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     start: int
     end: int
     background: QColor
@@ -31,7 +32,7 @@ class Mark(NamedTuple):
 class Text(QTextDocument):
     """Positions count UTF-16 units, as Qt's do."""
 
-    def __init__(self, html: str, theme: Theme, width: int) -> None:
+    def __init__(self, html: str, theme: PageStyle, width: int) -> None:
         super().__init__()
         self.setUndoRedoEnabled(False)
         self.setDocumentMargin(0)
@@ -72,8 +73,8 @@ class Text(QTextDocument):
     def matches(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
         text, spans, done, position = self.toPlainText(), [], 0, 0
         for found in pattern.finditer(text):
-            start = position + _units(text[done : found.start()])
-            done, position = found.end(), start + _units(found[0])
+            start = position + utf16_length(text[done : found.start()])
+            done, position = found.end(), start + utf16_length(found[0])
             spans.append((start, position))
         return spans
 
@@ -92,7 +93,9 @@ class Text(QTextDocument):
                     boxes.append(code.adjusted(-pad, -pad, pad, pad))
         return boxes
 
-    def paint(self, painter: QPainter, clip: QRectF, ink: QColor, marks: Iterable[Mark]) -> None:
+    def paint(
+        self, painter: QPainter, clip: QRectF, ink: QColor, marks: Iterable[Highlight]
+    ) -> None:
         context = QAbstractTextDocumentLayout.PaintContext()
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.Text, ink)
@@ -100,7 +103,7 @@ class Text(QTextDocument):
         context.selections = [self._selection(mark) for mark in marks]
         self.documentLayout().draw(painter, context)
 
-    def _selection(self, mark: Mark) -> QAbstractTextDocumentLayout.Selection:
+    def _selection(self, mark: Highlight) -> QAbstractTextDocumentLayout.Selection:
         form = QTextCharFormat()
         form.setBackground(mark.background)
         if mark.ink:
@@ -114,7 +117,3 @@ class Text(QTextDocument):
         cursor.setPosition(min(start, self.length()))
         cursor.setPosition(min(end, self.length()), QTextCursor.MoveMode.KeepAnchor)
         return cursor
-
-
-def _units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2

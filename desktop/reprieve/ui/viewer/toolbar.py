@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from reprieve.ui.viewer.sheet import Detail
+from reprieve.ui.viewer.rows import Detail
 
 Key = QKeySequence.StandardKey
 

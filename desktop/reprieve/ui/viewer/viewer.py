@@ -5,18 +5,19 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from reprieve import api
 from reprieve.api import Entry, Source
+from reprieve.ui import widgets
 from reprieve.ui.viewer.find_bar import FindBar
-from reprieve.ui.viewer.finding import Hit, pattern_for
 from reprieve.ui.viewer.loader import Loader, Wanted
+from reprieve.ui.viewer.matches import Match, pattern_for
+from reprieve.ui.viewer.open_transcript import OpenTranscript
 from reprieve.ui.viewer.outline import Outline
 from reprieve.ui.viewer.page import Page
-from reprieve.ui.viewer.sheet import can_unfold
+from reprieve.ui.viewer.rows import can_unfold
 from reprieve.ui.viewer.toolbar import Toolbar
-from reprieve.ui.viewer.visit import Visit
 
 _ROOM_FOR_OUTLINE = 900
 _OUTLINE_WIDTH = 240
@@ -27,13 +28,15 @@ class Viewer(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._visits: list[Visit] = []  # The session, then each subagent opened from the last.
+        # The session, then each subagent opened from the last.
+        self._open: list[OpenTranscript] = []
         self._outline_chosen = False
         self.page = Page()
         self.outline = Outline(self.page)
         self.find_bar = FindBar()
         self.toolbar = Toolbar(self)
-        self.status = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=6)
+        self.status = widgets.Note()
+        self.status.setMargin(6)
         self._lay_out()
         self._connect()
         self.clear()
@@ -51,21 +54,21 @@ class Viewer(QWidget):
         self.clear()
         pattern = pattern_for(highlight)
         if subagent:
-            self._visits.append(Visit(self.page, Loader(source, reader)))
+            self._open.append(OpenTranscript(self.page, Loader(source, reader)))
             source = api.SideTranscript(source, subagent)
         self._begin(Loader(source, reader, Wanted(message, pattern) if message else None))
         self.page.mark(pattern)
 
     def clear(self, placeholder: str = "") -> None:
         """Forget the transcript and free its memory."""
-        while self._visits:
-            self._visits.pop().end()
+        while self._open:
+            self._open.pop().end()
         self.page.placeholder = placeholder
         self._switched()
 
     def is_idle(self) -> bool:
         """Whether everything has been read, and everything asked for is on the page."""
-        return not self._visits or self._visits[-1].is_idle()
+        return not self._open or self._open[-1].is_idle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._outline_chosen:
@@ -79,13 +82,9 @@ class Viewer(QWidget):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([_OUTLINE_WIDTH, _OUTLINE_WIDTH])
         self.outline.hide()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(splitter, 1)
+        self.setLayout(layout := widgets.column(splitter, self.status, gap=0, grow=splitter))
         layout.insertWidget(0, self.toolbar)
         layout.insertWidget(1, self.find_bar)
-        layout.addWidget(self.status)
         self.setFocusProxy(self.page)
 
     def _connect(self) -> None:
@@ -108,39 +107,37 @@ class Viewer(QWidget):
         page.subagent_wanted.connect(self._open_subagent)
         page.menu_wanted.connect(self._show_menu)
         self.find_bar.asked.connect(self._find)
-        self.find_bar.chosen.connect(self._show_hit)
+        self.find_bar.chosen.connect(self._show_match)
         self.find_bar.closed.connect(self._end_find)
 
     def _begin(self, loader: Loader) -> None:
-        self._visits.append(Visit(self.page, loader))
+        self._open.append(OpenTranscript(self.page, loader))
         self._switched()
 
     def _switched(self) -> None:
         self.find_bar.reset()
         self.page.mark(None)
-        self.toolbar.back.setVisible(len(self._visits) > 1)
+        self.toolbar.back.setVisible(len(self._open) > 1)
         self.status.hide()
-        if self._visits:
-            visit = self._visits[-1]
-            visit.changed.connect(self._changed, Qt.ConnectionType.UniqueConnection)
-            visit.found.connect(self.find_bar.set_hits, Qt.ConnectionType.UniqueConnection)
-            visit.enter(self.toolbar.detail())
+        if self._open:
+            transcript = self._open[-1]
+            transcript.changed.connect(self._changed, Qt.ConnectionType.UniqueConnection)
+            transcript.found.connect(self.find_bar.set_matches, Qt.ConnectionType.UniqueConnection)
+            transcript.enter(self.toolbar.detail())
 
     def _changed(self) -> None:
-        visit = self._visits[-1]
-        self.status.setText(visit.status)
-        self.status.setVisible(bool(visit.status))
+        self.status.say(self._open[-1].status)
         self._find_again()
 
     def _open_subagent(self, entry: Entry) -> None:
-        visit = self._visits[-1]
-        visit.leave()
+        transcript = self._open[-1]
+        transcript.leave()
         self._begin(
-            Loader(api.SideTranscript(self._visits[0].source, entry.subagent), visit.reader)
+            Loader(api.SideTranscript(self._open[0].source, entry.subagent), transcript.reader)
         )
 
     def _go_back(self) -> None:
-        self._visits.pop().end()
+        self._open.pop().end()
         self._switched()
 
     def _choose_outline(self) -> None:
@@ -148,32 +145,32 @@ class Viewer(QWidget):
 
     def _set_detail(self) -> None:
         self.toolbar.every_record.setEnabled(not self.toolbar.conversation_only.isChecked())
-        if self._visits:
-            self._visits[-1].set_detail(self.toolbar.detail())
+        if self._open:
+            self._open[-1].set_detail(self.toolbar.detail())
             self._find_again()
 
     def _toggle(self, entry: Entry) -> None:
-        if self._visits:
-            self._visits[-1].toggle(entry)
+        if self._open:
+            self._open[-1].toggle(entry)
 
     def _show_raw(self, entry: Entry) -> None:
-        if self._visits:
-            self._visits[-1].show_raw(entry)
+        if self._open:
+            self._open[-1].show_raw(entry)
 
     def _copy_as_markdown(self) -> None:
         if self.page.sheet.rows:
-            self._visits[-1].copy_as_markdown()
+            self._open[-1].copy_as_markdown()
 
     def _find(self, query: str) -> None:
-        if self._visits:
-            self._visits[-1].find(pattern_for([query]), go=True)
+        if self._open:
+            self._open[-1].find(pattern_for([query]), go=True)
 
     def _find_again(self) -> None:
         if query := self.find_bar.query():
-            self._visits[-1].find(pattern_for([query]), go=False)
+            self._open[-1].find(pattern_for([query]), go=False)
 
-    def _show_hit(self, hit: Hit) -> None:
-        self._visits[-1].show_hit(hit)
+    def _show_match(self, match: Match) -> None:
+        self._open[-1].show_match(match)
 
     def _end_find(self) -> None:
         self._find("")
@@ -190,6 +187,6 @@ class Viewer(QWidget):
             menu.addAction("Fold or unfold", lambda: self._toggle(entry))
         if entry.origins:
             menu.addAction("Show raw record", lambda: self._show_raw(entry))
-        if len(self._visits) == 1:
+        if len(self._open) == 1:
             self.menu_opening.emit(menu, entry)
         menu.popup(where)

@@ -4,26 +4,16 @@ import html
 import itertools
 from datetime import UTC, date, datetime
 
-from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QTextBrowser, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QTextBrowser, QWidget
 
 from reprieve import api
 from reprieve.api import Level
-from reprieve.ui import look
+from reprieve.ui import theme, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 
 _MOST = 400
-
-
-def copy_diagnostics(controller: Controller) -> None:
-    def copy(text: str) -> None:
-        QGuiApplication.clipboard().setText(
-            f"{text}\nQt platform: {QGuiApplication.platformName()}"
-        )
-        controller.told.emit("Copied. The diagnostics hold no transcript text, title or path.")
-
-    controller.run(api.diagnostics, copy)
 
 
 class ActivityPage(QWidget):
@@ -38,11 +28,10 @@ class ActivityPage(QWidget):
         self.text.setAccessibleName("Activity")
         self.text.setTabChangesFocus(True)
         self.text.document().setDocumentMargin(20)
-        top = QHBoxLayout(head := QWidget())
-        top.setContentsMargins(20, 10, 20, 10)
-        top.addWidget(self.failures, 1)
-        top.addWidget(look.button("Copy diagnostics", lambda: copy_diagnostics(controller)))
-        look.stack(self, head, look.rule(), self.text)
+        copy = widgets.button("Copy diagnostics", controller.copy_diagnostics)
+        head = widgets.padded(widgets.row(self.failures, widgets.STRETCH, copy), 20, 10, 20, 10)
+        self._jobs.failed.connect(self.text.setPlainText)
+        widgets.stack(self, head, widgets.rule(), self.text)
         controller.reported.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -50,8 +39,7 @@ class ActivityPage(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self._jobs.cancel()
-            self._jobs.run(api.events, self._take)
+            self._jobs.run_instead(api.events, self._take)
 
     def _take(self, found: list[api.Event]) -> None:
         if found != self._events:
@@ -63,7 +51,8 @@ class ActivityPage(QWidget):
         wanted = [event for event in self._events or () if event.failed or not only][:_MOST]
         rows: list[str] = []
         for day, group in itertools.groupby(wanted, lambda event: _local(event).date()):
-            rows.append(f"<tr><td colspan=2>{'<br>' * bool(rows)}<b>{_named(day)}</b></td></tr>")
+            gap = "<br>" if rows else ""
+            rows.append(f"<tr><td colspan=2>{gap}<b>{_named(day)}</b></td></tr>")
             rows += map(self._row, group)
         place, nothing = bar.value(), f"Nothing has {'failed' if only else 'happened yet'}."
         self.text.setHtml(f"<table cellpadding=3>{''.join(rows)}</table>" if rows else nothing)
@@ -72,7 +61,7 @@ class ActivityPage(QWidget):
     def _row(self, event: api.Event) -> str:
         text = html.escape(event.text)
         if event.failed:
-            ink = look.ink(Level.DANGER, self.palette()).name()
+            ink = theme.ink(Level.DANGER, self.palette()).name()
             text = f'<span style="color: {ink}">\N{MULTIPLICATION SIGN} {text}</span>'
         return (
             f'<tr><td width=56 style="color: gray">{_local(event):%H:%M}</td><td>{text}</td></tr>'

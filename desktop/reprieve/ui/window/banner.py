@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from reprieve import words
+from reprieve import api, words
 from reprieve.api import Survey
-from reprieve.ui import icons, look
+from reprieve.ui import icons, theme, widgets
 from reprieve.ui.controller import Controller
-from reprieve.ui.remedies import Remedy, remedies
+from reprieve.ui.health_actions import HealthAction, actions_for
 
 _TINTS = {"attention": "#eb9a0c", "danger": "#e03131", "paused": "#76808f"}
 
@@ -22,30 +22,23 @@ class _Line(QWidget):
         super().__init__()
         self._icon_size = 32 if is_first else 20
         self._is_first = is_first
-        self._remedies: Sequence[Remedy] = ()
+        self._offers: Sequence[HealthAction] = ()
         self.icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.icon.setFixedWidth(32)
-        self.headline = look.label(scale=1.2 if is_first else 1, bold=True)
-        self.detail = look.quiet_label()
+        self.headline = widgets.label(scale=1.2 if is_first else 1, bold=True)
+        self.detail = widgets.quiet_label()
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
-        text = QVBoxLayout()
-        text.setSpacing(2)
-        text.addWidget(self.headline)
-        text.addWidget(self.detail)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(8)
-        self._row.addWidget(self.icon)
-        self._row.addSpacing(4)
-        self._row.addLayout(text, 1)
+        text = widgets.column(self.headline, self.detail, gap=2)
+        self._row = widgets.row(self.icon, 4, text, gap=8, grow=text)
+        self.setLayout(self._row)
 
-    def fill(self, icon: str, headline: str, detail: str, offers: Sequence[Remedy]) -> None:
+    def fill(self, icon: str, headline: str, detail: str, offers: Sequence[HealthAction]) -> None:
         self.icon.setPixmap(icons.icon(icon).pixmap(self._icon_size, self._icon_size))
         self.icon.setAccessibleName(icon)
         self.headline.setText(headline)
         self.detail.setText(detail)
-        self._remedies = offers
+        self._offers = offers
         while len(self.buttons) < len(offers):
             self._add_button(len(self.buttons))
         for place, button in enumerate(self.buttons):
@@ -55,7 +48,7 @@ class _Line(QWidget):
     def _add_button(self, place: int) -> None:
         button = QPushButton()
         button.setProperty("primary", self._is_first and place == 0)
-        button.clicked.connect(lambda: self._remedies[place].act())
+        button.clicked.connect(lambda: self._offers[place].act())
         self._row.addWidget(button)
         self.buttons.append(button)
 
@@ -66,26 +59,18 @@ class Banner(QWidget):
         self._controller = controller
         self._state = ""
         self.lines = [_Line(is_first=True)]
-        self.more = look.toggle()
+        self.more = widgets.toggle()
         self.more.toggled.connect(self.refresh)
-        self.progress = QProgressBar(textVisible=False, maximum=1000)
-        self.progress.setAccessibleName("Progress")
+        self.progress = widgets.ProgressBar()
         policy = self.progress.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.progress.setSizePolicy(policy)
 
-        first = QHBoxLayout()
-        first.addWidget(self.lines[0], 1)
-        first.addWidget(self.more)
-        self._lines = QVBoxLayout()
+        self._lines = widgets.column(
+            widgets.row(*self.lines, self.more, grow=self.lines[0]), gap=10
+        )
         self._lines.setContentsMargins(16, 12, 16, 9)
-        self._lines.setSpacing(10)
-        self._lines.addLayout(first)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(self._lines)
-        layout.addWidget(self.progress)
+        self.setLayout(widgets.column(self._lines, self.progress, gap=0))
         controller.changed.connect(self.refresh)
         self.refresh()
 
@@ -98,7 +83,7 @@ class Banner(QWidget):
             self.lines.append(_Line(is_first=False))
             self._lines.addWidget(self.lines[-1])
         for line, reason in zip(self.lines, shown, strict=False):
-            offers = remedies(controller, reason)
+            offers = actions_for(controller, reason)
             line.fill(icons.icon_of(reason), reason.headline, reason.detail, offers)
         if not reasons:
             self.lines[0].fill(self._state, controller.headline, self._good_news(), ())
@@ -107,26 +92,26 @@ class Banner(QWidget):
         self.more.setVisible(len(reasons) > 1)
         self.more.setText(f"{len(reasons) - 1} more")
         self.progress.setVisible(work is not None)
-        self.progress.setValue(work.done * 1000 // max(1, work.total) if work else 0)
+        self.progress.show_share(work.share if work else 0)
         self.update()
 
     def _good_news(self) -> str:
         survey, work = self._controller.survey, self._controller.work
         if work:
             return "You can close this window, and it will carry on."
-        return _holdings(survey) if survey else "This takes a moment."
+        return _what_is_held(survey) if survey else "This takes a moment."
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter = QPainter(self)
         painter.fillRect(self.rect(), self.palette().base())
         if tint := _TINTS.get(self._state):
-            painter.fillRect(self.rect(), look.faded(QColor(tint), 0.11))
+            painter.fillRect(self.rect(), theme.faded(QColor(tint), 0.11))
 
 
-def _holdings(survey: Survey) -> str:
+def _what_is_held(survey: Survey) -> str:
     if not survey.sessions:
         return "Each new session will be archived within seconds."
-    size = words.size(sum(session.size for session in survey.sessions))
-    gone = sum(not session.live for session in survey.sessions)
+    totals = api.totals(survey)
+    size, gone = words.size(totals.size), totals.only_in_archive
     only = f" {words.count(gone, 'session')} would be gone without it." if gone else ""
     return f"The archive holds {size} of transcripts, checked as they were written.{only}"

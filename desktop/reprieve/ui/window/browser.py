@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 
 from reprieve import api
 from reprieve.api import Session
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
-from reprieve.ui.window.filters import FilterBar
-from reprieve.ui.window.panel import Spot
+from reprieve.ui.window.filters import WHEN_EMPTY, FilterBar
+from reprieve.ui.window.panel import Destination
 from reprieve.ui.window.results import ResultList
 from reprieve.ui.window.search_bar import SearchBar
 from reprieve.ui.window.session_table import SessionTable
-from reprieve.ui.window.timeline import Timeline, was_active
+from reprieve.ui.window.timeline import Timeline
 
 
 class Browser(QWidget):
@@ -29,7 +29,7 @@ class Browser(QWidget):
         self._listed: Sequence[Session] = ()
         self.search, self.filters, self.timeline = SearchBar(), FilterBar(), Timeline()
         self.table, self.results = SessionTable(), ResultList()
-        self.index_note = look.quiet_label()
+        self.index_note = widgets.Note()
         self._lists = QStackedWidget()
         self._lay_out()
         self.table.placeholder = ("Looking for sessions", "They appear here once they are safe.")
@@ -48,25 +48,21 @@ class Browser(QWidget):
         self._take_index()
 
     def _lay_out(self) -> None:
-        top = QVBoxLayout(head := QWidget())
-        top.setContentsMargins(12, 12, 12, 2)
-        top.setSpacing(8)
-        for part in (self.search, self.index_note, self.filters, self.timeline):
-            top.addWidget(part)
+        top = widgets.column(self.search, self.index_note, self.filters, self.timeline, gap=8)
+        head = widgets.padded(top, 12, 12, 12, 2)
         self._lists.addWidget(self.table)
         self._lists.addWidget(self.results)
-        look.stack(self, head, self._lists)
+        widgets.stack(self, head, self._lists)
         self.timeline.hide()
 
     @property
     def view(self) -> QAbstractItemView:
         return self.results if self.search.query else self.table
 
-    def selected(self) -> tuple[list[Session], Spot | None]:
+    def selected(self) -> tuple[list[Session], Destination | None]:
         if self.view is self.table:
             return self.table.selected(), None
-        hit = self.results.selected()
-        return ([hit[0]], hit[1]) if hit else ([], None)
+        return self.results.selected()
 
     def enter_list(self) -> None:
         self.view.setFocus()
@@ -74,9 +70,9 @@ class Browser(QWidget):
             self.view.setCurrentIndex(self.view.model().index(0, 0))
 
     def reveal(self, sessions: Sequence[Session]) -> None:
-        wanted = {session.id for session in sessions}
+        wanted = {session.key for session in sessions}
         self.search.field.clear()
-        if not wanted <= {session.id for session in self.table.rows.sessions}:
+        if not wanted <= {session.key for session in self.table.rows.sessions}:
             self.filters.reset()
             self.timeline.choose(None)
         self.table.select(wanted)
@@ -84,22 +80,21 @@ class Browser(QWidget):
 
     def _take_survey(self) -> None:
         if survey := self._controller.survey:
-            self.table.is_expiring = survey.is_expiring
+            self.table.survey = survey
             self.filters.offer(survey)
             self._filter()
 
     def _take_index(self) -> None:
         done, problem = self._indexer.share_done, self._indexer.problem
         note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
-        self.index_note.setText(note)
-        self.index_note.setVisible(bool(note) and (done is not None or bool(self.search.query)))
+        self.index_note.say(note if done is not None or self.search.query else "")
         if self.search.query:
             self._narrow()
 
     def _filter(self) -> None:
         if survey := self._controller.survey:
             self._passing = self.filters.passing(survey)
-            self._listed = [s for s in self._passing if self.filters.shelf.holds(s, survey)]
+            self._listed = [s for s in self._passing if self.filters.category.holds(s, survey)]
             self.timeline.show_sessions(self._listed)
             self._narrow()
 
@@ -108,10 +103,10 @@ class Browser(QWidget):
             return
         self.search.search(sessions, days := self.timeline.days)
         if self.view is self.table:
-            self._list([s for s in self._listed if not days or was_active(s, days)])
+            self._list([s for s in self._listed if not days or api.was_active(s, days)])
 
     def _list(self, sessions: Sequence[Session]) -> None:
-        _, heading, advice = self.filters.shelf.value
+        heading, advice = WHEN_EMPTY[self.filters.category]
         if self.timeline.days or self.filters.is_narrowed:
             heading, advice = "No session fits", "Try another label, project or date."
         self.table.placeholder = heading, advice

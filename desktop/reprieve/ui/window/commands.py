@@ -1,20 +1,21 @@
 """What can be done with the selected sessions, for the menus and the buttons alike."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from reprieve import api
 from reprieve.api import SPEECH, Entry, Kind, Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.checkpoints import CheckpointDialog
 from reprieve.ui.dialogs.export import ExportDialog
-from reprieve.ui.dialogs.files import choose_folder
+from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import choose_backup
 from reprieve.ui.dialogs.lean import LeanDialog
-from reprieve.ui.dialogs.naming import LabelsDialog, TitleDialog
-from reprieve.ui.window.filters import known_labels
+from reprieve.ui.dialogs.titles_and_labels import LabelsDialog, TitleDialog
 
 
 class Commands(QObject):
@@ -40,7 +41,7 @@ class Commands(QObject):
         self.label = self._add("Labels…", "Ctrl+L", self._label)
         self.export = self._add("Export…", "Ctrl+E", self._export)
         self.lean = self._add("Lean copy…", "Ctrl+D", self._lean)
-        self.repair = self._add("Repair", "", lambda: controller.repair(self.sessions[0]))
+        self.repair = self._add("Repair", "", lambda: controller.repair(self.sessions))
         self.original = self._add("Show the original", "", self._show_original)
         self.checkpoint = self._add("Make a checkpoint…", "", self._checkpoint)
         self.memory = self._add(
@@ -78,25 +79,25 @@ class Commands(QObject):
         if entry.kind in (*SPEECH, Kind.TOOL):
             is_starred = message in session.stars
             text = "Remove the star" if is_starred else "Star, to keep in lean copies"
-            menu.addAction(text, lambda: self._controller.star(session, message, not is_starred))
+            star = partial(api.star, message=message, starred=not is_starred)
+            menu.addAction(text, lambda: self._controller.run_on_one(session, star))
 
     def choose(self, sessions: Sequence[Session], version: int | None = None) -> None:
         self.sessions, self.version = sessions, version
-        stored = any(session.transcripts for session in sessions)
-        is_whole = bool(sessions) and not any(session.is_lost for session in sessions)
+        self.available = can = api.available(sessions)
         for action in (self.read, self.rename, self.memory):
             action.setEnabled(len(sessions) == 1)
         for action in (self.lean, self.repair, self.checkpoint):
-            action.setEnabled(len(sessions) == 1 and is_whole)
-        self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].copy_of))
+            action.setEnabled(can.can_copy)
         for action in (self.label, self.export):
             action.setEnabled(bool(sessions))
-        self.keep.setEnabled(is_whole)
-        self.restore.setEnabled(stored)
+        for action in (self.restore, self.restore_elsewhere):
+            action.setEnabled(can.can_restore)
+        self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].copy_of))
         self.restore.setText(f"Restore version {version}" if version else "Restore")
-        self.restore_elsewhere.setEnabled(stored)
-        self.rescue.setEnabled(bool(self._live()))
-        self.archive_only.setEnabled(any(not s.archive_only and not s.kept for s in self._live()))
+        self.rescue.setEnabled(can.can_rescue)
+        self.archive_only.setEnabled(can.can_leave_to_archive)
+        self.keep.setEnabled(can.can_keep)
         self.keep.setChecked(bool(sessions) and all(session.kept for session in sessions))
 
     def open(self, session: Session) -> None:
@@ -134,8 +135,7 @@ class Commands(QObject):
 
     def _show_original(self) -> None:
         survey, original = self._controller.survey, self.sessions[0].copy_of
-        sessions = survey.sessions if survey else ()
-        self._controller.window_wanted.emit([s for s in sessions if s.id == original])
+        self._controller.window_wanted.emit(survey.by_id.get(original, ()) if survey else ())
 
     def _checkpoint(self) -> None:
         CheckpointDialog(self._controller, self.sessions[0], self._window).present()
@@ -151,5 +151,5 @@ class Commands(QObject):
 
     def _label(self) -> None:
         survey = self._controller.survey
-        known = known_labels(survey.sessions if survey else ())
+        known = api.known_labels(survey.sessions if survey else ())
         LabelsDialog(self._controller, self.sessions, known, self._window).present()

@@ -11,11 +11,10 @@ from reprieve import __version__
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.welcome import WelcomeDialog
 from reprieve.ui.manual import show_manual
-from reprieve.ui.window.activity import copy_diagnostics
 from reprieve.ui.window.session_model import COLUMNS
 
 if TYPE_CHECKING:
-    from reprieve.ui.window.frame import Window
+    from reprieve.ui.window.main_window import Window
 
 
 def fill(bar: QMenuBar, window: "Window", controller: Controller) -> None:
@@ -31,7 +30,7 @@ def fill(bar: QMenuBar, window: "Window", controller: Controller) -> None:
     help = bar.addMenu("&Help")
     help.addAction("Manual", QKeySequence("F1"), show_manual)
     help.addAction("Welcome screen", lambda: WelcomeDialog(controller).present())
-    help.addAction("Copy diagnostics", lambda: copy_diagnostics(controller))
+    help.addAction("Copy diagnostics", controller.copy_diagnostics)
     help.addSeparator()
     help.addAction(f"Reprieve {__version__}").setEnabled(False)
 
@@ -62,8 +61,8 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
     for number, (name, tab) in enumerate(window.pages.tabs.items(), 1):
         menu.addAction(name, QKeySequence(f"Alt+{number}"), tab.click)
     menu.addSeparator()
-    for number, (shelf, button) in enumerate(window.browser.filters.shelves.items(), 1):
-        menu.addAction(shelf.value[0], QKeySequence(f"Ctrl+{number}"), button.click)
+    for number, (category, button) in enumerate(window.browser.filters.categories.items(), 1):
+        menu.addAction(category.value, QKeySequence(f"Ctrl+{number}"), button.click)
     menu.addSeparator()
 
     def sort_by(column: int) -> None:

@@ -3,27 +3,24 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
-from reprieve.ui import look
+from reprieve.ui import widgets
 
 
 class Pages(QWidget):
     def __init__(self, pages: Mapping[str, QWidget]) -> None:
         super().__init__()
         self._stack = QStackedWidget()
-        self.tabs = {name: look.toggle(name) for name in pages}
-        group, row = QButtonGroup(self), QHBoxLayout(bar := QWidget())
-        row.setContentsMargins(12, 0, 12, 0)
-        row.setSpacing(4)
+        self.tabs = {name: widgets.toggle(name) for name in pages}
+        group = QButtonGroup(self)
         for name, tab in self.tabs.items():
             self._stack.addWidget(pages[name])
             tab.setProperty("tab", True)
             tab.toggled.connect(partial(self._show, pages[name]))
             group.addButton(tab)
-            row.addWidget(tab)
-        row.addStretch()
-        look.stack(self, bar, look.rule(), self._stack)
+        bar = widgets.padded(widgets.row(*self.tabs.values(), widgets.STRETCH, gap=4), 12, 0, 12, 0)
+        widgets.stack(self, bar, widgets.rule(), self._stack)
         group.buttons()[0].setChecked(True)
 
     def turn_to(self, part: QWidget) -> None:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, Source, Workspace, describe
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.resume_bar import ResumeBar
@@ -21,7 +21,7 @@ from reprieve.ui.window.commands import Commands
 _SETTLE_MS = 40
 
 
-class Spot(NamedTuple):
+class Destination(NamedTuple):
     """Where in a session to open."""
 
     version: int | None = None
@@ -35,14 +35,14 @@ class Panel(QWidget):
         super().__init__()
         self._controller, self._commands = controller, commands
         self._sessions: Sequence[Session] = ()
-        self._spot = Spot()
-        self._asked: Spot | None = None
+        self.destination = Destination()
+        self._asked: Destination | None = None
         self._showing: object = None
         self._jobs = Jobs(self)
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._load)
-        self.title = look.label(scale=1.15, bold=True)
-        self.outlook = look.quiet_label()
+        self.title = widgets.label(scale=1.15, bold=True)
+        self.outlook = widgets.quiet_label()
         self.resume = ResumeBar(controller.open_in_terminal)
         self.viewer = Viewer()
         self.versions = QComboBox()
@@ -62,51 +62,36 @@ class Panel(QWidget):
     def _lay_out(self) -> None:
         more = QPushButton("More…")
         more.setMenu(self._commands.fill(QMenu(more)))
-        buttons = QHBoxLayout()
-        buttons.setSpacing(6)
         first = self.import_backup, self.restore, self.repair
-        for button in (*first, self.rescue, self.keep, self.lean, more):
-            buttons.addWidget(button)
-        buttons.addStretch()
+        buttons = widgets.row(*first, self.rescue, self.keep, self.lean, more, widgets.STRETCH)
         self._versions = self.viewer.toolbar.addWidget(self.versions)
-        self._header, self._rule = QWidget(), look.rule()
-        header = QVBoxLayout(self._header)
-        header.setContentsMargins(16, 12, 16, 12)
-        header.setSpacing(4)
-        header.addWidget(self.title)
-        header.addWidget(self.outlook)
-        header.addSpacing(4)
-        header.addLayout(buttons)
-        header.addSpacing(2)
-        header.addWidget(self.resume)
-        look.stack(self, self._header, self._rule, self.viewer)
-
-    @property
-    def spot(self) -> Spot:
-        return self._spot
+        header = widgets.column(self.title, self.outlook, 4, buttons, 2, self.resume, gap=4)
+        self._header, self._rule = widgets.padded(header, 16, 12, 16, 12), widgets.rule()
+        widgets.stack(self, self._header, self._rule, self.viewer)
 
     def is_idle(self) -> bool:
         return not self._settle.isActive() and self._jobs.is_idle() and self.viewer.is_idle()
 
-    def show_sessions(self, sessions: Sequence[Session], spot: Spot | None = None) -> None:
+    def show_sessions(
+        self, sessions: Sequence[Session], destination: Destination | None = None
+    ) -> None:
         """Showing the same session again, with news about it, leaves the reader's place alone."""
-        if [s.id for s in sessions] != [s.id for s in self._sessions]:
-            self._spot, self._asked = Spot(), None
-        if spot and spot != self._asked:
-            self._spot = self._asked = spot
+        if [s.key for s in sessions] != [s.key for s in self._sessions]:
+            self.destination, self._asked = Destination(), None
+        if destination and destination != self._asked:
+            self.destination = self._asked = destination
         self._sessions = sessions
-        self._commands.choose(sessions, self._spot.version)
+        self._commands.choose(sessions, self.destination.version)
         for part in (self._header, self._rule):
             part.setVisible(bool(sessions))
         self.viewer.toolbar.setVisible(len(sessions) == 1)
-        self.restore.setVisible(bool(self._spot.version) or any(s.needs_restore for s in sessions))
-        self.rescue.setVisible(any(s.deadline and not s.kept for s in sessions))
-        self.import_backup.setVisible(any(session.is_lost for session in sessions))
-        self.keep.setVisible(self._commands.keep.isEnabled())
-        self.lean.setVisible(self._commands.lean.isEnabled())
-        self.repair.setVisible(
-            len(sessions) == 1 and sessions[0].is_broken and not sessions[0].needs_restore
-        )
+        available = self._commands.available
+        self.restore.setVisible(bool(self.destination.version) or available.needs_restore)
+        self.rescue.setVisible(available.needs_rescue)
+        self.import_backup.setVisible(available.needs_import)
+        self.keep.setVisible(available.can_keep)
+        self.lean.setVisible(available.can_copy)
+        self.repair.setVisible(available.needs_repair)
         if len(sessions) == 1:
             self._describe(sessions[0])
             return
@@ -125,10 +110,10 @@ class Panel(QWidget):
         )
         self.viewer.page.show_stars(session.stars)
         self._offer_versions(session)
-        is_live = api.shows_live(session) and not self._spot.version
+        is_live = api.shows_live(session) and not self.destination.version
         stored = [] if is_live else [transcript.version for transcript in session.transcripts]
         places = [copy.transcript.location for copy in session.copies]
-        showing = session.id, self._spot, stored, places, session.project, session.prompts
+        showing = session.key, self.destination, stored, places, session.project, session.prompts
         if showing != self._showing:
             self._showing = showing
             self._settle.start()
@@ -136,10 +121,8 @@ class Panel(QWidget):
     def _origin(self, session: Session) -> str:
         if not (report := self._controller.report):
             return ""
-        others = report.survey.sessions if report.survey and session.copy_of else ()
-        made_from = [
-            f"A copy of {other.quoted_title}." for other in others if other.id == session.copy_of
-        ]
+        originals = report.survey.by_id.get(session.copy_of, ()) if report.survey else ()
+        made_from = [f"A copy of {original.quoted_title}." for original in originals]
         return " ".join([*made_from, api.authorship(session, report.settings, time.time())])
 
     def _offer_versions(self, session: Session) -> None:
@@ -149,34 +132,34 @@ class Panel(QWidget):
             self.versions.clear()
             self.versions.addItems(texts)
             self.versions.view().setMinimumWidth(self.versions.view().sizeHintForColumn(0) + 24)
-        self.versions.setCurrentIndex(len(texts) - (self._spot.version or len(texts)))
+        self.versions.setCurrentIndex(len(texts) - (self.destination.version or len(texts)))
         self._versions.setVisible(len(session.transcripts) > 1)
 
     def _pick_version(self, line: int) -> None:
-        self._spot = Spot(self.versions.count() - line if line else None)
+        self.destination = Destination(self.versions.count() - line if line else None)
         self.show_sessions(self._sessions)
 
     def _load(self) -> None:
         if len(self._sessions) != 1:
             return
-        session, spot = self._sessions[0], self._spot
+        session, destination = self._sessions[0], self.destination
 
         def prepare(workspace: Workspace) -> tuple[Source, api.Resume | None]:
             resume = api.resume_live(workspace, session) if session.live else None
-            return api.source_of(workspace, session, spot.version), resume
+            return api.source_of(workspace, session, destination.version), resume
 
         def show(prepared: tuple[Source, api.Resume | None]) -> None:
-            self.resume.offer(prepared[1])
+            source, resume = prepared
+            self.resume.offer(resume)
             self.viewer.show_transcript(
-                prepared[0],
+                source,
                 api.reader_of(session),
-                message=spot.message,
-                highlight=spot.highlight,
-                subagent=spot.subagent,
+                message=destination.message,
+                highlight=destination.highlight,
+                subagent=destination.subagent,
             )
 
-        self._jobs.cancel()
-        self._jobs.run(prepare, show)
+        self._jobs.run_instead(prepare, show)
 
 
 def _button(action: QAction, *, primary: bool = False) -> QPushButton:

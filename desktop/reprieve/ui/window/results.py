@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 
 from reprieve import api, words
 from reprieve.api import Session, describe
-from reprieve.ui import look
-from reprieve.ui.window.panel import Spot
+from reprieve.ui import theme, widgets
+from reprieve.ui.window.panel import Destination
 from reprieve.ui.window.search_bar import SPEAKERS
 from reprieve.ui.window.session_model import Index
 from reprieve.ui.window.session_table import paint_selection
@@ -27,19 +27,19 @@ _TOP = QModelIndex()
 _Align = Qt.AlignmentFlag
 
 
-class Row(NamedTuple):
+class ResultRow(NamedTuple):
     hit: api.Hit
     is_heading: bool
 
     @property
     def identity(self) -> object:
-        return self.hit.session.id, self.is_heading or (self.hit.message, self.hit.subagent)
+        return self.hit.session.key, self.is_heading or (self.hit.message, self.hit.subagent)
 
 
 class _Rows(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Row] = []
+        self.rows: list[ResultRow] = []
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -78,8 +78,8 @@ class ResultList(QListView):
         self.rows.rows = []
         for group in results.groups:
             messages = [hit for hit in group.hits if hit.speaker]
-            self.rows.rows.append(Row((messages or group.hits)[0], True))
-            self.rows.rows += [Row(hit, False) for hit in messages]
+            self.rows.rows.append(ResultRow((messages or group.hits)[0], True))
+            self.rows.rows += [ResultRow(hit, False) for hit in messages]
         self.rows.endResetModel()
         identities = [row.identity for row in self.rows.rows]
         self.doItemsLayout()
@@ -90,13 +90,13 @@ class ResultList(QListView):
         if not self.verticalScrollBar().maximum():  # With nothing to scroll, nobody could ask.
             self._scrolled(0)
 
-    def selected(self) -> tuple[Session, Spot] | None:
+    def selected(self) -> tuple[list[Session], Destination | None]:
         if not (row := self._current()):
-            return None
+            return [], None
         hit, terms = row.hit, tuple(self.results.terms)
-        return hit.session, Spot(hit.version, hit.message or None, hit.subagent, terms)
+        return [hit.session], Destination(hit.version, hit.message or None, hit.subagent, terms)
 
-    def _current(self) -> Row | None:
+    def _current(self) -> ResultRow | None:
         return next((self.rows.rows[index.row()] for index in self.selectedIndexes()), None)
 
     def _open(self) -> None:
@@ -117,7 +117,7 @@ class ResultList(QListView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.rows:
-            look.paint_placeholder(self.viewport(), *self.placeholder)
+            widgets.paint_placeholder(self.viewport(), *self.placeholder)
 
 
 class _Painter(QStyledItemDelegate):
@@ -139,7 +139,7 @@ class _Painter(QStyledItemDelegate):
             option.rect.adjusted(_MARGIN, 0, -_MARGIN, 0),
         )
         if is_heading:
-            painter.fillRect(QRect(0, room.top(), option.rect.width(), 1), look.faded(ink, 0.13))
+            painter.fillRect(QRect(0, room.top(), option.rect.width(), 1), theme.faded(ink, 0.13))
             self._paint_heading(painter, room, hit.session, ink)
         else:
             self._paint_hit(painter, room.adjusted(0, 5, 0, 0), hit, ink)
@@ -152,18 +152,18 @@ class _Painter(QStyledItemDelegate):
             "" if session.live else "only in archive",
         ]
         about = "  ·  ".join(filter(None, facts))
-        painter.setPen(look.faded(ink, 0.66))
+        painter.setPen(theme.faded(ink, 0.66))
         painter.drawText(room, _Align.AlignRight | _Align.AlignVCenter, about)
         width = room.width() - painter.fontMetrics().horizontalAdvance(about) - _MARGIN
         painter.setPen(ink)
-        painter.setFont(look.font(self._view, bold=True))
+        painter.setFont(theme.font(self._view, bold=True))
         title = painter.fontMetrics().elidedText(session.title, Qt.TextElideMode.ElideRight, width)
         painter.drawText(room, _Align.AlignVCenter, title)
 
     def _paint_hit(self, painter: QPainter, room: QRect, hit: api.Hit, ink: QColor) -> None:
         gutter = painter.fontMetrics().horizontalAdvance("Tool output") + _MARGIN
         where = "subagent" if hit.subagent else f"version {hit.version}" if hit.version else ""
-        painter.setPen(look.faded(ink, 0.6))
+        painter.setPen(theme.faded(ink, 0.6))
         painter.drawText(room, _Align.AlignTop, f"{_speaker(hit)}\n{where}")
         text = QTextLayout(hit.snippet, self._view.font())
         text.setFormats(self._marks(hit.snippet, hit.ranges))
@@ -173,18 +173,17 @@ class _Painter(QStyledItemDelegate):
                 line.setLineWidth(room.width() - gutter)
                 line.setPosition(QPointF(0, number * painter.fontMetrics().lineSpacing()))
         text.endLayout()
-        painter.setPen(look.faded(ink, 0.88))
+        painter.setPen(theme.faded(ink, 0.88))
         painter.setClipRect(room)
         text.draw(painter, QPointF(room.left() + gutter, room.top()))
 
     def _marks(self, text: str, ranges: Sequence[tuple[int, int]]) -> list[QTextLayout.FormatRange]:
         style = QTextCharFormat()
-        strength = 0.3 if look.is_dark(self._view.palette()) else 0.45
-        style.setBackground(look.faded(QColor("#ffd000"), strength))
+        style.setBackground(theme.marker(self._view.palette()))
         marks = []
         for start, stop in ranges:
             mark = QTextLayout.FormatRange()
-            mark.start, mark.length = _units(text[:start]), _units(text[start:stop])
+            mark.start, mark.length = map(widgets.utf16_length, (text[:start], text[start:stop]))
             mark.format = style
             marks.append(mark)
         return marks
@@ -192,8 +191,3 @@ class _Painter(QStyledItemDelegate):
 
 def _speaker(hit: api.Hit) -> str:
     return SPEAKERS[hit.speaker] if hit.speaker else ""
-
-
-def _units(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le")) // 2

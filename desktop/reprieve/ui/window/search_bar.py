@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import Session
+from reprieve.ui import widgets
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.window.filters import Choice
 
@@ -31,8 +32,7 @@ class SearchBar(QWidget):
         super().__init__()
         self._limit = _PAGE
         self.jobs = Jobs(self)
-        self.field = QLineEdit(clearButtonEnabled=True)
-        self.field.setAccessibleName("Search")
+        self.field = widgets.named("Search", QLineEdit(clearButtonEnabled=True))
         self.field.setPlaceholderText("Search everything that was ever said")
         self.speaker = Choice("Any speaker")
         self.speaker.offer({voice.value: name for voice, name in SPEAKERS.items()})
@@ -40,10 +40,7 @@ class SearchBar(QWidget):
         self.field.textChanged.connect(self._start_over)
         self.speaker.currentIndexChanged.connect(self._start_over)
         self.setFocusProxy(self.field)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.field, 1)
-        layout.addWidget(self.speaker)
+        self.setLayout(widgets.row(self.field, self.speaker, grow=self.field))
 
     @property
     def query(self) -> str:

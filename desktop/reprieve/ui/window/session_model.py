@@ -1,15 +1,14 @@
 """Sessions as the rows of a table."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from reprieve import words
+from reprieve import api, words
 from reprieve.api import Session, describe
-from reprieve.ui import look
+from reprieve.ui import widgets
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -17,7 +16,7 @@ _Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     heading: str
     text: Callable[[Session, float], str]
     order: Callable[[Session], Any]
@@ -29,36 +28,30 @@ def _model(session: Session) -> str:
     return describe.model_name(session.model)
 
 
-def _urgency(session: Session) -> tuple[int, float]:
-    if not session.live:
-        return 3, 0
-    if session.lost or session.kept:
-        return 0 if session.lost else 2, 0
-    return 1, session.deadline.at if session.deadline else math.inf
-
-
 def _project(session: Session) -> str:
     return words.one_line(describe.project_name(session.project))
 
 
 COLUMNS = (
-    Column("Title", lambda s, _: s.title, lambda s: s.title.casefold()),
-    Column("Project", lambda s, _: _project(s), lambda s: _project(s).casefold(), "project-na"),
-    Column(
+    TableColumn("Title", lambda s, _: s.title, lambda s: s.title.casefold()),
+    TableColumn(
+        "Project", lambda s, _: _project(s), lambda s: _project(s).casefold(), "project-na"
+    ),
+    TableColumn(
         "Last activity",
         describe.last_activity,
         lambda s: s.summary.last_activity or 0,
         "28 May 2026",
     ),
-    Column(
+    TableColumn(
         "Size",
         lambda s, _: "" if s.is_lost else words.size(s.size),
         lambda s: s.size,
         "888 MB",
         is_number=True,
     ),
-    Column("Model", lambda s, _: _model(s), lambda s: _model(s).casefold(), "Sonnet 4.5"),
-    Column("Time left", describe.brief_standing, _urgency, "May go any time"),
+    TableColumn("Model", lambda s, _: _model(s), lambda s: _model(s).casefold(), "Sonnet 4.5"),
+    TableColumn("Time left", describe.brief_standing, api.most_urgent_first, "May go any time"),
 )
 TITLE, PROJECT, ACTIVITY, SIZE, MODEL, TIME_LEFT = range(len(COLUMNS))
 
@@ -73,10 +66,10 @@ class SessionModel(QAbstractTableModel):
         """Whatever is selected stays so, wherever it moves."""
         descending = self._order is Qt.SortOrder.DescendingOrder
         ordered = sorted(sessions, key=COLUMNS[self._column].order, reverse=descending)
-        wanted = {session.id for session in ordered}
-        had = {session.id for session in self.sessions}
-        self._append([session for session in ordered if session.id not in had])
-        self._arrange(ordered + [session for session in self.sessions if session.id not in wanted])
+        wanted = {session.key for session in ordered}
+        had = {session.key for session in self.sessions}
+        self._append([session for session in ordered if session.key not in had])
+        self._arrange(ordered + [session for session in self.sessions if session.key not in wanted])
         if len(self.sessions) > len(ordered):
             self.beginRemoveRows(_TOP, len(ordered), len(self.sessions) - 1)
             self.sessions = ordered
@@ -89,15 +82,15 @@ class SessionModel(QAbstractTableModel):
             self.endInsertRows()
 
     def _arrange(self, sessions: list[Session]) -> None:
-        before = [session.id for session in self.sessions]
-        if before == [session.id for session in sessions]:
+        before = [session.key for session in self.sessions]
+        if before == [session.key for session in sessions]:
             self.sessions = sessions
             if sessions:
                 self.dataChanged.emit(self.index(0, 0), self.index(len(sessions) - 1, TIME_LEFT))
             return
         self.layoutAboutToBeChanged.emit()
         self.sessions = sessions
-        rows = {session.id: row for row, session in enumerate(sessions)}
+        rows = {session.key: row for row, session in enumerate(sessions)}
         held = self.persistentIndexList()
         moved = [self.createIndex(rows[before[index.row()]], index.column()) for index in held]
         self.changePersistentIndexList(held, moved)
@@ -134,7 +127,7 @@ class SessionModel(QAbstractTableModel):
             MODEL: "\n".join(session.summary.models),
             TIME_LEFT: describe.outlook(session, time.time()),
         }
-        return look.tip(told) if (told := more.get(column, text)) else None
+        return widgets.tip(told) if (told := more.get(column, text)) else None
 
 
 def alignment(column: int) -> Qt.AlignmentFlag:

@@ -1,6 +1,6 @@
 """The session list."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
@@ -14,8 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.api import Level, Session
-from reprieve.ui import look
+from reprieve import api
+from reprieve.api import Session
+from reprieve.ui import theme, widgets
 from reprieve.ui.window import session_model as columns
 from reprieve.ui.window.session_model import COLUMNS, Index, SessionModel
 
@@ -32,7 +33,7 @@ class SessionTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = SessionModel()
-        self.is_expiring: Callable[[Session], bool] = lambda session: False
+        self.survey: api.Survey | None = None
         self.placeholder = ("", "")
         self.setModel(self.rows)
         self.setItemDelegate(_Cells(self))
@@ -64,8 +65,8 @@ class SessionTable(QTableView):
         rows = {row for part in parts for row in range(part.top(), part.bottom() + 1)}
         return [self.rows.sessions[row] for row in sorted(rows)]
 
-    def select(self, ids: Collection[str]) -> None:
-        rows = [row for row, session in enumerate(self.rows.sessions) if session.id in ids]
+    def select(self, keys: Collection[api.SessionKey]) -> None:
+        rows = [row for row, session in enumerate(self.rows.sessions) if session.key in keys]
         selection = QItemSelection()
         for row in rows:
             selection.select(self.rows.index(row, 0), self.rows.index(row, columns.TIME_LEFT))
@@ -95,13 +96,13 @@ class SessionTable(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.sessions:
-            look.paint_placeholder(self.viewport(), *self.placeholder)
+            widgets.paint_placeholder(self.viewport(), *self.placeholder)
 
 
 def paint_selection(painter: QPainter, option: QStyleOptionViewItem, view: QWidget) -> None:
     if option.state & QStyle.StateFlag.State_Selected:
         strength = 0.26 if view.hasFocus() else 0.15
-        painter.fillRect(option.rect, look.faded(look.ACCENT, strength))
+        painter.fillRect(option.rect, theme.faded(theme.ACCENT, strength))
 
 
 class _Cells(QStyledItemDelegate):
@@ -117,7 +118,7 @@ class _Cells(QStyledItemDelegate):
         room = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         if column == columns.TITLE:
             if table.hasFocus() and table.currentIndex().row() == index.row():
-                painter.fillRect(QRect(0, room.top(), 3, room.height()), look.ACCENT)
+                painter.fillRect(QRect(0, room.top(), 3, room.height()), theme.ACCENT)
             room.setLeft(room.left() + 4)
             room.setRight(self._paint_labels(painter, room, session))
         painter.setPen(self._ink(session, column))
@@ -129,34 +130,27 @@ class _Cells(QStyledItemDelegate):
 
     def _ink(self, session: Session, column: int) -> QColor:
         palette = self._table.palette()
-        if column == columns.TIME_LEFT:
-            if session.waiting and self._table.is_expiring(session):
-                return look.ink(Level.DANGER, palette)
-            if session.kept and session.live and not session.lost:
-                return look.ink(Level.SAFE, palette)
-            if (
-                session.lost
-                or (session.live and session.is_broken)
-                or (self._table.is_expiring(session) and not session.archive_only)
-            ):
-                return look.ink(Level.ATTENTION, palette)
+        if column == columns.TIME_LEFT and (survey := self._table.survey):
+            level = api.session_level(session, survey)
+            if level is not None:
+                return theme.ink(level, palette)
         is_prominent = column == columns.TITLE and session.summary.digests
-        return look.faded(palette.text().color(), 1 if is_prominent else 0.66)
+        return theme.faded(palette.text().color(), 1 if is_prominent else 0.66)
 
     def _paint_labels(self, painter: QPainter, room: QRect, session: Session) -> int:
         """Draws from the right, in at most half the room. Returns where the title must end."""
         right, metrics = room.right(), painter.fontMetrics()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for label in reversed(["copy"] * bool(session.copy_of) + session.labels):
+        for label in reversed(["copy", *session.labels] if session.copy_of else session.labels):
             if (spare := right - room.center().x() - 12) < 20:
                 break
             text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, spare)
             width, height = metrics.horizontalAdvance(text) + 12, metrics.height() + 2
             chip = QRect(right - width, room.center().y() - height // 2, width, height)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(look.faded(look.colour_of(label), 0.22))
+            painter.setBrush(theme.faded(theme.colour_of(label), 0.22))
             painter.drawRoundedRect(chip, 5, 5)
-            painter.setPen(look.faded(self._table.palette().text().color(), 0.85))
+            painter.setPen(theme.faded(self._table.palette().text().color(), 0.85))
             painter.drawText(chip, Qt.AlignmentFlag.AlignCenter, text)
             right -= width + 4
         return right

@@ -2,29 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
+    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from reprieve import api
 from reprieve.api import Report, Workspace, shown
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
-from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.files import choose_folder
+from reprieve.ui.dialogs.base import confirm
+from reprieve.ui.dialogs.file_pickers import choose_folder
 
 _NOTIFICATIONS = ("All", "Only danger", "None")
+_SOURCES = "The folders in which clients keep their sessions."
 _EXCLUDING = (
     "Nothing more of these is archived. What is archived stays, and the client's shared prompt "
     "history, which is still archived, holds what you type there."
@@ -39,17 +41,19 @@ _REPLACING = (
     "or begin a new one there. If its drive is only unplugged, connect that instead."
 )
 
-_Line = tuple[str, str, Callable[[Workspace], object] | None]
-"""A place, a word about it, and what removes it."""
+
+class _Place(NamedTuple):
+    shown: str
+    about: str
+    remove: Callable[[Workspace], object] | None
 
 
 class SettingsPage(QScrollArea):
-    def __init__(self, controller: Controller, show_safety: Callable[[], object]) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._sources, self._excluded = _Places(controller), _Places(controller)
-        self._archive, self.mistakes = look.label(wrap=False), look.label()
-        self.mistakes.setProperty("warning", True)
+        self._archive, self.mistakes = widgets.label(wrap=False), widgets.Note(is_warning=True)
         self.warning_days, self.quiet_days = self._days("warning_days"), self._days("quiet_days")
         self.notifications = QComboBox()
         self.notifications.addItems(_NOTIFICATIONS)
@@ -60,50 +64,47 @@ class SettingsPage(QScrollArea):
         self.ask.clicked.connect(controller.ask_about_archived)
         self.snooze = QCheckBox()
         self.snooze.clicked.connect(lambda on: controller.run(partial(api.snooze, wanted=on)))
-        self.terminal = QLineEdit(placeholderText="The desktop's own")
-        self.terminal.setAccessibleName("Terminal")
+        self.terminal = widgets.named("Terminal", QLineEdit(placeholderText="The desktop's own"))
         self.terminal.editingFinished.connect(self._set_terminal)
-        self._lay_out(show_safety)
+        self._lay_out()
         controller.reported.connect(self._refresh)
         if controller.report:
             self._refresh(controller.report)
 
-    def _lay_out(self, show_safety: Callable[[], object]) -> None:
-        column = look.column_in(self)
-        column.addWidget(self.mistakes)
-        look.section(column, "Sources", "The folders in which clients keep their sessions.")
-        column.addWidget(self._sources)
+    def _lay_out(self) -> None:
+        def left(*parts: QWidget) -> QLayout:
+            return widgets.row(*parts, widgets.STRETCH)
+
         self._add = add = QPushButton("Add a folder…")
         add.setMenu(menu := QMenu(add))
         for key, client in api.CLIENTS.items():
             menu.addAction(f"Of {client.title}…", partial(self._add_source, key))
-        column.addLayout(look.row(add))
-        look.section(column, "Excluded projects", _EXCLUDING)
-        column.addWidget(self._excluded)
-        self._excluding = look.button("Exclude a project…", self._exclude)
-        column.addLayout(look.row(self._excluding))
-        look.section(column, "Archive")
-        column.addLayout(look.row(self._archive, ("Move…", self._choose_place)))
-        look.section(column, "Warnings")
-        column.addLayout(form := QFormLayout())
+        self._excluding = widgets.button("Exclude a project…", self._exclude)
+        form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         for text, field in (
             ("Warn before the cutoff", self.warning_days),
             ("Stay quiet after a notice", self.quiet_days),
             ("Notifications", self.notifications),
         ):
-            field.setAccessibleName(text)
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             field.installEventFilter(self)
-            form.addRow(look.label(text, wrap=False), field)
-        column.addWidget(self.ask)
-        column.addWidget(self.snooze)
-        look.section(column, "Terminal", "The program for “Open in terminal”.")
-        column.addLayout(look.row(self.terminal))
-        column.addSpacing(20)
-        safety = "Mirrors and start at login…", show_safety
-        column.addLayout(look.row(safety, ("Open settings.toml", self._controller.open_settings)))
-        column.addStretch()
+            form.addRow(widgets.label(text, wrap=False), widgets.named(text, field))
+        move = widgets.button("Move…", self._choose_place)
+        safety = partial(self._controller.page_wanted.emit, "Safety")
+        widgets.fill_page(
+            self,
+            self.mistakes,
+            widgets.section("Sources", _SOURCES, self._sources, left(add)),
+            widgets.section("Excluded projects", _EXCLUDING, self._excluded, left(self._excluding)),
+            widgets.section("Archive", "", left(self._archive, move)),
+            widgets.section("Warnings", "", form, self.ask, self.snooze),
+            widgets.section("Terminal", "The program for “Open in terminal”.", left(self.terminal)),
+            left(
+                widgets.button("Mirrors and start at login…", safety),
+                widgets.button("Open settings.toml", self._controller.open_settings),
+            ),
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.Wheel and isinstance(watched, QSpinBox | QComboBox):
@@ -113,22 +114,24 @@ class SettingsPage(QScrollArea):
 
     def _refresh(self, report: Report) -> None:
         added, there = report.settings.sources, report.survey.retention if report.survey else {}
-        sources: list[_Line] = []
+        sources: list[_Place] = []
         for source in report.sources:
             key, about = source.client.key, source.client.title
             remove = partial(api.set_source, client=key, given=str(source.root), wanted=False)
             about += "" if source in there else ", not there"
             sources.append(
-                (shown(source.root), about, remove if source.root in added.get(key, ()) else None)
+                _Place(
+                    shown(source.root), about, remove if source.root in added.get(key, ()) else None
+                )
             )
         self._sources.fill(sources, self._add)
         include = partial(api.set_excluded, wanted=False)
         excluded = report.settings.exclude
         self._excluded.fill(
-            [(shown(p), "", partial(include, given=str(p))) for p in excluded], self._excluding
+            [_Place(shown(p), "", partial(include, given=str(p))) for p in excluded],
+            self._excluding,
         )
-        self.mistakes.setText("\n".join(report.settings.problems))
-        self.mistakes.setVisible(bool(report.settings.problems))
+        self.mistakes.say("\n".join(report.settings.problems))
         self._archive.setText(shown(report.archive))
         if self._controller.is_idle():  # Or a change on its way would seem undone.
             self._show_values(report)
@@ -180,13 +183,11 @@ class SettingsPage(QScrollArea):
         choose_folder(self.window(), "Move the archive to", self.offer_move)
 
     def offer_move(self, place: str) -> None:
-        controller, dialog = self._controller, Dialog("Move the archive?", self.window())
+        controller, move = self._controller, partial(api.move_archive, given=place)
         is_missing = controller.survey and controller.survey.archive_is_missing
-        dialog.say((_REPLACING if is_missing else _MOVING).format(shown(place)))
-        move = partial(api.move_archive, given=place)
-        dialog.add_choice("Move", lambda: controller.run(move, controller.told.emit, long=True))
-        dialog.add_way_out()
-        dialog.present()
+        text = (_REPLACING if is_missing else _MOVING).format(shown(place))
+        act = partial(controller.run, move, controller.told.emit, long=True)
+        confirm(self.window(), "Move the archive?", text, "Move", act)
 
 
 class _Places(QWidget):
@@ -195,26 +196,26 @@ class _Places(QWidget):
         self._controller = controller
         self._shown: list[tuple[str, str]] = []
         self._rows: list[QWidget] = []
-        self._list = QVBoxLayout(self)
-        self._list.setContentsMargins(0, 0, 0, 0)
+        self._list = widgets.column()
+        self.setLayout(self._list)
         self.hide()
 
-    def fill(self, lines: list[_Line], below: QWidget) -> None:
-        if self._shown == [line[:2] for line in lines]:
+    def fill(self, places: list[_Place], below: QWidget) -> None:
+        texts = [(place.shown, place.about) for place in places]
+        if texts == self._shown:
             return
-        self._shown = [line[:2] for line in lines]
+        self._shown = texts
         while self._rows:
             self._rows.pop().deleteLater()
-        for place, about, remove in lines:
-            removing = [("Remove", partial(self._controller.run, remove))] if remove else []
-            row = look.row(
-                look.label(place, wrap=False), look.quiet_label(about, wrap=False), *removing
-            )
-            row.setContentsMargins(0, 0, 0, 0)
-            self._rows.append(holder := QWidget())
-            holder.setLayout(row)
+        for place in places:
+            about = widgets.quiet_label(place.about, wrap=False)
+            row = widgets.row(widgets.label(place.shown, wrap=False), about)
+            self._rows.append(holder := widgets.padded(row, 0, 0, 0, 0))
             self._list.addWidget(holder)
-            for button in holder.findChildren(QPushButton):
+            if place.remove:
+                button = widgets.button("Remove", partial(self._controller.run, place.remove))
+                row.addWidget(button)
                 self.setTabOrder(below, button)
                 self.setTabOrder(button, below)
-        self.setVisible(bool(lines))
+            row.addStretch()
+        self.setVisible(bool(places))

@@ -1,33 +1,23 @@
 """A small picture of messages by day. A click or a drag on it filters by date."""
 
-import functools
 import math
+import time
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from reprieve import words
+from reprieve import api, words
 from reprieve.api import Session
-from reprieve.ui import look
+from reprieve.ui import theme
 
 _BARS = 28
 _NARROWEST_BAR = 4
 _SHORTEST_SPAN = 30
 _Align = Qt.AlignmentFlag
-
-
-@functools.lru_cache(maxsize=2**15)
-def day_of(moment: int) -> int:
-    """The local day, as an ordinal."""
-    return datetime.fromtimestamp(moment, UTC).astimezone().toordinal()
-
-
-def was_active(session: Session, days: range) -> bool:
-    return any(day_of(slot) in days for slot, _ in session.summary.activity)
 
 
 class Timeline(QWidget):
@@ -51,7 +41,7 @@ class Timeline(QWidget):
         self._messages = Counter()
         for session in sessions:
             for slot, messages in session.summary.activity:
-                self._messages[day_of(slot)] += messages
+                self._messages[api.local_day(slot)] += messages
         self.setVisible(bool(self._messages or self.days))
         self.update()
 
@@ -63,7 +53,7 @@ class Timeline(QWidget):
 
     def bars(self) -> list[range]:
         """One a day, or one for several days where there are too many to draw."""
-        last = max([datetime.now(UTC).astimezone().toordinal(), *self._messages])
+        last = max([api.local_day(time.time()), *self._messages])
         first = min([last - _SHORTEST_SPAN + 1, *self._messages])
         step = math.ceil((last + 1 - first) / max(1, self.width() // _NARROWEST_BAR))
         return [range(day, min(day + step, last + 1)) for day in range(first, last + 1, step)]
@@ -120,18 +110,18 @@ class Timeline(QWidget):
             is_in = not self.days or (bar.start < self.days.stop and bar.stop > self.days.start)
             if (self.days and is_in) or bar == self._hovered:
                 painter.fillRect(
-                    QRectF(place * width, 0, width, _BARS), look.faded(look.ACCENT, 0.14)
+                    QRectF(place * width, 0, width, _BARS), theme.faded(theme.ACCENT, 0.14)
                 )
             # By square root, or one long day would flatten all the others.
             height = max(3, round(_BARS * math.sqrt(count / most))) if count else 0
-            colour = look.faded(look.ACCENT, 0.85) if is_in else look.faded(ink, 0.25)
+            colour = theme.faded(theme.ACCENT, 0.85) if is_in else theme.faded(ink, 0.25)
             painter.fillRect(QRectF(place * width, _BARS - height, width - 1, height), colour)
-        baseline = look.ACCENT if self.hasFocus() else look.faded(ink, 0.18)
+        baseline = theme.ACCENT if self.hasFocus() else theme.faded(ink, 0.18)
         painter.fillRect(0, _BARS, self.width(), 1, baseline)
 
         captions = QRect(0, _BARS + 3, self.width(), self.height() - _BARS - 3)
-        painter.setFont(look.font(self, scale=0.88))
-        painter.setPen(look.faded(ink, 0.6))
+        painter.setFont(theme.font(self, scale=0.88))
+        painter.setPen(theme.faded(ink, 0.6))
         painter.drawText(captions, _Align.AlignLeft, _date(bars[0].start))
         painter.drawText(captions, _Align.AlignRight, _date(bars[-1][-1]))
         painter.setPen(ink)

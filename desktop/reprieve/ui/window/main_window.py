@@ -5,22 +5,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QMainWindow,
-    QMenu,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 
 from reprieve import api
 from reprieve.api import Session
-from reprieve.ui import look
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
-from reprieve.ui.dialogs.files import choose_file
+from reprieve.ui.dialogs.file_pickers import choose_file
 from reprieve.ui.dialogs.retention import RetentionDialog
 from reprieve.ui.indexer import Indexer
-from reprieve.ui.memory import MemoryPage
-from reprieve.ui.styling import style
+from reprieve.ui.memory.page import MemoryPage
+from reprieve.ui.theme import style
 from reprieve.ui.window import menus
 from reprieve.ui.window.activity import ActivityPage
 from reprieve.ui.window.banner import Banner
@@ -28,9 +23,9 @@ from reprieve.ui.window.browser import Browser
 from reprieve.ui.window.commands import Commands
 from reprieve.ui.window.pages import Pages
 from reprieve.ui.window.panel import Panel
-from reprieve.ui.window.reading import FileWindow, SessionWindow
 from reprieve.ui.window.safety import SafetyPage
 from reprieve.ui.window.settings import SettingsPage
+from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
 _SIZE = QSize(1360, 840)
 _MOST_DROPPED = 8
@@ -50,10 +45,10 @@ class Window(QMainWindow):
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
         self.panel = Panel(controller, self.commands)
         self.memory, self.safety = MemoryPage(controller), SafetyPage(controller)
-        sessions = look.side_by_side(self.browser, self.panel, 54)
-        self.settings = SettingsPage(controller, lambda: self.pages.turn_to(self.safety))
+        sessions = widgets.side_by_side(self.browser, self.panel, 54)
+        self.settings = SettingsPage(controller)
         self.activity = ActivityPage(controller)
-        self.pages: Pages = Pages(
+        self.pages = Pages(
             {
                 "Sessions": sessions,
                 "Memory": self.memory,
@@ -62,7 +57,7 @@ class Window(QMainWindow):
                 "Activity": self.activity,
             }
         )
-        self.message = look.label(wrap=False)
+        self.message = widgets.label(wrap=False)
         self.period = QPushButton(flat=True)
         self._message_timer = QTimer(self, singleShot=True, interval=10_000)
         self._lay_out()
@@ -90,7 +85,7 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         size = (self.screen().availableSize() - QSize(24, 48)).boundedTo(_SIZE)
-        self.setCentralWidget(look.stack(QWidget(), self.banner, look.rule(), self.pages))
+        self.setCentralWidget(widgets.stack(QWidget(), self.banner, widgets.rule(), self.pages))
         self.message.setIndent(10)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.message, 1)
@@ -135,7 +130,7 @@ class Window(QMainWindow):
         menu.popup(self.browser.view.viewport().mapToGlobal(where))
 
     def _read(self, session: Session) -> None:
-        SessionWindow(self._controller, session, self.panel.spot)
+        SessionWindow(self._controller, session, self.panel.destination)
 
     def _show_memory(self, session: Session) -> None:
         self.pages.turn_to(self.memory)

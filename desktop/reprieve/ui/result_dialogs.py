@@ -13,7 +13,7 @@ from reprieve.api import Session
 from reprieve.ui.controller import Controller
 
 
-class Outcomes(QObject):
+class ResultDialogs(QObject):
     def __init__(self, controller: Controller, in_front: Callable[[], QWidget | None]) -> None:
         super().__init__(controller)
         self._controller, self._in_front = controller, in_front
@@ -28,9 +28,12 @@ class Outcomes(QObject):
         return window
 
     def _show_failure(self, message: str) -> None:
-        from reprieve.ui.dialogs.message import FailureDialog
+        from reprieve.ui.dialogs.base import Dialog
 
-        FailureDialog(message, self._window()).present()
+        dialog = Dialog("That did not fully work", self._window(), icon="attention")
+        dialog.say(message)
+        dialog.add_way_out("Close")
+        dialog.present()
 
     def _show_restored(self, session: Session, restored: api.Restored, copy_title: str) -> None:
         from reprieve.ui.dialogs.restored import RestoredDialog

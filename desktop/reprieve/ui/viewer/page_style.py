@@ -2,19 +2,17 @@
 
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetrics, QPalette
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetrics, QPalette
 
 from reprieve import api
-
-# Qt's own choice is Courier New on Windows.
-_MONO_FAMILIES = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
+from reprieve.ui import theme
 
 
-class Theme:
+class PageStyle:
     def __init__(self, palette: QPalette, font: QFont, zoom: float) -> None:
         self.paper = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
         text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
-        dark = self.paper.lightness() < text.lightness()
+        dark = theme.is_dark(palette)
         named = {name: QColor(value) for name, value in api.transcript_colours(dark=dark).items()}
         self.accent = named["accent"]
         self.ink = self._tint(text, 0.9)
@@ -24,7 +22,7 @@ class Theme:
         self.card = self._tint(text, 0.055 if dark else 0.04)
         self.prompt = self._tint(self.accent, 0.15 if dark else 0.085)
         self.selection = self._tint(self.accent, 0.4 if dark else 0.28)
-        self.match = self._tint(QColor("#ffd000"), 0.3 if dark else 0.45)
+        self.match = theme.marker(palette)
         self.current_match = QColor("#ffa733")
 
         self.font = QFont(font)
@@ -45,7 +43,7 @@ class Theme:
         }
         self.style_sheet = Template(api.style_sheet("viewer.css")).substitute(
             {name: colour.name() for name, colour in named.items()},
-            mono=mono_family(),
+            mono=theme.mono_family(),
             mono_size=f"{points * 0.9:.1f}",
             small_size=f"{self.small.pointSizeF():.1f}",
             gap=self.units(0.55),
@@ -63,8 +61,3 @@ class Theme:
             paper.greenF() + (colour.greenF() - paper.greenF()) * share,
             paper.blueF() + (colour.blueF() - paper.blueF()) * share,
         )
-
-
-def mono_family() -> str:
-    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    return next(filter(QFontDatabase.hasFamily, _MONO_FAMILIES), fixed)

@@ -1,11 +1,13 @@
 """Adding a file or folder of the user's own to what is archived."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from reprieve import api
 from reprieve.api import shown
 from reprieve.ui.controller import Controller
-from reprieve.ui.dialogs.base import Dialog
+from reprieve.ui.dialogs.base import confirm
 
 
 def add_path(controller: Controller, parent: QWidget, path: str) -> None:
@@ -14,13 +16,13 @@ def add_path(controller: Controller, parent: QWidget, path: str) -> None:
         controller.run(lambda w: api.add_memory(w, path), lambda _: controller.told.emit(done))
 
     def consider(extent: api.Extent) -> None:
-        if not extent.is_huge:
+        if extent.is_huge:
+            text = f"{shown(path)} holds {extent}. The archive never deletes anything."
+            act = partial(add, extent)
+            confirm(
+                parent, "That is a lot to archive", text, "Add it anyway", act, icon="attention"
+            )
+        else:
             add(extent)
-            return
-        dialog = Dialog("That is a lot to archive", parent, icon="attention")
-        dialog.say(f"{shown(path)} holds {extent}. The archive never deletes anything.")
-        dialog.add_choice("Add it anyway", lambda: add(extent))
-        dialog.add_way_out()
-        dialog.present()
 
     controller.run(lambda workspace: api.measure_memory(workspace, path), consider, long=True)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QProcess, Signal
 from reprieve import api
 
 
-class Child(QObject):
+class ChildProcess(QObject):
     ended = Signal(str)
     """With its last words if it failed."""
 

@@ -21,7 +21,7 @@ class Detail(enum.Enum):
     EVERYTHING = frozenset[Kind]()
 
 
-class Role(enum.IntEnum):
+class RowRole(enum.IntEnum):
     """In the order in which an entry's rows come."""
 
     HEADING = 0
@@ -47,8 +47,8 @@ class Row(NamedTuple):
     last: bool = True
 
     @property
-    def role(self) -> Role:
-        return Role(min(self.number, Role.BODY))
+    def role(self) -> RowRole:
+        return RowRole(min(self.number, RowRole.BODY))
 
     @property
     def address(self) -> Address:
@@ -106,7 +106,7 @@ def make_sheet(transcript: api.Transcript, folds: Folds) -> Sheet:
             outline.append(label[:_LABEL])
         entry = folds.whole.get(entry.key, entry)
         if speaker := turns.heading(entry):
-            rows.append(Row(entry, Role.HEADING, speaker))
+            rows.append(Row(entry, RowRole.HEADING, speaker))
         rows += rows_of(entry, unfolded=entry.key in folds.unfolded)
     tops = array("q", accumulate(map(_guess_height, rows), initial=0))
     title = api.title_of(transcript.title)
@@ -115,12 +115,12 @@ def make_sheet(transcript: api.Transcript, folds: Folds) -> Sheet:
 
 def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
     if entry.kind not in SPEECH:
-        yield Row(entry, Role.LINE, "", unfolded)
+        yield Row(entry, RowRole.LINE, "", unfolded)
         if not unfolded:
             return
     if entry.subagent:
-        yield Row(entry, Role.SUBAGENT)
-    number: int = Role.BODY
+        yield Row(entry, RowRole.SUBAGENT)
+    number: int = RowRole.BODY
     for part in entry.parts:
         cut = api.chunks(part)
         for at, piece in enumerate(cut):

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 T = TypeVar("T")
 
 
-class Background(QObject):
+class Worker(QObject):
     """Its thread ends when it is deleted."""
 
     _finished = Signal(object)

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from reprieve import api
 from reprieve.api import Entry, Style
-from reprieve.ui.viewer.sheet import Address, Role, rows_of
+from reprieve.ui.viewer.rows import Address, RowRole, rows_of
 
-MAX_HITS = 10_000
+MAX_MATCHES = 10_000
 MAX_QUERY = 200
 
 _ACCENTS = "[\u0300-\u036f]"
 
 
-class Hit(NamedTuple):
+class Match(NamedTuple):
     address: Address
     ordinal: int  # Among the matches in its row.
 
@@ -30,19 +30,19 @@ def pattern_for(terms: Iterable[str]) -> re.Pattern[str] | None:
     return re.compile("|".join(filter(None, choices)), re.IGNORECASE) if any(choices) else None
 
 
-def hits_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[Hit]:
+def matches_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[Match]:
     texts = (part.text for part in entry.parts if part.style is not Style.IMAGE)
     if not any(map(pattern.search, chain((f"{entry.title} {entry.detail}",), texts))):
         return
     for row in rows_of(entry, unfolded=True):
         if row.piece and row.piece.style is not Style.IMAGE:
             text = row.piece.text
-        elif row.role is Role.LINE:
+        elif row.role is RowRole.LINE:
             text = f"{entry.title} {api.gist(entry) if entry.detail else ''}"
         else:
             continue
         for ordinal, _ in enumerate(pattern.finditer(text)):
-            yield Hit(row.address, ordinal)
+            yield Match(row.address, ordinal)
 
 
 def _letter(letter: str) -> str:

@@ -10,22 +10,22 @@ from PySide6.QtGui import QGuiApplication
 
 from reprieve import api
 from reprieve.api import Entry
-from reprieve.ui.background import Background
 from reprieve.ui.viewer.column import Top
-from reprieve.ui.viewer.finding import Hit
-from reprieve.ui.viewer.loader import Loader, Step
+from reprieve.ui.viewer.loader import Loader, ReadSoFar
+from reprieve.ui.viewer.matches import Match
 from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.raw_window import RawWindow, raw_sheet
-from reprieve.ui.viewer.sheet import Detail, Sheet
+from reprieve.ui.viewer.rows import Detail, Sheet
+from reprieve.ui.worker import Worker
 
 POLL_MS = 1000
 
 
-class Visit(QObject):
+class OpenTranscript(QObject):
     """A child of its page, and ends with it."""
 
     changed = Signal()  # More was read, or `status` is new.
-    found = Signal(object, object)  # The hits, and the index of the one to go to or None.
+    found = Signal(object, object)  # The matches, and the index of the one to go to or None.
 
     def __init__(self, page: Page, loader: Loader) -> None:
         super().__init__(page)
@@ -36,13 +36,13 @@ class Visit(QObject):
         self._loader = loader
         self._landed = False
         self._abandon_search = threading.Event()
-        self._background = Background(self)
+        self._worker = Worker(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._step)
         self._left_at = Sheet(), Top()
 
     def enter(self, detail: Detail) -> None:
-        """Take the page, at the place where this visit last left it."""
+        """Take the page, at the place where it was left."""
         sheet, top = self._left_at
         self._left_at = Sheet(), Top()
         self.page.placeholder = ""
@@ -54,31 +54,31 @@ class Visit(QObject):
     def leave(self) -> None:
         self._timer.stop()
         self._abandon_search.set()
-        self._background.forget()
+        self._worker.forget()
         self._left_at = self.page.sheet, self.page.column.top
         self.page.set_sheet(Sheet())
 
     def end(self) -> None:
         self.leave()
         self._left_at = Sheet(), Top()
-        self._background.finish_with(self._loader.close)
+        self._worker.finish_with(self._loader.close)
         self.deleteLater()
 
     def is_idle(self) -> bool:
-        return self.loaded and self._background.is_idle()
+        return self.loaded and self._worker.is_idle()
 
     def toggle(self, entry: Entry) -> None:
-        self._background.run(partial(self._loader.toggle, entry), self.page.set_sheet)
+        self._worker.run(partial(self._loader.toggle, entry), self.page.set_sheet)
 
     def set_detail(self, detail: Detail) -> None:
-        self._background.run(partial(self._loader.set_detail, detail), self.page.set_sheet)
+        self._worker.run(partial(self._loader.set_detail, detail), self.page.set_sheet)
 
     def show_raw(self, entry: Entry) -> None:
-        self._background.run(partial(raw_sheet, entry, self.source), self._open_raw)
+        self._worker.run(partial(raw_sheet, entry, self.source), self._open_raw)
 
     def copy_as_markdown(self) -> None:
         job = partial(api.as_markdown, self.page.chosen_entries(), self.page.sheet.assistant)
-        self._background.run(job, QGuiApplication.clipboard().setText)
+        self._worker.run(job, QGuiApplication.clipboard().setText)
 
     def find(self, pattern: re.Pattern[str] | None, *, go: bool) -> None:
         self._abandon_search.set()
@@ -89,22 +89,22 @@ class Visit(QObject):
             self.found.emit([], None)
         else:
             job = partial(self._loader.find, pattern, abandoned)
-            self._background.run(job, partial(self._report, abandoned, go))
+            self._worker.run(job, partial(self._report, abandoned, go))
 
-    def show_hit(self, hit: Hit) -> None:
+    def show_match(self, match: Match) -> None:
         sheet = self.page.sheet
-        if sheet.rows and sheet.rows[sheet.place(hit.address)].address == hit.address:
-            self.page.show_hit(hit)
+        if sheet.rows and sheet.rows[sheet.place(match.address)].address == match.address:
+            self.page.show_match(match)
         else:
-            self._background.run(partial(self._loader.reveal, hit), partial(self._arrive, hit))
+            self._worker.run(partial(self._loader.reveal, match), partial(self._arrive, match))
 
     def _step(self) -> None:
         if self.loaded and not self.page.isVisible():
             self._timer.start(POLL_MS)
         else:
-            self._background.run(self._loader.step, self._stepped)
+            self._worker.run(self._loader.step, self._stepped)
 
-    def _stepped(self, step: Step) -> None:
+    def _stepped(self, step: ReadSoFar) -> None:
         page = self.page
         if step.sheet:
             following = page.is_at_end() and self.loaded
@@ -114,7 +114,7 @@ class Visit(QObject):
         if step.landing and not self._landed:
             self._landed = True
             page.go(Top(page.sheet.places[step.landing.address.key]))
-            page.show_hit(step.landing)
+            page.show_match(step.landing)
         self.loaded |= step.done
         status = step.problem or ("" if self.loaded else "Reading the rest…")
         page.placeholder = "There are no messages to show." if self.loaded and not status else ""
@@ -123,17 +123,19 @@ class Visit(QObject):
             self.changed.emit()
         self._timer.start(POLL_MS if step.done else 0)
 
-    def _report(self, abandoned: threading.Event, go: bool, hits: list[Hit]) -> None:
+    def _report(self, abandoned: threading.Event, go: bool, matches: list[Match]) -> None:
         if abandoned.is_set():
             return
         places, top = self.page.sheet.places, self.page.column.top.row
         here = self.page.sheet.rows[top].entry.key if self.page.sheet.rows else ""
-        start = bisect_left(hits, places.get(here, 0), key=lambda h: places.get(h.address.key, 0))
-        self.found.emit(hits, start if go else None)
+        start = bisect_left(
+            matches, places.get(here, 0), key=lambda h: places.get(h.address.key, 0)
+        )
+        self.found.emit(matches, start if go else None)
 
-    def _arrive(self, hit: Hit, sheet: Sheet) -> None:
+    def _arrive(self, match: Match, sheet: Sheet) -> None:
         self.page.set_sheet(sheet)
-        self.page.show_hit(hit)
+        self.page.show_match(match)
 
     def _open_raw(self, sheet: Sheet) -> None:
         RawWindow(sheet, self.page).show()

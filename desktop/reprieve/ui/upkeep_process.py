@@ -6,19 +6,19 @@ from PySide6.QtCore import QObject, Signal
 
 from reprieve import words
 from reprieve.api import Report
-from reprieve.ui.child import Child
+from reprieve.ui.child_process import ChildProcess
 
 # Mirrors have their own back-off. This is for upkeep that fails before it gets that far.
 _AFTER_FAILURE = 2 * words.MINUTE
 
 
-class Upkeeper(QObject):
+class UpkeepProcess(QObject):
     changed = Signal()
     ended = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._child = Child(self)
+        self._child = ChildProcess(self)
         self._child.ended.connect(self._finish)
         self._not_before = 0.0
         self._is_wanted = False
@@ -41,7 +41,7 @@ class Upkeeper(QObject):
         self._child.stop()
 
     def _finish(self, problem: str) -> None:
-        self._not_before = time.monotonic() + _AFTER_FAILURE * bool(problem)
+        self._not_before = time.monotonic() + _AFTER_FAILURE if problem else 0
         if self._is_wanted:
             self.sync_now()
         self.changed.emit()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from reprieve.api import Level
-from reprieve.ui import look
+from reprieve.ui import theme
 
 _Align = Qt.AlignmentFlag
 
@@ -30,24 +30,24 @@ class Bars(QWidget):
         painter, ink, line = QPainter(self), self.palette().text().color(), self._line
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         before, after = self.values or (0, 0)
-        tone = look.ink(Level.ATTENTION if after > before else Level.SAFE, self.palette())
+        tone = theme.ink(Level.ATTENTION if after > before else Level.SAFE, self.palette())
         top = QRectF(0, 0, self.width(), line)
-        painter.setFont(look.font(self, bold=True))
+        painter.setFont(theme.font(self, bold=True))
         painter.drawText(top, _Align.AlignVCenter, self._heading)
         painter.setPen(tone)
         painter.drawText(top, _Align.AlignVCenter | _Align.AlignRight, _change(before, after))
         painter.setFont(self.font())
         left, right = map(self.fontMetrics().horizontalAdvance, ("Before   ", "  8,888,888 tokens"))
-        rows = ("Before", before, look.faded(ink, 0.35)), ("After", after, tone)
+        rows = ("Before", before, theme.faded(ink, 0.35)), ("After", after, tone)
         for place, (name, value, colour) in enumerate(rows, 1):
             row = top.translated(0, place * line)
-            painter.setPen(look.faded(ink, 0.75))
+            painter.setPen(theme.faded(ink, 0.75))
             painter.drawText(row, _Align.AlignVCenter, name)
             figure = self._describe(value) if self.values else "…"
             painter.drawText(row, _Align.AlignVCenter | _Align.AlignRight, figure)
             track = QRectF(left, row.center().y() - 5, self.width() - left - right, 10)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(look.faded(ink, 0.08))
+            painter.setBrush(theme.faded(ink, 0.08))
             painter.drawRoundedRect(track, 3, 3)
             track.setWidth(max(4, track.width() * value / max(before, after)) if value else 0)
             painter.setBrush(colour)

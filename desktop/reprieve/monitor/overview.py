@@ -1,0 +1,73 @@
+"""How each session and mirror stands, and the totals of all sessions."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+from reprieve import words
+from reprieve.actions.sync.status import MirrorStatus
+from reprieve.monitor.health import Level
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import Survey
+from reprieve.system.paths import shown
+
+
+class Totals(NamedTuple):
+    size: int
+    only_in_archive: int
+    expiring_this_week: int
+    lost_prompts: int
+    """How many prompts can still be read of the sessions that are lost."""
+
+
+def totals(found: Survey) -> Totals:
+    in_a_week = found.time + 7 * words.DAY
+    return Totals(
+        size=sum(session.size for session in found.sessions),
+        only_in_archive=sum(not session.live for session in found.sessions),
+        expiring_this_week=sum(session.expires_by(in_a_week) for session in found.sessions),
+        lost_prompts=sum(session.prompts for session in found.lost),
+    )
+
+
+def worth_rescuing(found: Survey) -> list[Session]:
+    return [session for session in found.expiring if not session.archive_only]
+
+
+def invalid_retention_files(found: Survey) -> list[Path]:
+    """The clients' own settings files that their retention problems name."""
+    files = []
+    for source, retention in found.retention.items():
+        if expiry := source.client.expiry:
+            file = expiry.settings_file(source.root)
+            if any(shown(file) in problem for problem in retention.problems):
+                files.append(file)
+    return files
+
+
+def session_level(session: Session, found: Survey) -> Level | None:
+    """None if there is nothing to remark on."""
+    is_expiring = found.is_expiring(session)
+    if session.is_damaged or (is_expiring and session.waiting):
+        return Level.DANGER
+    if session.lost or (session.live and session.is_broken):
+        return Level.ATTENTION
+    if session.kept and session.live:
+        return Level.SAFE
+    return Level.ATTENTION if is_expiring and not session.archive_only else None
+
+
+def most_urgent_first(session: Session) -> tuple[int, float]:
+    """A key for sorting: lost messages, then by deadline, then kept, then only in the archive."""
+    if not session.live:
+        return 3, 0
+    if session.lost or session.kept:
+        return 0 if session.lost else 2, 0
+    return 1, session.deadline.at if session.deadline else math.inf
+
+
+def mirror_level(status: MirrorStatus, now: float) -> Level | None:
+    """None until its first sync has ended."""
+    if status.last.problem or status.last.is_ahead or status.is_stale(now):
+        return Level.ATTENTION
+    return Level.SAFE if status.last.succeeded else None

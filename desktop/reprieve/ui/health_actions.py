@@ -1,0 +1,83 @@
+"""What can be done about each reason in health. The notification, menu and window all offer it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from reprieve import api
+from reprieve.api import Reason, ReasonKind
+from reprieve.ui.controller import Controller
+
+
+class HealthAction(NamedTuple):
+    label: str
+    act: Callable[[], object]
+
+
+def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
+    """The likeliest choice comes first. mypy refuses a kind of reason that has none."""
+    sessions = reason.sessions
+    rescue = HealthAction("Rescue", partial(controller.rescue, sessions))
+    show = HealthAction("Show", partial(controller.window_wanted.emit, sessions))
+    dismiss = HealthAction("Dismiss", partial(controller.dismiss, sessions))
+    again = HealthAction("Try again", controller.archive_now)
+    diagnostics = HealthAction("Copy diagnostics", controller.copy_diagnostics)
+
+    def page(name: str) -> HealthAction:
+        return HealthAction(f"Open {name}", partial(controller.page_wanted.emit, name))
+
+    match reason.kind:
+        case ReasonKind.EXPIRING:
+            stop_asking = partial(controller.ask_about_archived, False)
+            return [
+                rescue,
+                HealthAction(
+                    "Keep in archive only", partial(controller.leave_to_archive, sessions)
+                ),
+                HealthAction("Don't ask about archived sessions", stop_asking),
+            ]
+        case ReasonKind.UNPROTECTED:
+            return [rescue, show]
+        case ReasonKind.LOSS:
+            return [
+                HealthAction("Restore", partial(controller.restore_all, sessions)),
+                show,
+                dismiss,
+            ]
+        case ReasonKind.BROKEN:
+            return [HealthAction("Repair", partial(controller.repair, sessions)), show, dismiss]
+        case ReasonKind.UNSAVED:
+            return [show, dismiss]
+        case ReasonKind.RETIRING:
+            return [show]
+        case ReasonKind.MIRROR:
+            return [HealthAction("Sync now", controller.upkeep.sync_now), page("Safety")]
+        case ReasonKind.CROWDED:
+            return [page("Safety")]
+        case ReasonKind.JOB:
+            set_up = partial(controller.run, partial(api.set_up_again, reason=reason))
+            return [HealthAction("Set up again", set_up), page("Safety")]
+        case ReasonKind.DAMAGE:
+            return [HealthAction("Repair", partial(controller.verify, repair=True))]
+        case ReasonKind.UNCHECKED:
+            return [HealthAction("Check the archive", controller.verify)]
+        case ReasonKind.ARCHIVE:
+            return [again, page("Settings")]
+        case ReasonKind.FAILING:
+            return [again]
+        case ReasonKind.UNAVAILABLE:
+            return [again, page("Memory")]
+        case ReasonKind.RETENTION:
+            files = api.invalid_retention_files(controller.survey) if controller.survey else []
+            opening = [HealthAction(f"Open {f.name}", partial(controller.edit, f)) for f in files]
+            return [*opening[:1], again]
+        case ReasonKind.SETTINGS:
+            return [HealthAction("Open settings.toml", controller.open_settings)]
+        case ReasonKind.PAUSED:
+            return [HealthAction("Resume archiving", partial(controller.pause, False))]
+        case ReasonKind.UNPARSED:
+            return [diagnostics]
+        case ReasonKind.FAULT:
+            return [HealthAction("Dismiss", controller.dismiss_fault), diagnostics]
+        case ReasonKind.WAITING | ReasonKind.STALE:
+            return [HealthAction("Archive now", controller.archive_now)]

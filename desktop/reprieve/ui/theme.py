@@ -1,0 +1,102 @@
+"""Colours, fonts and the style sheet. They follow the desktop from light to dark."""
+
+import zlib
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from reprieve.api import Level
+from reprieve.ui import icons
+
+ACCENT = QColor("#2f7fe0")
+
+# Each has a contrast of 4.5 or more as text.
+_ON_LIGHT = {Level.SAFE: "#0b7a59", Level.ATTENTION: "#9a5b00", Level.DANGER: "#c22a2a"}
+_ON_DARK = {Level.SAFE: "#4fd1a5", Level.ATTENTION: "#f5b544", Level.DANGER: "#ff8a80"}
+# Qt's own choice is Courier New on Windows.
+_MONO_FAMILIES = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
+_TEMPLATE = Template((files("reprieve_resources") / "styles" / "window.qss").read_text("utf-8"))
+
+
+def is_dark(palette: QPalette) -> bool:
+    return palette.base().color().lightness() < palette.text().color().lightness()
+
+
+def ink(level: Level, palette: QPalette) -> QColor:
+    return QColor((_ON_DARK if is_dark(palette) else _ON_LIGHT)[level])
+
+
+def marker(palette: QPalette) -> QColor:
+    """The background of the words that a search found."""
+    return faded(QColor("#ffd000"), 0.3 if is_dark(palette) else 0.45)
+
+
+def colour_of(label: str) -> QColor:
+    """The same for a label wherever it appears."""
+    return QColor.fromHsl(zlib.crc32(label.casefold().encode()) % 360, 170, 128)
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+def font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> QFont:
+    made = QFont(widget.font())
+    made.setPointSizeF(made.pointSizeF() * scale)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return made
+
+
+def mono_family() -> str:
+    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    return next(filter(QFontDatabase.hasFamily, _MONO_FAMILIES), fixed)
+
+
+def use_mono(widget: QWidget) -> None:
+    made = font(widget, scale=0.95)
+    made.setFamily(mono_family())
+    widget.setFont(made)
+
+
+def style(window: QWidget) -> None:
+    """Give a window the style sheet, and renew that whenever the desktop's colours change."""
+    _apply(window)
+    window.installEventFilter(_PaletteWatcher(window))
+
+
+class _PaletteWatcher(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_change = event.type() in (QEvent.Type.ApplicationPaletteChange, QEvent.Type.ThemeChange)
+        if is_change and isinstance(watched, QWidget):
+            _apply(watched)
+        return False
+
+
+def _apply(window: QWidget) -> None:
+    palette = QApplication.palette()
+    text = palette.text().color()
+    colours = {
+        "paper": palette.base().color(),
+        "text": text,
+        "muted": faded(text, 0.66),
+        "disabled": faded(text, 0.35),
+        "edge": faded(text, 0.22),
+        "rule": faded(text, 0.13),
+        "hover": faded(text, 0.07),
+        "accent": ACCENT,
+        "warning": ink(Level.ATTENTION, palette),
+        "chosen": faded(ACCENT, 0.22),
+        "primary": QColor("#1f6fd0"),
+        "primary_hover": QColor("#1a5fb4"),
+    }
+    names = {name: colour.name(QColor.NameFormat.HexArgb) for name, colour in colours.items()}
+    for name in ("arrow", "tick"):
+        names[name] = icons.icon_path(f"{name}.svg").replace("\\", "/")
+    sheet = _TEMPLATE.substitute(names)
+    if sheet != window.styleSheet():
+        window.setStyleSheet(sheet)

@@ -1,0 +1,223 @@
+"""The small widgets and layouts from which pages and dialogs are built."""
+
+import html
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QListWidgetItem,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from reprieve.ui import theme
+
+Widget = TypeVar("Widget", bound=QWidget)
+Box = TypeVar("Box", bound=QBoxLayout)
+
+STRETCH = -1
+"""In a row or a column, it takes the spare room. Any other number is a gap in pixels."""
+
+# Windows without a parent, which would be collected as soon as they are shown.
+open_windows: set["SeparateWindow"] = set()
+
+
+class SeparateWindow(QWidget):
+    """A window that outlives the main one."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        theme.style(self)
+        QShortcut(QKeySequence("Ctrl+W"), self, self.close)
+
+    def present(self, content: QWidget) -> None:
+        stack(self, content)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1060, 760)))
+        open_windows.add(self)
+        self.show()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        open_windows.discard(self)
+
+
+class Note(QLabel):
+    """A line of plain text that takes no room while it is empty."""
+
+    def __init__(self, *, is_warning: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("warning" if is_warning else "quiet", True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False, maximum=0)
+        self.setAccessibleName("Progress")
+
+    def show_share(self, share: float | None) -> None:
+        """With None, it shows only that something is going on."""
+        self.setMaximum(0 if share is None else 1000)
+        self.setValue(int((share or 0) * 1000))
+
+
+class CheckList(QListWidget):
+    def add(self, text: str, value: object, state: Qt.CheckState = Qt.CheckState.Unchecked) -> None:
+        item = _CheckItem(text, self)
+        item.value = value
+        item.setCheckState(state)
+
+    def values(self, state: Qt.CheckState = Qt.CheckState.Checked) -> list[Any]:
+        items = (self.item(row) for row in range(self.count()))
+        return [i.value for i in items if isinstance(i, _CheckItem) and i.checkState() is state]
+
+
+class _CheckItem(QListWidgetItem):
+    value: object  # Not in Qt's own data, which would turn a named tuple into a list.
+
+
+def named(name: str, widget: Widget) -> Widget:
+    """The widget, with the name by which a screen reader calls it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def styled(variant: str, widget: Widget) -> Widget:
+    """The widget, in a variant of the style sheet: quiet, primary, paper, card, rule or tab."""
+    widget.setProperty(variant, True)
+    return widget
+
+
+def label(text: str = "", *, scale: float = 1, bold: bool = False, wrap: bool = True) -> QLabel:
+    """A label that never takes its text for markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setFont(theme.font(made, scale=scale, bold=bold))
+    return made
+
+
+def quiet_label(text: str = "", *, wrap: bool = True) -> QLabel:
+    return styled("quiet", label(text, wrap=wrap))
+
+
+def rule() -> QFrame:
+    return styled("rule", QFrame())
+
+
+def button(text: str, act: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def toggle(text: str = "") -> QPushButton:
+    made = QPushButton(text, flat=True)
+    made.setCheckable(True)
+    return made
+
+
+def tip(text: str) -> str:
+    """Tooltips guess whether they are markup, so they are always given as escaped markup."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def utf16_length(text: str) -> int:
+    """The length of a text as Qt counts it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def paint_placeholder(widget: QWidget, heading: str, advice: str) -> None:
+    painter, ink = QPainter(widget), widget.palette().text().color()
+    middle, width = widget.height() * 2 // 5, min(380, widget.width() - 40)
+    left, centred = (widget.width() - width) // 2, Qt.AlignmentFlag.AlignHCenter
+    painter.setPen(theme.faded(ink, 0.66))
+    flags = centred | Qt.TextFlag.TextWordWrap
+    painter.drawText(QRect(left, middle + 8, width, middle), flags, advice)
+    painter.setPen(ink)
+    painter.setFont(theme.font(widget, scale=1.15, bold=True))
+    painter.drawText(QRect(left, 0, width, middle), flags | Qt.AlignmentFlag.AlignBottom, heading)
+
+
+def row(*parts: QWidget | QLayout | int, gap: int = 6, grow: object = None) -> QHBoxLayout:
+    """Side by side. The part that is to `grow` takes the spare room."""
+    return _fill(QHBoxLayout(), parts, gap, grow)
+
+
+def column(*parts: QWidget | QLayout | int, gap: int = 6, grow: object = None) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, gap, grow)
+
+
+def _fill(box: Box, parts: tuple[QWidget | QLayout | int, ...], gap: int, grow: object) -> Box:
+    box.setSpacing(gap)
+    box.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        if isinstance(part, QWidget):
+            box.addWidget(part, int(part is grow))
+        elif isinstance(part, QLayout):
+            box.addLayout(part, int(part is grow))
+        elif part == STRETCH:
+            box.addStretch()
+        else:
+            box.addSpacing(part)
+    return box
+
+
+def padded(layout: QLayout, left: int, top: int, right: int, bottom: int) -> QWidget:
+    layout.setContentsMargins(left, top, right, bottom)
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def card(layout: QLayout) -> QFrame:
+    layout.setContentsMargins(14, 10, 14, 10)
+    made = styled("card", QFrame())
+    made.setLayout(layout)
+    return made
+
+
+def stack(page: QWidget, *parts: QWidget) -> QWidget:
+    """Lay parts edge to edge down a page of paper. The last takes the spare room."""
+    page.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    page.setLayout(column(*parts, gap=0, grow=parts[-1]))
+    return styled("paper", page)
+
+
+def section(heading: str, about: str, *parts: QWidget | QLayout) -> QVBoxLayout:
+    introduction = [quiet_label(about)] if about else []
+    return column(label(heading, scale=1.15, bold=True), *introduction, *parts, gap=8)
+
+
+def fill_page(area: QScrollArea, *sections: QWidget | QLayout) -> None:
+    """Make it a page of one column, no wider than reads well."""
+    body = styled("paper", padded(column(*sections, STRETCH, gap=28), 20, 20, 20, 20))
+    body.setMaximumWidth(820)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    styled("paper", area).setWidget(body)
+
+
+def side_by_side(left: QWidget, right: QWidget, percent: int) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    splitter.setSizes([percent * 100, (100 - percent) * 100])
+    return splitter

@@ -1,0 +1,40 @@
+"""The files and folders that capture passes over, grouped by their reasons."""
+
+from collections import defaultdict
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from reprieve import api, words
+from reprieve.ui import widgets
+
+_MOST_LINES = 16
+
+
+class PassedOverList(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._summary = widgets.quiet_label()
+        text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text = widgets.styled("card", widgets.named("What is not archived", text))
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.text.document().setDocumentMargin(10)
+        self.text.hide()
+        self.setLayout(widgets.section("Not archived", "", self._summary, self.text))
+
+    def show_survey(self, survey: api.Survey) -> None:
+        places: dict[str, list[str]] = defaultdict(list)
+        for each in survey.passed_over:
+            places[each.reason].append(each.shown)
+        text = "\n\n".join("\n    ".join([reason, *shown]) for reason, shown in places.items())
+        count = words.count(len(survey.passed_over), "place")
+        self._summary.setText(
+            f"Reprieve passes over {count} among your sessions and memory files."
+            if places
+            else "Nothing among your sessions and memory files is passed over."
+        )
+        self.text.setVisible(bool(places))
+        if text != self.text.toPlainText():  # Or the reader would lose their place.
+            self.text.setPlainText(text)
+            lines = min(self.text.blockCount(), _MOST_LINES)
+            self.text.setFixedHeight((lines + 2) * self.text.fontMetrics().lineSpacing())

@@ -1,0 +1,71 @@
+"""Whatever health complains of can be dealt with by the mouse."""
+
+import pytest
+from PySide6.QtGui import QDesktopServices
+
+from reprieve.monitor.health import Kind, Reason
+from reprieve.system.folders import find_folders
+from reprieve.ui.controller import Controller
+from reprieve.ui.health_actions import actions_for
+from reprieve.workspace.state import State
+from tests.support.damage import spoil
+from tests.support.sessions import write_json
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_every_kind_of_reason_has_an_action(qapp, kind):
+    assert actions_for(Controller(), Reason(kind, "", ""))
+
+
+def broken(new_session, title):
+    return spoil(new_session().say(title).say("More"), 1, "torn")
+
+
+def test_sessions_that_would_resume_with_messages_missing_are_repaired(start, new_session):
+    broken(new_session, "One")
+    broken(new_session, "Two")
+    user = start()
+    user.sees("2 sessions would resume with messages missing")
+    user.click("Repair", user.window.banner)
+    user.sees("4 sessions safe")
+    assert sorted(user.titles()) == ["One", "One (mended)", "Two", "Two (mended)"]
+
+
+def test_or_that_is_dismissed(start, new_session):
+    broken(new_session, "One")
+    user = start()
+    user.click("Dismiss", user.window.banner)
+    user.sees("1 session safe")
+
+
+def test_an_archive_with_no_record_is_checked(start, new_session, reprieve, monkeypatch):
+    monkeypatch.setattr("reprieve.monitor.loop.is_check_due", lambda _: False)
+    new_session().say("Hello")
+    reprieve("archive")
+    State(find_folders().state).archive.update(needs_check=True)
+    user = start()
+    user.click("Check the archive", user.window.banner)
+    user.sees("1 session safe")
+
+
+def test_only_the_job_that_failed_is_set_up_again(start, new_session, reprieve):
+    new_session().say("Hello")
+    state = State(find_folders().state)
+    for job in ("autostart", "hooks"):
+        reprieve("setup", job)
+        state.job(job).update(problem="It broke.")
+    user = start()
+    user.sees("Start at login failed")
+    user.click("Set up again", user.window.banner)
+    user.sees("A hook failed")
+    user.click("Open Safety", user.window.banner)
+    assert user.window.safety.isVisible()
+
+
+def test_an_invalid_retention_setting_is_opened(start, new_session, monkeypatch):
+    config, opened = new_session().say("Hello").config, []
+    file = write_json(config / "settings.json", {"cleanupPeriodDays": "long"})
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url))
+    user = start()
+    user.click("Open settings.json", user.window.banner)
+    assert [url.toLocalFile() for url in opened] == [str(file)]
