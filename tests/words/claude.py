@@ -7,11 +7,10 @@ from dataclasses import replace
 from tests.words.said import Role, Said, Session, not_live, questions, records_in
 
 _ADDED = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
-_NOTICES = (
-    "[Request interrupted by user",
-    "<task-notification>",
-    "<local-command-std",
-    "<bash-std",
+_NOTICE = re.compile(
+    r"\[Request interrupted by user[^\]]*\]\s*\Z"
+    r"|<(task-notification|local-command-std\w+|bash-std\w+)>.*</\1>",
+    re.DOTALL,
 )
 _TEAMMATE = re.compile(r"<teammate-message[^>]*>(.*?)</teammate-message>", re.DOTALL)
 _PASTE_TAG = re.compile(r"</?pasted_content[^>]*>")
@@ -147,7 +146,7 @@ def _typed(text, how, is_added=False, is_to_subagent=False):
     if messages := _TEAMMATE.findall(text):
         yield from (Said(Role.AGENT, message, "teammate") for message in messages)
         yield Said(Role.CLIENT, _TEAMMATE.sub("", text), "added")
-    elif text.startswith(_NOTICES):
+    elif _NOTICE.match(text):
         yield Said(Role.CLIENT, text, "notice")
     elif is_added or text.startswith("Caveat: The messages"):
         yield Said(Role.CLIENT, text, "added")

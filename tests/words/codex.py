@@ -15,7 +15,8 @@ from tests.words.said import (
 
 _ADDED = re.compile(
     r"<(environment_context|user_instructions|turn_aborted|user_action|codex_internal_context"
-    r"|skill|image|/image)\b|# AGENTS\.md instructions"
+    r"|skill)\b.*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions.*</INSTRUCTIONS>",
+    re.DOTALL,
 )
 _REQUEST = "## My request for Codex:"
 _NOT_SPOKEN = re.compile(r"</?proposed_plan>|<oai-mem-citation>.*?</oai-mem-citation>", re.DOTALL)
@@ -107,7 +108,7 @@ def _is_also_an_event(one):
 
 def _typed(text, is_instructed):
     inside = text.strip().partition("\n")[2].rpartition("\n")[0]
-    if _ADDED.match(text):
+    if _ADDED.fullmatch(text.strip()):
         yield Said(Role.CLIENT, text, "added")
     elif text.startswith("<user_shell_command>"):
         command = re.search("<command>(.*?)</command>", text, re.DOTALL)[1]
