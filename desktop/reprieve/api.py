@@ -61,12 +61,13 @@ with deferred_imports(globals()):
     # Reading, searching and exporting
     from reprieve.actions.cat import archived_bytes
     from reprieve.actions.export import Exported, ExportOptions, export_bytes, export_name
-    from reprieve.actions.export import export_to_file, export_to_folder, is_file_name
+    from reprieve.actions.export import export_to_file, export_to_folder
     from reprieve.actions.export import subjects_named, subjects_of
     from reprieve.actions.search.find import Filters, Group, Hit, Results, search
     from reprieve.actions.search.fresh import search_afresh
     from reprieve.actions.search.update import pending as unindexed_bytes, update_index
-    from reprieve.sessions.open import find_readable as find_session_or_file, open_file
+    from reprieve.sessions.open import find_readable as find_session_or_file
+    from reprieve.clients.loose_files import is_file_name, open_file
     from reprieve.sessions.open import reader_of, shows_live, source_of
 
     # What the viewer draws
@@ -103,7 +104,7 @@ with deferred_imports(globals()):
     from reprieve.sessions.resume import Resume, resume_live
 
     # Lean and mended copies
-    from reprieve.actions.copies.lean import Layout as LeanLayout, Plan as LeanPlan
+    from reprieve.actions.copies.lean import LeanLayout, Plan as LeanPlan
     from reprieve.actions.copies.lean import lay_out as lay_out_lean, make as make_lean
     from reprieve.actions.copies.lean import plan as plan_lean
     from reprieve.actions.copies.repair import repair

@@ -31,7 +31,7 @@ class Parsed(HTMLParser):
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
         self.links += [value for name, value in attrs if name in ("href", "src")]
-        self.text += "\n" * (tag == "br")
+        self.text += "\n" if tag == "br" else ""
 
     def handle_data(self, data):
         self.text += data

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.choose import find_several
+from reprieve.clients.loose_files import is_file_name, may_be_a_transcript, open_file
 from reprieve.conversation.export import Format, export
-from reprieve.conversation.loose import SUFFIXES
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
 from reprieve.errors import ReprieveError, explain
 from reprieve.sessions import lookup
-from reprieve.sessions.open import open_file, other_versions, reader_of, shows_live, source_of
+from reprieve.sessions.open import other_versions, reader_of, shows_live, source_of
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
 from reprieve.system import disk
@@ -86,11 +86,6 @@ def subjects_named(
     return subjects + subjects_of(workspace, sessions, version), problems + unknown
 
 
-def is_file_name(name: str) -> bool:
-    """Whether a name is meant as a file, and not as a session's id."""
-    return name.lower().endswith(SUFFIXES) or os.path.isfile(name) or bool(os.path.dirname(name))
-
-
 def _of_session(workspace: Workspace, session: Session, version: int | None) -> Subject:
     moment = session.summary.last_activity
     day = f"{datetime.fromtimestamp(moment, UTC).astimezone():%Y-%m-%d}" if moment else ""
@@ -143,7 +138,7 @@ def export_to_file(
     if os.path.lexists(path):
         if not overwrite:
             raise ReprieveError(f"{shown(path)} already exists. Choose another name, or --force.")
-        if not path.is_file() or path.name.lower().endswith((".jsonl", ".zst")):
+        if not path.is_file() or may_be_a_transcript(path.name):
             raise ReprieveError(f"{shown(path)} is not an earlier export. Choose another name.")
     elif not path.parent.is_dir():
         raise ReprieveError(f"There is no folder {shown(path.parent)}. Choose another place.")

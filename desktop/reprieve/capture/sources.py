@@ -75,7 +75,11 @@ def find_sources(workspace: Workspace) -> list[ClientFolder]:
     for key, others in named_roots(workspace).items():
         client = CLIENTS[key]
         given = workspace.settings.sources.get(key, ())
-        for root in [client.layout.roots()[0], *(Path(from_text(text)) for text in others), *given]:
+        for root in [
+            *client.layout.roots()[:1],
+            *(Path(from_text(text)) for text in others),
+            *given,
+        ]:
             sources.setdefault((key, os.path.realpath(root)), ClientFolder.of(client, root))
     return list(sources.values())
 
@@ -84,8 +88,8 @@ def named_roots(workspace: Workspace) -> dict[str, list[str]]:
     """For each client, the folders that a shell's variables name now, or named at a pass."""
     remembered, found = workspace.state.source_folders.get().by_client, {}
     for key, client in CLIENTS.items():
-        usual, *named = client.layout.roots()
-        new = [to_text(root) for root in named if root != usual and os.path.isdir(root)]
+        roots = client.layout.roots()
+        new = [to_text(root) for root in roots if root != roots[0] and os.path.isdir(root)]
         found[key] = list(dict.fromkeys([*remembered.get(key, ()), *new]))
     return found
 

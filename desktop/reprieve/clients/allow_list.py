@@ -15,14 +15,14 @@ class AllowList:
 
     def leads_on(self, path: str) -> bool:
         """Whether it is allowed, or is a folder on the way to something that is."""
-        return self._fits(path, in_full=False)
+        parts = path.split("/")
+        return parts[0] in self._whole or any(_agree(each, parts) for each in self._patterns)
 
     def holds(self, path: str) -> bool:
-        return self._fits(path, in_full=True)
-
-    def _fits(self, path: str, *, in_full: bool) -> bool:
         parts = path.split("/")
-        return parts[0] in self._whole or any(
-            len(parts) >= len(pattern) * in_full and all(map(re.Pattern.match, pattern, parts))
-            for pattern in self._patterns
-        )
+        return any(len(each) <= len(parts) and _agree(each, parts) for each in self._patterns)
+
+
+def _agree(pattern: list[re.Pattern[str]], parts: list[str]) -> bool:
+    """As far as the shorter of the two goes."""
+    return all(map(re.Pattern.match, pattern, parts))

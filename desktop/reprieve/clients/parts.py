@@ -3,6 +3,7 @@
 Paths are relative to the client's folder, as text.
 """
 
+import functools
 import os
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,20 +26,23 @@ if TYPE_CHECKING:
 class Layout(NamedTuple):
     """Where a client's files are, and what their paths tell."""
 
-    folder_name: str
-    """What the client's folder is usually called."""
-    roots: Callable[[], list[Path]]
-    """Where that folder may be: the usual place first, and the one in use last."""
     allowed: AllowList
-    secrets: Collection[str]
-    """Names of files that are never read, wherever they lie or a link leads."""
     role: Callable[[str], FileRole | None]
     """What a file is to its session. None if it belongs to none by its path."""
     locate: Callable[[Sequence[str], Sequence[Json]], str]
     """The path for a file from a backup, given the parts of its path there and its first records.
     Empty if it is not this client's."""
+    folder_name: str = ""
+    """What the client's folder is usually called."""
+    roots: Callable[[], list[Path]] = list
+    """Where that folder may be: the usual place first, and the one in use last. A client with none
+    is not watched, and its sessions can only be imported."""
+    secrets: Collection[str] = ()
+    """Names of files that are never read, wherever they lie or a link leads."""
     side_name: Callable[[str], str] = lambda path: ""
     """What the reader calls a side file. Empty for one that it has no use for."""
+    is_subagent: Callable[[str], bool] = lambda name: name.lower().endswith(".jsonl")
+    """Whether a side file of that name is a subagent's transcript, and not plain text."""
     folder_of: Callable[[str], str] = lambda path: ""
     """The folder that holds a project's files. Empty if no path tells."""
     projects: Callable[[Path], dict[str, str]] = lambda root: {}
@@ -61,7 +65,7 @@ class Memory(NamedTuple):
 class PromptHistory(NamedTuple):
     """The client's own list of what the user typed, which outlives the sessions."""
 
-    prompts: Callable[[BinaryIO, str, Container[str], Callable[[str], str]], Iterable[Prompt]]
+    prompts: Callable[[BinaryIO, Container[str], Callable[[str], str]], Iterable[Prompt]]
     """Reads a history file for some sessions' prompts. The last argument reads a file beside it."""
     recent: Callable[[Path], dict[str, list[float]]] = lambda root: {}
     """When each session under a root was lately given a prompt."""
@@ -131,7 +135,7 @@ class Client:
     hooks: Hooks | None = None
     restorer: Restorer | None = None
 
-    @property
+    @functools.cached_property
     def transcripts(self) -> "Transcripts":
         return self.load_transcripts()
 

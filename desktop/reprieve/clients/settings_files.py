@@ -70,7 +70,7 @@ def with_value(
         return text.encode()
     head, body = text[: at + 1], text[at + 1 :]
     indent = body[: len(body) - len(body.lstrip())]
-    return f'{head}{indent}"{name}": {written}{"," * bool(found)}{body}'.encode()
+    return f'{head}{indent}"{name}": {written}{"," if found else ""}{body}'.encode()
 
 
 def members(text: str, at: int) -> Iterator[Member]:

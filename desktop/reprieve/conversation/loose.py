@@ -9,8 +9,6 @@ from reprieve.conversation.streams import unpacked
 from reprieve.errors import ReprieveError
 from reprieve.system import sharing
 
-SUFFIXES = (".jsonl", ".jsonl.zst", ".json")
-
 
 @dataclass(frozen=True)
 class LooseFile:

@@ -8,20 +8,23 @@ from reprieve.conversation.messages import Item, Message, Rank, Step, Title, Too
 from reprieve.conversation.model import Kind
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, moment, text_at
-from reprieve.conversation.source import is_transcript
 
 _GONE = "The replies are gone"
 _LEFT = "(this page has all that survived)"
 
 
 def written(
-    title: str, prompts: Iterable[tuple[float | None, str]], side_names: Iterable[str] = ()
+    title: str,
+    prompts: Iterable[tuple[float | None, str]],
+    subagents: Iterable[str] = (),
+    outputs: Iterable[str] = (),
 ) -> bytes:
+    """For `LostReader`. The last two are names of side files."""
     typed = (
         {"id": f"prompt-{number}", "timestamp": time and words.iso(time), "prompt": text}
         for number, (time, text) in enumerate(prompts, 1)
     )
-    files = ({"side_file": name} for name in side_names if not name.endswith(".meta.json"))
+    files = [{"subagent": name} for name in subagents] + [{"output": name} for name in outputs]
     records: list[Json] = [{"title": title}, *typed, *files]
     return b"".join(map(to_line, records))
 
@@ -42,11 +45,11 @@ class LostReader(Reader):
     def parse(self, step: Step) -> Iterator[Item]:
         if step.title:
             yield Message(Kind.DAMAGE, "", _GONE, _LEFT)
-        elif not (name := text_at(step.data, "side_file")):
-            yield Message(Kind.USER, text_at(step.data, "prompt"))
-        elif is_transcript(name):
+        elif name := text_at(step.data, "subagent"):
             yield ToolCall(name, "Subagent", {"path": name})
             yield ToolOutput(name, "", subagent=name)
-        else:
+        elif name := text_at(step.data, "output"):
             yield ToolCall(name, "Tool output", {"path": name})
             yield ToolOutput(name, "", whole=name)
+        else:
+            yield Message(Kind.USER, text_at(step.data, "prompt"))

@@ -11,7 +11,6 @@ from reprieve.conversation.model import SPEECH, Kind, Passage
 from reprieve.conversation.order import Order
 from reprieve.conversation.passages import PassageFinder
 from reprieve.conversation.records import Json
-from reprieve.conversation.source import Source
 
 _NEEDING_CONTENT = SPEECH | {Kind.THINKING}
 
@@ -55,9 +54,13 @@ class Reader(abc.ABC):
         """The reader of the transcripts among a session's side files."""
         return self
 
-    def subagent_note(self, source: Source, name: str) -> tuple[str, str] | None:
-        """The id of a call and its subagent's file, if that is what this side file tells."""
-        return None
+    def is_note(self, side_name: str) -> bool:
+        """Whether a side file only tells which call started a subagent."""
+        return False
+
+    def read_note(self, stream: BinaryIO, side_name: str) -> dict[str, str]:
+        """The name of the subagent's file, by the id of that call."""
+        return {}
 
     def items(self, step: Step) -> list[Item]:
         """What `parse` gives, without blank messages, and with a copy's gaps told from prompts."""

@@ -112,7 +112,7 @@ class _Joined(Seekable):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence == io.SEEK_END:
             offset += self._bounds[-2] + self._stream(len(self._openers) - 1).seek(0, whence)
-        self._position = offset + self._position * (whence == io.SEEK_CUR)
+        self._position = self._position + offset if whence == io.SEEK_CUR else offset
         return self._position
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Joins the steps of a transcript into the entries that the viewer and exports show."""
 
+import contextlib
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
@@ -15,6 +16,7 @@ from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import text_at
 from reprieve.conversation.source import SideFiles, SideTranscript, Source
 from reprieve.conversation.titles import TitleChooser
+from reprieve.errors import DamageError
 from reprieve.words import count
 
 _MOST_ORIGINS = 4
@@ -137,10 +139,12 @@ class TranscriptBuilder:
     def _link_subagents(self) -> None:
         side = SideFiles(self._source)
         # A subagent that is still running is known only from a note beside its transcript.
-        for name in set(side.names.values()) - self._notes_read:
-            if note := self._reader.subagent_note(self._source, name):
-                self._notes_read.add(name)
-                self._subagents.update([note])
+        for name in filter(self._reader.is_note, set(side.names.values()) - self._notes_read):
+            # The call's result names the subagent too.
+            with contextlib.suppress(OSError, DamageError), self._source.open_side(name) as stream:
+                if note := self._reader.read_note(stream, name):
+                    self._notes_read.add(name)
+                    self._subagents |= note
         for call, file in self._subagents.items():
             if (place := self._calls.get(call)) and (entry := self._at(place)):
                 self._put(place, entry._replace(subagent=side.find(file)))

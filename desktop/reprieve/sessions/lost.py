@@ -69,7 +69,7 @@ def prompts(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, list
 
 
 def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
-    source, path = (file.source, file.path) if isinstance(file, Version) else file.key
+    source = file.source if isinstance(file, Version) else file.source.name
 
     def beside(name: str) -> str:
         with contextlib.suppress(OSError, ReprieveError):
@@ -85,9 +85,7 @@ def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
 
     client = client_of(source)
     with contextlib.suppress(OSError, ReprieveError), _open(workspace, file) as stream:
-        typed = (
-            client.history.prompts(stream, path, ids, beside) if client and client.history else ()
-        )
+        typed = client.history.prompts(stream, ids, beside) if client and client.history else ()
         return [prompt for prompt in typed if prompt.text.strip()]
     return []  # Health tells of a file that cannot be read.
 

@@ -1,7 +1,6 @@
 """Sessions as something to read: from the archive alone, or live where that has more."""
 
 import io
-import itertools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,21 +9,15 @@ from typing import BinaryIO, NamedTuple
 from reprieve.archive import prefix, reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
-from reprieve.clients import CLIENTS
+from reprieve.clients.loose_files import is_file_name, open_file
 from reprieve.conversation import lost_transcript
-from reprieve.conversation.lines import GLANCE, Cause, Damage, first_records, read_records
-from reprieve.conversation.loose import SUFFIXES, LooseFile
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.source import Source
 from reprieve.conversation.streams import joined, unpacked
-from reprieve.errors import ReprieveError, explain
 from reprieve.sessions import lookup, lost
 from reprieve.sessions.session import Session, fullest_first, last_continuation
-from reprieve.system.paths import shown
 from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
-
-_LINES_TRIED = 500
 
 
 class _Live(NamedTuple):
@@ -104,11 +97,8 @@ def other_versions(session: Session) -> list[int]:
 
 
 def reader_of(session: Session) -> Reader:
-    return (
-        lost_transcript.LostReader(session.client.transcripts.reader)
-        if session.is_lost
-        else session.client.transcripts.reader
-    )
+    of_client = session.client.transcripts.reader
+    return lost_transcript.LostReader(of_client) if session.is_lost else of_client
 
 
 def source_of(workspace: Workspace, session: Session, number: int | None = None) -> Source:
@@ -116,9 +106,13 @@ def source_of(workspace: Workspace, session: Session, number: int | None = None)
     side_files = _side_files(workspace, session)
     if session.is_lost:
         typed = [(p.time, p.text) for p in lost.prompts(workspace, [session])[session.id]]
-        return _SessionSource(
-            [_Made(lost_transcript.written(session.title, typed, side_files))], side_files
-        )
+        subagents = list(filter(session.client.layout.is_subagent, side_files))
+        of_client = session.client.transcripts.reader
+        outputs = [
+            name for name in side_files if not (name in subagents or of_client.is_note(name))
+        ]
+        content = lost_transcript.written(session.title, typed, subagents, outputs)
+        return _SessionSource([_Made(content)], side_files)
     chosen = fullest_first(session.transcripts) if number is None else [session.transcript(number)]
     live = session.copies[0] if number is None and shows_live(session) else None
     ancestors = [
@@ -152,32 +146,13 @@ def _side_files(workspace: Workspace, session: Session) -> dict[str, _Places]:
 
 def find_readable(workspace: Workspace, given: str, number: int | None) -> Session | Path:
     """What a command was given: a file if there is one by that name, or else a session."""
-    if os.path.exists(given) or given != os.path.basename(given) or given.endswith(SUFFIXES):
+    if os.path.exists(given) or is_file_name(given):
         open_file(Path(given))
         return Path(given)
     session = lookup.find_readable(workspace, given)
     if number:
         session.transcript(number)
     return session
-
-
-def open_file(path: Path) -> tuple[Source, Reader]:
-    """A transcript that lies anywhere, and the reader for the client that wrote it."""
-    file = LooseFile(path)
-    try:
-        with file.open() as stream:
-            start = list(itertools.islice(read_records(stream, limit=GLANCE), _LINES_TRIED))
-            opening = first_records(stream)
-    except OSError as error:
-        raise ReprieveError(
-            f"{shown(path)} cannot be read: {explain(error)}. Check its name."
-        ) from error
-    for client in CLIENTS.values():
-        if client.transcripts.reader.recognises(opening):
-            return file, client.transcripts.reader
-    if start and all(isinstance(found, Damage) and found.cause is Cause.TORN for found in start):
-        raise ReprieveError(f"{shown(path)} is no transcript. Choose a .jsonl or .jsonl.zst file.")
-    return file, next(iter(CLIENTS.values())).transcripts.reader
 
 
 def _first_there(places: _Places) -> _Live | _Stored | _Made:

@@ -41,9 +41,11 @@ def test_a_real_session_keeps_its_words_and_sheds_the_rest(samples, reprieve):
     assert not any(word in copy.read_text() for word in ('"usage"', '"tool_use"', '"thinking"'))
     assert original.read_bytes() == before
     listed = reprieve.session(made["id"])
-    assert (listed["copy_of"], listed["archived"]) == (FULL, True)
+    assert listed["copy_of"] == FULL
+    assert listed["archived"]
     again = reprieve.session(reprieve.json("lean", FULL)["id"])
-    assert (listed["title"][-6:], again["title"][-8:]) == ("(lean)", "(lean 2)")
+    assert listed["title"].endswith("(lean)")
+    assert again["title"].endswith("(lean 2)")
 
 
 def test_only_the_live_branch_is_kept_across_compactions(new_session, lean):
@@ -78,11 +80,16 @@ def test_options(new_session, lean):
     session = new_session().say("First").use("Bash", "early output", command="x" * 999)
     session.write("user", image(), text("Look")).use("Bash", preview("/gone.txt"), command="ls")
     plain, stubs = lean(session).read_text(), lean(session, "--stubs").read_text()
-    assert (NO_IMAGE in plain, PNG in plain, "tool_use" in plain) == (True, False, False)
-    assert (stubs.count(STUB), "x" * 250 in stubs) == (2, False)
+    assert NO_IMAGE in plain
+    assert PNG not in plain
+    assert "tool_use" not in plain
+    assert stubs.count(STUB) == 2
+    assert "x" * 250 not in stubs
     whole = lean(session, "--whole-turns", 1, "--images").read_text()
-    assert ("the start" in whole, PNG in whole) == (True, True)
-    assert ("early output" in whole, "gone.txt" in whole) == (False, False)
+    assert "the start" in whole
+    assert PNG in whole
+    assert "early output" not in whole
+    assert "gone.txt" not in whole
 
 
 def test_the_latest_read_of_a_memory_file_is_kept(new_session, reprieve, home):

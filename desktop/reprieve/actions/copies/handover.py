@@ -48,7 +48,7 @@ def hand_over(
     with_side_files: bool = False,
 ) -> Restored:
     """Check the copy, write it beside the original, archive it, and link the two."""
-    client = session.client
+    client, restorer = session.client, session.client.require_restorer()
     if session.live:
         preferred, path = session.files[0].source.name, session.copies[0].transcript.path
     else:
@@ -57,14 +57,14 @@ def hand_over(
     has_moved = not session.live and project != session.summary.project
     source = source_for(workspace, client, preferred)
     move = Move(source.root, session.id, label.session, project, has_moved)
-    destination = Destination(
-        source, move, path := client.require_restorer().transcript_path(move, path)
-    )
+    path = restorer.transcript_path(move, path)
+    destination = Destination(source, move, path)
     with _drafted(workspace, content) as draft:
         thread = client.require_copier().thread(LooseFile(draft))
-        if faults := [*thread.faults, *["some of its text is missing"] * (not is_whole(thread))]:
+        if thread.faults or not is_whole(thread):
+            fault = next(iter(thread.faults), "some of its text is missing")
             raise ReprieveError(
-                f"The copy of {session.quoted_title} failed its check ({faults[0]}), "
+                f"The copy of {session.quoted_title} failed its check ({fault}), "
                 "so it was not made. The original is as it was. Please report this."
             )
         problems = write_side_files(
@@ -83,7 +83,7 @@ def hand_over(
 def _drafted(workspace: Workspace, content: Iterable[bytes]) -> Iterator[Path]:
     disk.make_folder(workspace.folders.cache)
     with tempfile.TemporaryDirectory(prefix="draft-", dir=workspace.folders.cache) as folder:
-        draft = Path(folder, "draft.jsonl")
+        draft = Path(folder, "transcript")
         with draft.open("wb") as stream:
             stream.writelines(content)
         yield draft

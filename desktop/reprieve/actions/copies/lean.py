@@ -21,7 +21,7 @@ _LARGER = (
 )
 
 
-class Layout(NamedTuple):
+class LeanLayout(NamedTuple):
     """A session read once, so that any number of plans can be made of it."""
 
     session: Session
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 
 class Plan(NamedTuple):
-    layout: Layout
+    layout: LeanLayout
     trimmed: Trimmed
     size: int
     warning: str
@@ -44,7 +44,7 @@ def lay_out(
     *,
     until: str = "",
     version: int | None = None,
-) -> Layout:
+) -> LeanLayout:
     """`until` is looked for in the other versions too, unless one is named."""
     numbers = [version] if version else [None, *range(len(session.transcripts), 0, -1)]
     for number in numbers:
@@ -57,14 +57,14 @@ def lay_out(
             raise ReprieveError(f"{session.quoted_title} has no conversation to copy.")
         label = new_label(workspace, session, "continued" if until else "lean")
         is_memory = memory.recogniser(workspace, session.project)
-        return Layout(session, thread, source.size(), label, is_memory)
+        return LeanLayout(session, thread, source.size(), label, is_memory)
     raise ReprieveError(
         f"{session.quoted_title} has no message “{words.one_line(until)}”. "
         "“reprieve search --json” gives the ids of messages."
     )
 
 
-def plan(layout: Layout, options: Options) -> Plan:
+def plan(layout: LeanLayout, options: Options) -> Plan:
     thread = layout.thread
     trimmed = trim(thread, options, set(layout.session.stars), layout.is_memory)
     if not trimmed.kept:
@@ -81,7 +81,7 @@ def make(workspace: Workspace, chosen: Plan) -> Restored:
     return hand_over(workspace, session, label, content, lambda copy: _words(copy) == said)
 
 
-def _written(layout: Layout, trimmed: Trimmed) -> Iterator[bytes]:
+def _written(layout: LeanLayout, trimmed: Trimmed) -> Iterator[bytes]:
     return layout.session.client.require_copier().write(layout.thread, trimmed.items, layout.label)
 
 

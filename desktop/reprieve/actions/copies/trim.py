@@ -157,14 +157,14 @@ class _Choice:
                 continue
             is_new = at not in self._chosen
             if self._take(at, kept):
-                unprompted += [at] * is_new
+                unprompted += [at] if is_new else []
             elif _cost(kept) < self._options.max_tokens / 4 or self._room < _TOKENS_PER_GAP:
                 break
             else:
                 self._room -= _TOKENS_PER_GAP
             if self.sorts[at] is Sort.PROMPT:
                 unprompted, start = [], at
-        for at in unprompted * (start < len(self.sorts)):
+        for at in unprompted if start < len(self.sorts) else ():
             self._room += _cost(self._chosen.pop(at))
         return start
 

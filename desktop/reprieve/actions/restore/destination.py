@@ -28,11 +28,10 @@ class Destination(NamedTuple):
         return self.move.new_session
 
     def write_transcript(self, workspace: Workspace, content: Iterable[bytes]) -> None:
-        for path, required_files in (
-            self.source.client.require_restorer().required_files(self.move, self.path).items()
-        ):
+        restorer = self.source.client.require_restorer()
+        for path, required in restorer.required_files(self.move, self.path).items():
             if not os.path.lexists(inside(self.source.root, path)):
-                self.write(workspace, path, [required_files])
+                self.write(workspace, path, [required])
         self.write(workspace, self.path, content)
 
     def write(self, workspace: Workspace, path: str, content: Iterable[bytes]) -> None:
@@ -102,7 +101,9 @@ def _target(workspace: Workspace, version: Version, destination: Destination) ->
 
 def _preference(version: Version) -> tuple[bool, int, int]:
     """The newest, except that a subagent's transcript only ever gets shorter by accident."""
-    length = version.length if version.path.endswith(".jsonl") else 0
+    client = client_of(version.source)
+    is_subagent = client and client.layout.is_subagent(client.layout.side_name(version.path))
+    length = version.length if is_subagent else 0
     return not is_imported(version.source), length, version.arrival
 
 

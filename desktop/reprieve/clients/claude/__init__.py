@@ -13,9 +13,12 @@ _ROOT_VARIABLE = "CLAUDE_CONFIG_DIR"
 
 
 def _transcripts() -> "parts.Transcripts":
-    from reprieve.clients.claude import transcripts
+    from reprieve.clients.claude import facts, reader, writer
+    from reprieve.clients.transcripts import Transcripts
 
-    return transcripts.TRANSCRIPTS
+    return Transcripts(
+        reader.ClaudeReader(), facts.ClaudeFacts, writer.ClaudeWriter(), history.summariser_of
+    )
 
 
 def _roots() -> list[Path]:

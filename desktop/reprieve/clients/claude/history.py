@@ -41,7 +41,7 @@ def _is_a_prompt(first: str) -> bool:
 
 
 def prompts(
-    stream: BinaryIO, path: str, sessions: Container[str], read: Callable[[str], str]
+    stream: BinaryIO, sessions: Container[str], read: Callable[[str], str]
 ) -> Iterator[Prompt]:
     for found in read_records(stream):
         if isinstance(found, Record) and text_at(found.data, "sessionId") in sessions:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import BinaryIO
 
 from reprieve.clients.claude import layout, prompts, tools
 from reprieve.clients.claude.chain import Chain
@@ -23,8 +24,6 @@ from reprieve.conversation.model import Kind
 from reprieve.conversation.plain import pretty, without_colours
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, blocks, moment, object_at, text_at, value_at
-from reprieve.conversation.source import Source
-from reprieve.errors import DamageError
 from reprieve.words import count
 
 # Types of records, system records and attachments that hold only the client's state, what it tells
@@ -57,6 +56,7 @@ _TITLES = {
 _TRIGGERS = {"auto": "Compacted automatically", "manual": "Compacted on request"}
 _TYPED_COMMAND = re.compile(r"(?s)(/[\w:.-]+)(?:\s+(.*))?")
 _STAND_IN = "<synthetic>"  # The model that the client names for replies of its own.
+_NOTE = ".meta.json"
 _LONGEST_NOTE = 1 << 16
 
 
@@ -100,15 +100,12 @@ class ClaudeReader(Reader):
     def order(self) -> Chain:
         return Chain()
 
-    def subagent_note(self, source: Source, name: str) -> tuple[str, str] | None:
-        if not name.endswith(".meta.json"):
-            return None
-        try:
-            with source.open_side(name) as stream:
-                call = text_at(parse(stream.read(_LONGEST_NOTE)), "toolUseId")
-        except (OSError, DamageError):  # The call's result names the subagent too.
-            return None
-        return (call, name.removesuffix(".meta.json") + ".jsonl") if call else None
+    def is_note(self, side_name: str) -> bool:
+        return side_name.endswith(_NOTE)
+
+    def read_note(self, stream: BinaryIO, side_name: str) -> dict[str, str]:
+        call = text_at(parse(stream.read(_LONGEST_NOTE)), "toolUseId")
+        return {call: f"{side_name.removesuffix(_NOTE)}.jsonl"} if call else {}
 
 
 def _is_queued(record: Json) -> bool:

@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from reprieve import words
-from reprieve.clients.claude import history, transcripts
+from reprieve.clients.claude import CLIENT, history
 from reprieve.clients.claude.facts import ClaudeFacts
 from reprieve.clients.claude_desktop import layout
 from reprieve.clients.types import LONGEST_LINE, Mention, Summarise, Summary
@@ -36,4 +36,4 @@ def _summarise_record(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
     )
 
 
-TRANSCRIPTS = transcripts.TRANSCRIPTS._replace(facts=_CoworkFacts, other_files=_summariser_of)
+TRANSCRIPTS = CLIENT.transcripts._replace(facts=_CoworkFacts, other_files=_summariser_of)

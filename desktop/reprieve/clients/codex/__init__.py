@@ -11,9 +11,12 @@ _ROOT_VARIABLE = "CODEX_HOME"
 
 
 def _transcripts() -> "parts.Transcripts":
-    from reprieve.clients.codex import transcripts
+    from reprieve.clients.codex import facts, reader, writer
+    from reprieve.clients.transcripts import Transcripts
 
-    return transcripts.TRANSCRIPTS
+    return Transcripts(
+        reader.CodexReader(), facts.CodexFacts, writer.CodexWriter(), history.summariser_of
+    )
 
 
 def _roots() -> list[Path]:

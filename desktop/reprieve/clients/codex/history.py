@@ -23,7 +23,7 @@ def _title(record: Json) -> Mention:
 
 
 def prompts(
-    stream: BinaryIO, path: str, sessions: Container[str], read: Callable[[str], str]
+    stream: BinaryIO, sessions: Container[str], read: Callable[[str], str]
 ) -> Iterator[Prompt]:
     typed = (_prompt(found.data) for found in read_records(stream) if isinstance(found, Record))
     return (prompt for prompt in typed if prompt.session in sessions)

@@ -49,7 +49,8 @@ def thread_of(path: str) -> str:
 
 
 def side_name(path: str) -> str:
-    return f"subagents/{thread_of(path)}.jsonl" * bool(_ROLLOUT.fullmatch(path.rpartition("/")[2]))
+    is_rollout = _ROLLOUT.fullmatch(path.rpartition("/")[2])
+    return f"subagents/{thread_of(path)}.jsonl" if is_rollout else ""
 
 
 def transcript_path(move: Move, path: str) -> str:

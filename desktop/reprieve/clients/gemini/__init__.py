@@ -13,9 +13,12 @@ _HOME_VARIABLE = "GEMINI_CLI_HOME"
 
 
 def _transcripts() -> "parts.Transcripts":
-    from reprieve.clients.gemini import transcripts
+    from reprieve.clients.gemini import facts, reader, writer
+    from reprieve.clients.transcripts import Transcripts
 
-    return transcripts.TRANSCRIPTS
+    return Transcripts(
+        reader.GeminiReader(), facts.GeminiFacts, writer.GeminiWriter(), history.summariser_of
+    )
 
 
 def _roots() -> list[Path]:

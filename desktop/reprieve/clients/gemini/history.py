@@ -33,7 +33,7 @@ def _summarise(stream: BinaryIO, path: str, earlier: Summary) -> Summary:
 
 
 def prompts(
-    stream: BinaryIO, path: str, sessions: Container[str], read: Callable[[str], str]
+    stream: BinaryIO, sessions: Container[str], read: Callable[[str], str]
 ) -> Iterator[Prompt]:
     return (prompt for prompt in _logged(stream) if prompt.session in sessions)
 

@@ -10,8 +10,8 @@ from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.rows import Detail, Folds, Sheet, make_sheet
 
 
-def raw_sheet(entry: Entry, source: Source) -> Sheet:
-    records = api.raw_records(entry, source)
+def raw_sheet(entry: Entry, source: Source, reader: api.Reader) -> Sheet:
+    records = api.raw_records(entry, source, reader)
     folds = Folds(Detail.EVERYTHING, unfolded={record.key for record in records})
     return make_sheet(api.Transcript("", "", records), folds)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reprieve.clients import claude
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.clients.claude.transcripts import TRANSCRIPTS
 from reprieve.clients.types import Summary
 from reprieve.conversation.copies.types import Kept, Label
 from reprieve.conversation.export import Format, export
@@ -196,11 +196,11 @@ def test_no_shape_of_record_breaks_the_reader(data):
     script.line(type="last-prompt", leafUuid="end")
     keys = [entry.key for entry in read_transcript(script, ClaudeReader()).entries]
     assert len(set(keys)) == len(keys)
-    assert TRANSCRIPTS.summarise(script.open(), "a", Summary()).end == script.size()
-    copier = TRANSCRIPTS.copier
+    assert claude.CLIENT.transcripts.summarise(script.open(), "a", Summary()).end == script.size()
+    copier = claude.CLIENT.transcripts.copier
     thread = copier.thread(script)
     assert b"The end" in b"".join(
-        TRANSCRIPTS.copier.write(thread, map(Kept, thread), Label("1", ""))
+        claude.CLIENT.transcripts.copier.write(thread, map(Kept, thread), Label("1", ""))
     )
     assert b"The end" in b"".join(copier.mend([script]).write(Label("1", "")))
     for format in Format:
