@@ -61,10 +61,5 @@ class SideFiles:
         return self.names.get(_last_part(path), "")
 
 
-def is_transcript(side_name: str) -> bool:
-    """Whether a side file is a subagent's transcript, as opposed to a tool's output."""
-    return side_name.lower().endswith(".jsonl")
-
-
 def _last_part(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]

@@ -35,11 +35,8 @@ class Searchable(NamedTuple):
     number: int | None = None
     """For a transcript that is not the one which opens by default, its version's number."""
     side_name: str = ""
-
-    @property
-    def is_output(self) -> bool:
-        """Whether it is a tool's output as plain text, and no transcript."""
-        return bool(self.side_name) and not self.side_name.lower().endswith(".jsonl")
+    is_output: bool = False
+    """Whether it is a tool's output as plain text, and no transcript."""
 
 
 class _Due(NamedTuple):
@@ -60,8 +57,11 @@ class _Due(NamedTuple):
 
 
 def side_files(client: Client, versions: Iterable[Version]) -> list[Searchable]:
-    named = (Searchable(v, side_name=client.layout.side_name(v.path)) for v in versions)
-    return [file for file in named if file.side_name]
+    return [
+        Searchable(version, side_name=name, is_output=not client.layout.is_subagent(name))
+        for version in versions
+        if (name := client.layout.side_name(version.path))
+    ]
 
 
 def lost_prompts(session: Session) -> Searchable:

@@ -74,7 +74,7 @@ class OpenTranscript(QObject):
         self._worker.run(partial(self._loader.set_detail, detail), self.page.set_sheet)
 
     def show_raw(self, entry: Entry) -> None:
-        self._worker.run(partial(raw_sheet, entry, self.source), self._open_raw)
+        self._worker.run(partial(raw_sheet, entry, self.source, self.reader), self._open_raw)
 
     def copy_as_markdown(self) -> None:
         job = partial(api.as_markdown, self.page.chosen_entries(), self.page.sheet.assistant)
