@@ -3,7 +3,7 @@
 from reprieve import api
 from reprieve.conversation.source import SideTranscript
 from reprieve.conversation.transcript import read_transcript
-from reprieve.ui.viewer.sheet import Folds, make_sheet
+from reprieve.ui.viewer.rows import Folds, make_sheet
 
 _ALL_HITS = 100_000
 
