@@ -40,12 +40,11 @@ def whole_home(report, options):
             ours = first_archive(home), reprieve("index"), reprieve("list")
             rounds.append((*ours, measure(options.peer, "sync")))
         archive, index, listing, peer = map(measuring.typical, zip(*rounds, strict=True))
-        report.note("Archive; index; agentsview", f"{archive}; {index}; {peer}")
-        share = (archive.seconds + index.seconds) / peer.seconds
-        report.limit("  time against agentsview's", share, 0.35)
-        share += listing.seconds / peer.seconds
-        report.note("  with the first list of sessions too", f"{share:.2f} ({listing})")
-        report.limit("  memory", max(archive.peak, index.peak) / MB, 300, " MB")
+        report.note("Archive; index; first list", f"{archive}; {index}; {listing}")
+        report.note("agentsview", peer)
+        share = (archive.seconds + index.seconds + listing.seconds) / peer.seconds
+        report.limit("  time against agentsview's", share, 0.30)
+        report.limit("  memory", max(archive.peak, index.peak, listing.peak) / MB, 300, " MB")
         sizes = size_on_disk(reprieve_home()), size_on_disk(theirs)
         report.note("On disk, and agentsview's", " and ".join(f"{s / MB:.0f} MB" for s in sizes))
         report.limit("  against agentsview's", sizes[0] / sizes[1], 0.7)

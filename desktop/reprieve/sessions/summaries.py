@@ -3,7 +3,7 @@
 import contextlib
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import BinaryIO, NamedTuple
 
 from reprieve.archive import prefix, reader
@@ -64,7 +64,7 @@ class Summariser:
         files = [file for file in files if self._lookup(_subject(file)) is _NOTHING]
         if not (versions or files):
             return
-        unread = [version.length - self.earlier(version).end for version in versions]
+        unread = [version.length - self._earlier(version).end for version in versions]
         total = sum(unread) + sum(file.found.stamp.size for file in files)
         meter = Meter(self._workspace.progress, "Reading sessions", total)
         requests = map(self._request, versions)
@@ -96,17 +96,17 @@ class Summariser:
             self._save()
         return self._cached[subject].summary
 
-    def earlier(self, version: Version) -> Summary:
+    def begun(self, version: Version) -> Summary | None:
+        """For whoever parses the version anyway: the summary to read on from, if it needs that."""
+        is_due = self._lookup(version.file).state != _state(version)
+        return self._earlier(version) if is_due and not is_packed(version.path) else None
+
+    def _earlier(self, version: Version) -> Summary:
         """The cached summary of the version's start, from which to read on."""
         state, summary = self._lookup(version.file)
         # The archive may have been put back from a backup since.
         is_start = state.startswith(f"{version.began} ") and summary.end <= version.length
         return summary if is_start else Summary()
-
-    def keep(self, version: Version, summary: Summary) -> None:
-        """Cache a summary of the whole version that was made elsewhere."""
-        self._take(version.file, _state(version), _Outcome(summary), (version.source, version.path))
-        self._save()
 
     def forget_unused(self) -> None:
         """Drop the summaries of live files that were not asked for."""
@@ -119,7 +119,7 @@ class Summariser:
 
     def _request(self, version: Version) -> _Request:
         listed = self._workspace.ledger_index.frames(version)
-        return _Request(self._workspace.archive, version, listed, self.earlier(version))
+        return _Request(self._workspace.archive, version, listed, self._earlier(version))
 
     def _read_live(self, file: LiveFile, newest: Version | None) -> None:
         earlier = self.of_version(newest) if newest else Summary()
@@ -146,6 +146,11 @@ class Summariser:
     def _save(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}
         self._workspace.summaries.keep(unsaved)
+
+
+def keep_summaries(workspace: Workspace, summaries: Mapping[Version, Summary]) -> None:
+    """Cache summaries of whole versions that were made elsewhere."""
+    workspace.summaries.keep({v.file: Cached(_state(v), summaries[v]) for v in summaries})
 
 
 def _summarise(request: _Request) -> _Outcome:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from reprieve.actions.listing import local_day, was_active
 from reprieve.actions.search.update import Searchable, lost_prompts, side_files
 from reprieve.catalog.search import index
-from reprieve.catalog.search.finder import Finder, Scope
 from reprieve.catalog.search.query import Query, parse
+from reprieve.catalog.search.reader import IndexReader, PassageFilter
 from reprieve.catalog.search.snippets import Highlighter, Range
 from reprieve.conversation.model import Passage, Voice
 from reprieve.sessions import lookup
@@ -95,7 +95,7 @@ def search(
     try:
         with index.opened(workspace.folders.cache) as connection:
             candidates = _Candidates(workspace, among, filters, unarchived)
-            finding = _Search(Finder(connection), candidates, parsed)
+            finding = _Search(IndexReader(connection), candidates, parsed)
             found = list(itertools.islice(finding.best_first(limit, per_session), limit + 1))
     except index.IndexDamagedError as error:
         log.warning("The search index will be rebuilt: %s", error.__cause__)
@@ -149,23 +149,23 @@ class _Candidates:
 
 
 class _Search:
-    def __init__(self, finder: Finder, candidates: _Candidates, query: Query) -> None:
-        self._finder, self._candidates, self._query = finder, candidates, query
+    def __init__(self, reader: IndexReader, candidates: _Candidates, query: Query) -> None:
+        self._reader, self._candidates, self._query = reader, candidates, query
         self._days = days = candidates.filters.days
         since, until = (_midnight(days.start), _midnight(days.stop)) if days else (None, None)
-        self._scope = Scope(candidates.filters.speakers, since, until)
+        self._scope = PassageFilter(candidates.filters.speakers, since, until)
         self._highlighter = Highlighter(query)
         self._passages: dict[str, list[Sequence[int]]] = {}
 
     def best_first(self, limit: int, per_session: int) -> Iterator[Group]:
         """Thinking and tools are only asked if the conversation leaves room."""
         named = self._named()
-        shelves = iter(self._scope.shelves)
+        tables = iter(self._scope.tables)
         done: set[SessionKey] = set()
-        for shelf in shelves:
-            ranked = self._ranked(shelf)
+        for table in tables:
+            ranked = self._ranked(table)
             if len(ranked) <= limit:
-                ranked += [session for later in shelves for session in self._ranked(later)]
+                ranked += [session for later in tables for session in self._ranked(later)]
             for session in [*(s for s in ranked if s.key in named), *named.values(), *ranked]:
                 if session.key in done:
                     continue
@@ -179,14 +179,14 @@ class _Search:
                 if hits:
                     yield Group(session, hits, any(found))
 
-    def _ranked(self, shelf: index.Shelf) -> list[Session]:
-        """The sessions that match on this shelf, best first. Their passages are noted."""
-        query = self._query.without_short_prefixes if shelf is index.Shelf.WORK else self._query
+    def _ranked(self, table: index.TextTable) -> list[Session]:
+        """The sessions that match on this table, best first. Their passages are noted."""
+        query = self._query.without_short_prefixes if table is index.TextTable.WORK else self._query
         expression, closest = query.expression, query.closest.expression
-        every = self._finder.matches(shelf, expression, self._candidates.given, self._scope)
+        every = self._reader.matches(table, expression, self._candidates.given, self._scope)
         best = every
         if closest != expression and sum(map(len, every.values())) < _TOO_COMMON:
-            best = self._finder.matches(shelf, closest, every.keys(), self._scope)
+            best = self._reader.matches(table, closest, every.keys(), self._scope)
         ranks = {}
         for name, passages in every.items():
             close = best.get(name, ())
@@ -229,14 +229,14 @@ class _Search:
                 yield file, passage
 
     def _locate(self, id: int, files: dict[int, Searchable]) -> tuple[Passage, Searchable | None]:
-        passage, keys = self._finder.passage(id)
+        passage, keys = self._reader.passage(id)
         return passage, next((file for key, file in files.items() if key in keys), None)
 
     def _behind(
         self, output: Passage, file: Searchable, session: str, files: dict[int, Searchable]
     ) -> tuple[Passage, Searchable | None]:
         """The viewer shows an output file at the message that names it, and nowhere else."""
-        for id in self._finder.naming(session, file.side_name.split("/")[-1]):
+        for id in self._reader.naming(session, file.side_name.split("/")[-1]):
             preview, holder = self._locate(id, files)
             if holder and not holder.is_output:
                 return preview._replace(text=output.text), holder

@@ -1,16 +1,19 @@
 """Keeping the search index up with the archive. It holds no lock but the index's own."""
 
 import contextlib
+import functools
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve.archive.versions import Version
+from reprieve.capture.sources import client_of
 from reprieve.catalog.search import index
 from reprieve.catalog.search.index import Bookmark, IndexDamagedError
 from reprieve.clients.parts import Client
 from reprieve.sessions import lookup, lost
 from reprieve.sessions.session import Session, SessionKey
+from reprieve.sessions.summaries import Summariser, keep_summaries
 from reprieve.system import disk, locks
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -146,31 +149,32 @@ def _turn(workspace: Workspace) -> Iterator[None]:
 
 def _update(workspace: Workspace) -> Indexed:
     # Slow to load, and most searches find the index up to date.
-    from reprieve.catalog.search.batches import Job, batches
-    from reprieve.catalog.search.writer import Writer
+    from reprieve.catalog.search.batches import FileToIndex, batches
+    from reprieve.catalog.search.writer import IndexWriter
     from reprieve.conversation import lost_transcript
 
     stamp = _stamp(workspace)  # First, or what comes meanwhile would count as indexed.
-    due, problems = _due(workspace), []
+    due, problems, summariser = _due(workspace), [], Summariser(workspace)
     typed = lost.prompts(workspace, [file.lost for file in due if file.lost])
 
-    def job(due: _Due) -> Job:
+    def to_index(due: _Due) -> FileToIndex:
         version, start = due.file.version, due.bookmark.position
-        transcripts = due.client.transcripts
-        key, frames = index.file_key(due.session, version), workspace.ledger_index.frames(version)
-        job = Job(due.session, key, version, frames, start, transcripts.reader)
+        client = client_of(version.source) or due.client  # Two clients may share a session.
+        frames = workspace.ledger_index.frames(version)
+        file = FileToIndex(client.key, due.session, version, frames, start, due.file.is_output)
         if due.lost:
             content = lost_transcript.written("", ((p.time, p.text) for p in typed[due.lost.id]))
-            reader = lost_transcript.LostReader(transcripts.reader)
-            return job._replace(start=0, reader=reader, content=content)
-        return job._replace(reader=None) if due.file.is_output else job
+            return file._replace(start=0, lost_transcript=content)
+        return file if due.file.side_name else file._replace(summary=summariser.begun(version))
 
     meter = Meter(workspace.progress, _DOING, sum(file.length for file in due))
-    reading = batches(workspace.archive, list(map(job, due)))
+    reading = batches(workspace.archive, list(map(to_index, due)))
     with index.opened(workspace.folders.cache) as connection, contextlib.closing(reading):
-        writer = Writer(connection)
+        writer = IndexWriter(connection)
         for batch in reading:
             writer.add(batch)
+            # Here an error of the catalog's would be taken for one of the index's.
+            workspace.retrying(functools.partial(keep_summaries, workspace, batch.summaries))
             problems += batch.problems
             meter.advance(batch.read)
         if not problems:  # A damaged file is tried again, since it may have been repaired.

@@ -13,12 +13,14 @@ from typing import BinaryIO, NamedTuple
 from reprieve.archive.reader import open_version
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
-from reprieve.catalog.search.blocks import OVERLAP, Block, Packer
-from reprieve.catalog.search.index import Bookmark
+from reprieve.catalog.search.blocks import OVERLAP, BlockBuilder, PassageBlock
+from reprieve.catalog.search.index import Bookmark, file_key
+from reprieve.clients import CLIENTS
+from reprieve.clients.types import Summary
+from reprieve.conversation.lost_transcript import LostReader
 from reprieve.conversation.model import Passage, Voice
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.conversation.plain import without_colours
-from reprieve.conversation.reader import Reader
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.system.processes import WORTH_SPREADING, in_processes
@@ -31,18 +33,20 @@ _MOST_PASSAGES = 10_000
 _SHARE = 20 * 2**20
 
 
-class Job(NamedTuple):
-    """The rest of one stored file."""
+class FileToIndex(NamedTuple):
+    """A stored file from `start` on. It is made of plain values, to go to another process."""
 
+    client: str
     session: str
-    key: int
     version: Version
     frames: Sequence[Frame]
     start: int
-    reader: Reader | None
-    """None for a tool's output, which is plain text."""
-    content: bytes = b""
-    """What to read, if no stored file holds it."""
+    is_output: bool = False
+    """Whether it is a tool's output as plain text, and no transcript."""
+    summary: Summary | None = None
+    """The summary to read on from, if the same parse is to bring that up to date."""
+    lost_transcript: bytes = b""
+    """What to read for a lost session, which no stored file holds."""
 
     @property
     def length(self) -> int:
@@ -53,55 +57,57 @@ class Job(NamedTuple):
 class Batch:
     """What one transaction adds."""
 
-    blocks: Sequence[Block] = ()
+    blocks: Sequence[PassageBlock] = ()
     places: Sequence[tuple[int, int]] = ()
     bookmarks: dict[int, Bookmark] = field(default_factory=dict)
+    summaries: dict[Version, Summary] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     read: int = 0
 
 
-def batches(archive: Archive, jobs: Sequence[Job]) -> Generator[Batch, None, None]:
+def batches(archive: Archive, files: Sequence[FileToIndex]) -> Generator[Batch, None, None]:
     """Much work is shared out among processes, but for files too large to hand back whole."""
-    small = [job for job in jobs if job.length <= _MOST_READ]
-    if sum(job.length for job in small) < WORTH_SPREADING:
-        yield from _batches(archive, jobs)
+    small = [file for file in files if file.length <= _MOST_READ]
+    if sum(file.length for file in small) < WORTH_SPREADING:
+        yield from _batches(archive, files)
         return
     work = functools.partial(_all_batches, archive)
     with contextlib.closing(in_processes(work, _shares(small), ahead=2)) as done:
         yield from itertools.chain.from_iterable(done)
-    yield from _batches(archive, [job for job in jobs if job.length > _MOST_READ])
+    yield from _batches(archive, [file for file in files if file.length > _MOST_READ])
 
 
-def _shares(jobs: Sequence[Job]) -> Iterator[Sequence[Job]]:
+def _shares(files: Sequence[FileToIndex]) -> Iterator[Sequence[FileToIndex]]:
     start = length = 0
-    for end, job in enumerate(jobs, 1):
-        length += job.length
-        if length > _SHARE or end == len(jobs):
-            yield jobs[start:end]
+    for end, file in enumerate(files, 1):
+        length += file.length
+        if length > _SHARE or end == len(files):
+            yield files[start:end]
             start, length = end, 0
 
 
-def _all_batches(archive: Archive, jobs: Sequence[Job]) -> list[Batch]:
-    return list(_batches(archive, jobs))
+def _all_batches(archive: Archive, files: Sequence[FileToIndex]) -> list[Batch]:
+    return list(_batches(archive, files))
 
 
-def _batches(archive: Archive, jobs: Iterable[Job]) -> Iterator[Batch]:
-    batch, packer = Batch(), Packer()
-    for job in jobs:
-        position, length, problem = job.start, job.version.length, ""
+def _batches(archive: Archive, files: Iterable[FileToIndex]) -> Iterator[Batch]:
+    batch, blocks = Batch(), BlockBuilder()
+    summaries: dict[Version, Summary] = {}
+    for file in files:
+        key, path = file_key(file.session, file.version), file.version.path
+        position, length, problem = file.start, file.version.length, ""
         try:
-            with _open(archive, job) as stream:
-                for end, passages in _read(stream, job):
-                    for passage in passages:
-                        origin = passage.message if job.reader else job.version.path
-                        packer.add(job.session, job.key, passage, origin)
-                    batch.read += end - position
-                    position = end
-                    is_full = packer.length > _MOST_TEXT or len(packer.places) > _MOST_PASSAGES
-                    if is_full or batch.read > _MOST_READ:
-                        batch.bookmarks[job.key] = Bookmark(position, min(position, length - 1))
-                        yield _closed(batch, packer)
-                        batch, packer = Batch(), Packer()
+            for end, passages in _read(archive, file, summaries):
+                for passage in passages:
+                    origin = path if file.is_output else passage.message
+                    blocks.add(file.session, key, passage, origin)
+                batch.read += end - position
+                position = end
+                is_full = blocks.length > _MOST_TEXT or len(blocks.places) > _MOST_PASSAGES
+                if is_full or batch.read > _MOST_READ:
+                    batch.bookmarks[key] = Bookmark(position, min(position, length - 1))
+                    yield _closed(batch, blocks)
+                    batch, blocks = Batch(), BlockBuilder()
         except DamageError as error:
             problem = str(error)
         except (OSError, ReprieveError):
@@ -109,31 +115,39 @@ def _batches(archive: Archive, jobs: Iterable[Job]) -> Iterator[Batch]:
         except Exception:  # One file that trips its reader must not stop the others.
             log.exception("A transcript could not be indexed")
             problem = (
-                f"{job.version.path} cannot be searched from byte {position:,}, by a fault of "
+                f"{path} cannot be searched from byte {position:,}, by a fault of "
                 "Reprieve's own. Nothing archived is lost. Please report it."
             )
         batch.problems += [problem] if problem else []
         batch.read += length - position
-        batch.bookmarks[job.key] = Bookmark(position, length, bool(problem))
+        batch.bookmarks[key] = Bookmark(position, length, bool(problem))
+        if file.version in summaries:
+            batch.summaries[file.version] = summaries.pop(file.version)
     if batch.bookmarks:
-        yield _closed(batch, packer)
+        yield _closed(batch, blocks)
 
 
-def _closed(batch: Batch, packer: Packer) -> Batch:
-    batch.blocks, batch.places = packer.blocks(), sorted(packer.places)
+def _closed(batch: Batch, blocks: BlockBuilder) -> Batch:
+    batch.blocks, batch.places = blocks.finish(), sorted(blocks.places)
     return batch
 
 
-def _open(archive: Archive, job: Job) -> BinaryIO:
-    if job.content:
-        return io.BytesIO(job.content)
-    stored = open_version(archive, job.version, job.frames)
-    return unpacked(stored, job.version.path) if job.reader else stored
-
-
-def _read(stream: BinaryIO, job: Job) -> Iterator[tuple[int, Iterable[Passage]]]:
-    """Passages, and where to read on from once they are indexed."""
-    return job.reader.passages(stream, job.start) if job.reader else _read_output(stream, job.start)
+def _read(
+    archive: Archive, file: FileToIndex, summaries: dict[Version, Summary]
+) -> Iterator[tuple[int, Iterable[Passage]]]:
+    """Passages, and where to read on from. A summary that is read whole goes into `summaries`."""
+    transcripts, path = CLIENTS[file.client].transcripts, file.version.path
+    if file.lost_transcript:
+        yield from LostReader(transcripts.reader).passages(io.BytesIO(file.lost_transcript))
+        return
+    with open_version(archive, file.version, file.frames) as stream:
+        if file.is_output:
+            yield from _read_output(stream, file.start)
+        elif file.summary and (builder := transcripts.begin_summary(path, file.summary)):
+            yield from builder.passages(stream, file.start)
+            summaries[file.version] = builder.summary(stream)
+        else:
+            yield from transcripts.reader.passages(unpacked(stream, path), file.start)
 
 
 def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[Passage]]]:

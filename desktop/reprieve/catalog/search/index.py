@@ -23,21 +23,21 @@ SESSION_SHIFT = 32
 VOICES = list(Voice)
 
 
-class Shelf(enum.StrEnum):
+class TextTable(enum.StrEnum):
     """The FTS5 tables. The conversation is a tenth of the text, and often all that is needed."""
 
     CONVERSATION = "conversation"
     WORK = "work"
 
     @classmethod
-    def of(cls, voice: Voice) -> "Shelf":
+    def of(cls, voice: Voice) -> "TextTable":
         return cls.CONVERSATION if voice in (Voice.USER, Voice.ASSISTANT) else cls.WORK
 
 
 _FTS = "words, content='', columnsize=0, tokenize=ascii"
 # Raise the revision when tokens change, and every index is built again.
 _SCHEMA = f"""
--- Revision 2 of reading {READING_VERSION}, with {", ".join(VOICES)}
+-- Revision 3 of reading {READING_VERSION}, with {", ".join(VOICES)}
 CREATE TABLE sessions (number INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE files (key INTEGER PRIMARY KEY, position, length, is_damaged);
 CREATE TABLE complete (id INTEGER PRIMARY KEY, stamp);

@@ -74,4 +74,5 @@ def parse(typed: str) -> Query:
 
 def _phrase(spelling: Sequence[str], is_prefix: bool) -> str:
     """Tokens hold no ASCII punctuation, so they cannot end the quotation."""
-    return f'"{" ".join(spelling)}"{"*" * is_prefix}'
+    quoted = f'"{" ".join(spelling)}"'
+    return f"{quoted}*" if is_prefix else quoted

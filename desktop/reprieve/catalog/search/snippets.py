@@ -32,18 +32,14 @@ class Snippet(NamedTuple):
 
 class Highlighter:
     def __init__(self, query: Query) -> None:
-        self._terms = [_Finder(term) for term in query.terms]
-        self._together = [_Finder(query.closest)] if len(query.terms) > 1 else []
+        self._terms = [_TermPattern(term) for term in query.terms]
+        self._together = [_TermPattern(query.closest)] if len(query.terms) > 1 else []
 
     def has_every_term(self, text: str) -> bool:
         folded, lowered = _folded_name(text)
         return self._terms[0].pattern.search(lowered) is not None and all(
             any(term.ranges(folded, lowered)) for term in self._terms
         )
-
-    def whole(self, text: str) -> Snippet:
-        """For a short text, such as a title."""
-        return Snippet(text, _merged(itertools.chain(*_locate(text, self._terms))))
 
     def snippet(self, text: str) -> Snippet:
         text = unicodedata.normalize("NFC", text)
@@ -57,10 +53,11 @@ class Highlighter:
         if end < len(text):
             end = max(text.rfind(" ", max(last, end - _BEFORE), end), 0) or end
         line = _BLANKS.sub(" ", text[start:end]).strip()
-        return self.whole(f"{'…' * bool(start)}{line}{'…' * (end < len(text))}")
+        line = f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"
+        return Snippet(line, _merged(itertools.chain(*_locate(line, self._terms))))
 
 
-class _Finder:
+class _TermPattern:
     def __init__(self, term: Term) -> None:
         # A pattern that opens with plain letters is scanned for at the speed of `str.find`.
         self.pattern = re.compile(_pattern(term.spellings[-1]))
@@ -97,11 +94,11 @@ def _is_edge(folded: str, at: int) -> bool:
     return not _INSIDE_A_WORD.match(folded, at) or bool(HUMP.match(folded, at))
 
 
-def _locate(text: str, finders: Sequence[_Finder], most: int | None = None) -> list[list[Range]]:
-    """The ranges of `text` that each finder matches."""
+def _locate(text: str, terms: Sequence[_TermPattern], most: int | None = None) -> list[list[Range]]:
+    """The ranges of `text` that each term matches."""
     folded = fold(text)
     lowered = folded.lower()
-    found = [list(itertools.islice(finder.ranges(folded, lowered), most)) for finder in finders]
+    found = [list(itertools.islice(term.ranges(folded, lowered), most)) for term in terms]
     if len(folded) == len(text):
         return found
     ends = list(itertools.accumulate(map(len, map(FOLDS.__getitem__, map(ord, text)))))

@@ -7,11 +7,11 @@ import orjson
 
 from reprieve.catalog.database import transaction
 from reprieve.catalog.search.batches import Batch
-from reprieve.catalog.search.blocks import Block
-from reprieve.catalog.search.index import SESSION_SHIFT, Shelf
+from reprieve.catalog.search.blocks import PassageBlock
+from reprieve.catalog.search.index import SESSION_SHIFT, TextTable
 
 
-class Writer:
+class IndexWriter:
     def __init__(self, index: sqlite3.Connection) -> None:
         self._index = index
         self._next_ids: dict[str, int] = {}
@@ -25,14 +25,14 @@ class Writer:
             known = self._known([digest for block in batch.blocks for digest in block.digests])
             blocks = {self._take_ids(b): b for b in batch.blocks if not known.issuperset(b.digests)}
             # FTS5 starts a new segment at each id that is out of order.
-            for shelf, first in itertools.product(Shelf, sorted(blocks)):
-                if blocks[first].shelf is shelf:
+            for table, first in itertools.product(TextTable, sorted(blocks)):
+                if blocks[first].table is table:
                     self._insert(first, blocks[first], known)
             self._index.executemany("REPLACE INTO places VALUES (?, ?)", batch.places)
             rows = [(key, *bookmark) for key, bookmark in batch.bookmarks.items()]
             self._index.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
 
-    def _insert(self, first: int, block: Block, known: set[int]) -> None:
+    def _insert(self, first: int, block: PassageBlock, known: set[int]) -> None:
         """A passage's id tells its block and its place there."""
         ids = range(first, first + len(block.digests))
         rows = zip(ids, block.voices, block.times, strict=True)
@@ -40,7 +40,7 @@ class Writer:
         self._index.execute("INSERT INTO blocks VALUES (?, ?)", (first, block.packed))
         self._index.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
         self._index.executemany(
-            f"INSERT INTO {block.shelf} (rowid, words) VALUES (?, ?)",
+            f"INSERT INTO {block.table} (rowid, words) VALUES (?, ?)",
             itertools.compress(words, [digest not in known for digest in block.digests]),
         )
 
@@ -50,7 +50,7 @@ class Writer:
         rows = self._index.execute(query, (orjson.dumps(digests).decode(),))
         return {digest for (digest,) in rows}
 
-    def _take_ids(self, block: Block) -> int:
+    def _take_ids(self, block: PassageBlock) -> int:
         """The first of a run of unused ids, one for each of the block's passages."""
         if not (first := self._next_ids.get(block.session, 0)):
             name = (block.session,)

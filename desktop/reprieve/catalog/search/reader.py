@@ -3,17 +3,17 @@
 import bisect
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 import zstandard
 
-from reprieve.catalog.search.index import SESSION_SHIFT, VOICES, Shelf
+from reprieve.catalog.search.index import SESSION_SHIFT, VOICES, TextTable
 from reprieve.catalog.search.query import parse
 from reprieve.conversation.model import Passage, Voice
 
 
-class Scope(NamedTuple):
+class PassageFilter(NamedTuple):
     """Which passages count."""
 
     voices: Collection[Voice] = ()
@@ -21,9 +21,9 @@ class Scope(NamedTuple):
     until: float | None = None
 
     @property
-    def shelves(self) -> list[Shelf]:
-        wanted = set(map(Shelf.of, self.voices or Voice))
-        return [shelf for shelf in Shelf if shelf in wanted]
+    def tables(self) -> list[TextTable]:
+        wanted = set(map(TextTable.of, self.voices or Voice))
+        return [table for table in TextTable if table in wanted]
 
     def admits(self, time: float | None) -> bool:
         if time is None:
@@ -33,11 +33,11 @@ class Scope(NamedTuple):
         )
 
 
-class Finder:
+class IndexReader:
     def __init__(self, index: sqlite3.Connection) -> None:
         self._index = index
-        self._decompressor = zstandard.ZstdDecompressor()
-        self._block: tuple[int, list[tuple[int, str, str]]] = 0, []
+        self._unpack = zstandard.ZstdDecompressor().decompress
+        self._first, self._block = 0, list[list[Any]]()  # The block that was last opened.
         index.execute("BEGIN")  # One view of the index, whatever is added meanwhile.
         query = "SELECT json_group_object(name, number) FROM sessions"
         (numbers,) = index.execute(query).fetchone()
@@ -45,17 +45,21 @@ class Finder:
         self._names = dict(zip(self._numbers.values(), self._numbers, strict=True))
 
     def matches(
-        self, shelf: Shelf, expression: str, sessions: Collection[str] | None, scope: Scope
+        self,
+        table: TextTable,
+        expression: str,
+        sessions: Collection[str] | None,
+        scope: PassageFilter,
     ) -> dict[str, Sequence[int]]:
         """The ids of the matching passages in each session that has any, of these or of all."""
         numbers = self._names.keys() if sessions is None else set(map(self._number, sessions))
         first, last = min(numbers, default=0), max(numbers, default=0)
-        narrowing = _narrowing(shelf, scope)
-        join = f"CROSS JOIN passages ON id = {shelf}.rowid" if narrowing else ""
-        tests = [f"{shelf} MATCH ?", f"{shelf}.rowid BETWEEN ? AND ?", *narrowing]
+        narrowing = _narrowing(table, scope)
+        join = f"CROSS JOIN passages ON id = {table}.rowid" if narrowing else ""
+        tests = [f"{table} MATCH ?", f"{table}.rowid BETWEEN ? AND ?", *narrowing]
         # One value for all the rows, which may be a million, is many times quicker to fetch.
         (found,) = self._index.execute(
-            f"SELECT group_concat({shelf}.rowid) FROM {shelf} {join} WHERE {' AND '.join(tests)}",
+            f"SELECT group_concat({table}.rowid) FROM {table} {join} WHERE {' AND '.join(tests)}",
             (expression, first << SESSION_SHIFT, last + 1 << SESSION_SHIFT),
         ).fetchone()
         by_session = _by_session(orjson.loads(f"[{found or ''}]"))
@@ -73,9 +77,9 @@ class Finder:
         ).fetchone()
         try:
             voice, time, first, packed = row
-            if first != self._block[0]:
-                self._block = first, orjson.loads(self._decompressor.decompress(packed))
-            digest, message, text = self._block[1][id - first]
+            if first != self._first:
+                self._first, self._block = first, orjson.loads(self._unpack(packed))
+            digest, message, text = (column[id - first] for column in self._block)
             passage = Passage(VOICES[voice], text, message, time)
         except (IndexError, TypeError, ValueError) as error:
             raise sqlite3.DatabaseError("a passage is malformed") from error
@@ -87,14 +91,14 @@ class Finder:
         expression = parse(f'"{file_name}"').expression
         if not expression:
             return ()
-        scope = Scope([Voice.TOOL_OUTPUT])
-        return self.matches(Shelf.WORK, expression, [session], scope).get(session, ())
+        scope = PassageFilter([Voice.TOOL_OUTPUT])
+        return self.matches(TextTable.WORK, expression, [session], scope).get(session, ())
 
 
-def _narrowing(shelf: Shelf, scope: Scope) -> list[str]:
+def _narrowing(table: TextTable, scope: PassageFilter) -> list[str]:
     """An output in a side file has no time of its own, so it passes here."""
     tests = []
-    if scope.voices and any(Shelf.of(v) is shelf and v not in scope.voices for v in Voice):
+    if scope.voices and any(TextTable.of(v) is table and v not in scope.voices for v in Voice):
         tests.append(f"voice IN ({','.join(str(VOICES.index(v)) for v in scope.voices)})")
     if scope.since is not None:
         tests.append(f"(time IS NULL OR time >= {scope.since:f})")
