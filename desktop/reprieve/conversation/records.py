@@ -13,10 +13,13 @@ _YEARS = range(1971, 3000)
 _SECONDS = range(366 * words.DAY, words.END_OF_TIME)
 
 
-def text_at(value: object, *path: str) -> str:
-    """The string at the end of a path of keys, or ""."""
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
+def text_at(value: object, key: str, second: str | None = None, third: str | None = None) -> str:
+    """The string at the end of a path of keys, or "". With `*path` it would take twice as long."""
+    value = value.get(key) if isinstance(value, dict) else None
+    if second is not None:
+        value = value.get(second) if isinstance(value, dict) else None
+        if third is not None:
+            value = value.get(third) if isinstance(value, dict) else None
     return value if isinstance(value, str) else ""
 
 

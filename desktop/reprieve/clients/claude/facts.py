@@ -25,6 +25,7 @@ class ClaudeFacts(Facts):
         self._tail, self._links = earlier.tail, {earlier.tail}
         # Whether the chain may be broken, which takes a closer reading to tell.
         self._is_in_doubt = bool(earlier.refusal)
+        self._awaited: set[str] = set()  # The client often writes a parent after its child.
 
     def note(self, record: Record, step: Step) -> None:
         data = step.data
@@ -54,7 +55,7 @@ class ClaudeFacts(Facts):
     def finish(self, summary: Summary, stream: BinaryIO) -> Summary:
         if summary.refusal:
             summary = summary._replace(stranded=len(self.messages), reached=0)
-        elif self._is_in_doubt:
+        elif self._is_in_doubt or self._awaited:
             stranded, reached = _reach(stream)
             summary = summary._replace(stranded=stranded, reached=reached)
         return summary._replace(tail=self._tail)
@@ -82,12 +83,14 @@ class ClaudeFacts(Facts):
         if is_boundary(step.data):
             self.known = known._replace(stranded=0, reached=0, refusal="")
         elif parent != self._tail and self._tail:
-            is_known = parent and (parent in self._links or digest(parent) in self.messages)
-            self._is_in_doubt |= not is_known or bool(known.stranded)
+            self._is_in_doubt |= bool(known.stranded)
+            if not (parent and (parent in self._links or digest(parent) in self.messages)):
+                self._awaited.add(parent)
         elif known.stranded and step.identity:
             self.known = known._replace(reached=known.reached + 1)
         if not step.identity:
             self._links.add(step.id)
+        self._awaited.discard(step.id)
         self._tail = step.id
 
 

@@ -44,7 +44,7 @@ class CodexFacts(Facts):
     def _note_header(self, header: Json, is_bare: bool) -> None:
         base = text_at(header, "history_base", "thread_id")
         length = value_at(header, "history_base", "end_byte_offset")
-        spawner = text_at(header, "source", "subagent", "thread_spawn", "parent_thread_id")
+        spawner = text_at(header.get("source"), "subagent", "thread_spawn", "parent_thread_id")
         root = text_at(header, "parent_thread_id") and text_at(header, "session_id")
         self.known = self.known._replace(
             project=text_at(header, "cwd"),
