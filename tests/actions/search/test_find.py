@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from reprieve import words
 from reprieve.catalog.search import batches
+from reprieve.catalog.search.query import MOST_TOKENS
 from reprieve.sessions import summaries
 from tests.archive.handling import flip, one_pass, own_folder, stored
 from tests.support.needs import is_wine, not_on_windows
@@ -181,3 +182,10 @@ def time_zone(name):
 def test_a_session_with_neither_title_nor_project_is_found(new_session, find):
     session = new_session(cwd="").write("assistant", {"type": "text", "text": "quince"})
     assert find("quince") == [session.id]
+
+
+def test_the_longest_phrase_is_found_wherever_a_long_message_is_cut(new_session, find):
+    said = [f"longwinded{number:04}" for number in range(1200)]
+    session = new_session().say("Title", " ".join(said))
+    for first in range(1000, 1080, 8):
+        assert find(f'"{" ".join(said[first : first + MOST_TOKENS])}"') == [session.id], first

@@ -153,7 +153,7 @@ def _read(
 def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[Passage]]]:
     """As much as the viewer shows. The message is found later, as the one that names the file."""
     while start < MAX_OUTPUT:
-        stream.seek(max(0, start - OVERLAP))
+        stream.seek(max(0, start - 4 * OVERLAP))  # A character has up to four bytes.
         content = stream.read(_MOST_TEXT)
         is_binary = b"\0" in content[:OVERLAP] or content.startswith(b"%PDF")
         if stream.tell() <= start or (is_binary and not start):

@@ -8,12 +8,13 @@ import orjson
 import zstandard
 
 from reprieve.catalog.search.index import VOICES, TextTable, digest
+from reprieve.catalog.search.query import MOST_CHARACTERS
 from reprieve.catalog.search.tokens import indexed
 from reprieve.conversation.model import Passage
 
 # A longer passage is indexed in overlapping pieces, which keeps a snippet quick to make.
 PIECE = 16_000
-OVERLAP = 400
+OVERLAP = MOST_CHARACTERS  # So that one piece has all of any phrase.
 # Texts pack better together, but a snippet costs the opening of its whole block.
 _FULL = {TextTable.CONVERSATION: 2**13, TextTable.WORK: 2**16}
 _TABLES = {voice: TextTable.of(voice) for voice in VOICES}

@@ -37,7 +37,7 @@ class TextTable(enum.StrEnum):
 _FTS = "words, content='', columnsize=0, tokenize=ascii"
 # Raise the revision when tokens change, and every index is built again.
 _SCHEMA = f"""
--- Revision 3 of reading {READING_VERSION}, with {", ".join(VOICES)}
+-- Revision 4 of reading {READING_VERSION}, with {", ".join(VOICES)}
 CREATE TABLE sessions (number INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE files (key INTEGER PRIMARY KEY, position, length, is_damaged);
 CREATE TABLE complete (id INTEGER PRIMARY KEY, stamp);
