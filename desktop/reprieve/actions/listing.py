@@ -2,20 +2,16 @@
 
 import enum
 import functools
-import heapq
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from reprieve import words
 from reprieve.clients.types import Prompt
 from reprieve.sessions import lost
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey, survey
 from reprieve.workspace import Workspace
 from reprieve.workspace.settings import Settings
-
-_NEAR = 90 * words.DAY
 
 
 class Category(enum.Enum):
@@ -63,13 +59,6 @@ def lost_sessions(workspace: Workspace) -> tuple[Survey, dict[str, list[Prompt]]
     """The survey, and the prompts that survive of each of its lost sessions, by id."""
     found = survey(workspace)
     return found, lost.prompts(workspace, found.lost)
-
-
-def nearest_cutoff(found: Survey, most: int) -> list[Session]:
-    """The sessions that their clients will delete first, unless the user has settled that."""
-    near = (s for s in found.sessions if s.expires_by(found.time + _NEAR))
-    unsettled = (session for session in near if not session.kept and not session.archive_only)
-    return heapq.nsmallest(most, unsettled, key=lambda session: session.deadline or ())
 
 
 def known_labels(sessions: Iterable[Session]) -> list[str]:

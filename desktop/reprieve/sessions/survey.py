@@ -22,6 +22,7 @@ from reprieve.system import heap
 from reprieve.workspace import Workspace
 
 _NEAREST = 5
+_NEAR = 90 * words.DAY
 
 
 class Survey(NamedTuple):
@@ -72,7 +73,8 @@ class Survey(NamedTuple):
     @property
     def nearest(self) -> list[Session]:
         """The few sessions that their clients may delete first, and that the user might miss."""
-        wanted = (s for s in self.by_deadline if not s.kept and not s.archive_only)
+        near = itertools.takewhile(lambda s: s.expires_by(self.time + _NEAR), self.by_deadline)
+        wanted = (s for s in near if not s.kept and not s.archive_only)
         return list(itertools.islice(wanted, _NEAREST))
 
 

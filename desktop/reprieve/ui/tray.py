@@ -15,7 +15,6 @@ from reprieve.ui import icons
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import actions_for
 
-_NEAREST = 5
 # These have a line of their own at all times.
 _STANDING = ("Rescue", "Archive now", "Resume archiving", "Try again")
 
@@ -101,7 +100,7 @@ class Tray(QSystemTrayIcon):
         survey, health = controller.survey, controller.health
         if not survey or not health:
             return [_Item("Rescue")]
-        nearest = api.nearest_cutoff(survey, _NEAREST)
+        nearest = survey.nearest
         items = [_Item("Nearest the cutoff")] if nearest else []
         for session in nearest:
             text = f"{words.one_line(session.title, 40)}  ·  {describe.standing(session, now)}"
