@@ -15,6 +15,7 @@ from reprieve.lazy import deferred_imports
 
 with deferred_imports(globals()):
     # Running an action
+    from reprieve.system.code_pages import evict as evict_code
     from reprieve.system.folders import find_folders
     from reprieve.system.heap import (
         collector_paused,

@@ -85,12 +85,33 @@ def _open_window(report, screen):
     report.limit("  the first time", times[0], 1, " s")
 
 
+def _note_own_memory(report, process):
+    """The rest is code, which the system can drop and read again."""
+    memory = process.memory_info()
+    report.note(
+        "    of which is not backed by files", f"{(memory.rss - memory.shared) / MB:.0f} MB"
+    )
+
+
 def first_day(report, options):
-    """The first archive, then two notices, then the window opened and closed."""
+    """The first archive, then two notices, then the window opened and closed.
+
+    Nothing else may run this copy of Qt, or its pages stay in memory for that other program.
+    """
 
     def resident():
         _wait_until_idle(process)
         return process.memory_info().rss / MB
+
+    def with_window(*keys):
+        screen.tray.click()
+        screen.focus(screen.window("^Reprieve$"))
+        for key in keys:
+            screen.press(key)
+        while_open = resident()
+        screen.press("ctrl+w")
+        wait_for(lambda: not screen.windows("^Reprieve$"), "the window to close")
+        return while_open
 
     with measuring.scratch_home(options.home) as home:
         session = FakeSession(home / ".claude").say("Old").aged(28)
@@ -99,15 +120,18 @@ def first_day(report, options):
             session.path.write_bytes(b"")
             screen.notifications.wait_for("lost messages")
             notices = len(screen.notifications.sent())
-            report.note(
-                f"Idle after the first archive and {notices} notices", f"{resident():.0f} MB"
+            report.limit(
+                f"Idle after the first archive and {notices} notices", resident(), 100, " MB"
             )
-            screen.tray.click()
-            screen.focus(screen.window("^Reprieve$"))
-            report.note("  with the window open", f"{resident():.0f} MB")
-            screen.press("ctrl+w")
-            wait_for(lambda: not screen.windows("^Reprieve$"), "the window to close")
+            report.note("  with the window open", f"{with_window():.0f} MB")
             report.limit("  once it is closed", resident(), 100, " MB")
+            _note_own_memory(report, process)
+            session.say("Again")
+            time.sleep(PERIOD + 30)
+            report.limit("  after a capture and a periodic pass", resident(), 100, " MB")
+            with_window("Home", "Down")
+            report.note("  after a session was read there too", f"{resident():.0f} MB")
+            _open_window(report, screen)
 
 
 def whole_home(report, options):

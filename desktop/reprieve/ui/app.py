@@ -2,8 +2,10 @@
 
 import gc
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import PySide6
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
@@ -32,6 +34,9 @@ class App(QObject):
         self._awaiting_tray.timeout.connect(self._look_for_tray)
         controller.window_wanted.connect(self.show_window)
         controller.page_wanted.connect(lambda name: self.show_window().pages.tabs[name].click())
+        self._shrinking = QTimer(self, singleShot=True, interval=1000)
+        self._shrinking.timeout.connect(self._shrink)
+        self.notifier.sent.connect(self._shrinking.start)
         controller.told.connect(self._tell)
         ResultDialogs(controller, lambda: QApplication.activeWindow() or self.window)
 
@@ -59,7 +64,7 @@ class App(QObject):
     def _welcomed(self) -> None:
         self.controller.run(api.note_welcomed)
         self._show_something()
-        QTimer.singleShot(1000, self, _shrink)
+        self._shrinking.start()
 
     def _show_something(self) -> None:
         if not QSystemTrayIcon.isSystemTrayAvailable() and not self._has_said_goodbye:
@@ -97,7 +102,7 @@ class App(QObject):
     def _window_closed(self) -> None:
         self.window = None
         self.indexer.set_watched(False)
-        QTimer.singleShot(1000, self, _shrink)
+        self._shrinking.start()
         if not QSystemTrayIcon.isSystemTrayAvailable() and not self._has_said_goodbye:
             self._has_said_goodbye = True
             self.notifier.say("Reprieve is still running", "Start it again to see its window.")
@@ -107,7 +112,9 @@ class App(QObject):
         if self.window:
             self.window.tell(message)
 
-
-def _shrink() -> None:
-    gc.collect()
-    api.give_back_memory()
+    def _shrink(self) -> None:
+        if not self.window:
+            gc.collect()
+            api.give_back_memory()
+            # Starting, and a window, touch much of Qt's code that an idle tray has no use for.
+            api.evict_code(Path(PySide6.__file__).resolve().parent)

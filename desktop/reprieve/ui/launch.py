@@ -76,7 +76,7 @@ def run_viewer(wanted: str, version: int | None) -> int:
     found = api.perform(lambda workspace: api.find_session_or_file(workspace, wanted, version))
     application = start_qt()
 
-    from reprieve.ui.window.panel import Destination
+    from reprieve.ui.window.panel import StartingPoint
     from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
     controller = Controller(application, captures=False)
@@ -85,7 +85,7 @@ def run_viewer(wanted: str, version: int | None) -> int:
     if isinstance(found, Path):
         FileWindow(found)
     else:
-        SessionWindow(controller, found, Destination(version))
+        SessionWindow(controller, found, StartingPoint(version))
         controller.start()
         application.aboutToQuit.connect(controller.stop)
     with quitting_on_signals(application):

@@ -3,7 +3,6 @@
 import re
 from importlib.resources import files
 
-from markdown_it import MarkdownIt
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTreeWidget, QTreeWidgetItem
@@ -84,6 +83,8 @@ class Manual(widgets.SeparateWindow):
         self.text.scrollToAnchor(link.fragment())
 
     def _show(self, name: str) -> None:
+        from markdown_it import MarkdownIt  # Here, so that the menu bar does not load it.
+
         is_dark = theme.is_dark(self.palette())
         link, rule = ("#7db4f5", "#4a4e55") if is_dark else ("#1a5fb4", "#d8dadd")
         self.text.document().setDefaultStyleSheet(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 class Notifier(QObject):
+    sent = Signal()
     _called = Signal(object)
 
     def __init__(self, controller: Controller, parent: QObject | None = None) -> None:
@@ -45,6 +46,7 @@ class Notifier(QObject):
 
     def _settle(self, notice: api.Notice, delivered: bool) -> None:
         if delivered:
+            self.sent.emit()
             self._controller.run(partial(api.note_delivery, notice=notice, now=time.time()))
         else:
             self._last = None  # At login the daemon may come later than we do.

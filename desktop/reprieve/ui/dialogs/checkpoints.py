@@ -1,5 +1,7 @@
 """Making a checkpoint, and going back to one."""
 
+from __future__ import annotations
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 

@@ -12,12 +12,6 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.file_pickers import choose_folder, choose_new_file
 
-_FORMATS = {
-    api.Format.HTML: "A web page, to read or print anywhere",
-    api.Format.MARKDOWN: "Markdown, for notes and editors",
-    api.Format.JSON: "JSON, for programs",
-}
-
 
 class ExportDialog(Dialog):
     def __init__(
@@ -30,7 +24,11 @@ class ExportDialog(Dialog):
         super().__init__(f"Export {words.count(len(sessions), 'session')}", parent, width=440)
         self._controller, self._sessions, self._version = controller, sessions, version
         self._window = parent
-        self.formats = {format: QRadioButton(text) for format, text in _FORMATS.items()}
+        self.formats = {
+            api.Format.HTML: QRadioButton("A web page, to read or print anywhere"),
+            api.Format.MARKDOWN: QRadioButton("Markdown, for notes and editors"),
+            api.Format.JSON: QRadioButton("JSON, for programs"),
+        }
         for button in self.formats.values():
             self.body.addWidget(button)
         self.formats[api.Format.HTML].setChecked(True)

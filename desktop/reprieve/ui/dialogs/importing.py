@@ -1,5 +1,7 @@
 """Importing an old backup: what it holds, then how far it has come, then what was new."""
 
+from __future__ import annotations
+
 from functools import partial
 
 from PySide6.QtWidgets import QWidget

@@ -1,5 +1,7 @@
 """A lean copy: what it would be, shown before anything is written."""
 
+from __future__ import annotations
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 

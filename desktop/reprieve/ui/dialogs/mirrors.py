@@ -1,16 +1,12 @@
 """Adding a mirror, and saving its recovery key."""
 
+from __future__ import annotations
+
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import shown

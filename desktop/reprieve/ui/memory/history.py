@@ -3,11 +3,7 @@
 import os
 
 from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextCharFormat
-from PySide6.QtWidgets import (
-    QComboBox,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from reprieve import api, words
 from reprieve.api import Level, Workspace, shown

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame
 
 from reprieve.api import SPEECH
 from reprieve.ui.viewer.blocks import RowBlock
 from reprieve.ui.viewer.column import Column, Top
-from reprieve.ui.viewer.matches import Match
+from reprieve.ui.viewer.matches import Occurrence
 from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
 from reprieve.ui.viewer.rows import Address, Row, RowRole, Sheet
@@ -30,8 +30,8 @@ _ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 class Canvas(QAbstractScrollArea):
     scrolled = Signal()
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._zoom = 1.0
         self._pictures = Pictures(self)
         self._moving_bar = False
@@ -39,7 +39,7 @@ class Canvas(QAbstractScrollArea):
         self.placeholder = ""
         self.selection: Selection | None = None
         self.pattern: re.Pattern[str] | None = None
-        self.match: Match | None = None
+        self.match: Occurrence | None = None
         self.current: Address | None = None  # The row that the keyboard acts on.
         self.lit: int | None = None
         self.stars: frozenset[str] = frozenset()
@@ -91,7 +91,7 @@ class Canvas(QAbstractScrollArea):
             self.go(Top(row, y - column.height // 3))
         self.viewport().update()
 
-    def show_match(self, match: Match) -> None:
+    def show_match(self, match: Occurrence) -> None:
         if not self.sheet.rows:
             return
         self.match, row = match, self.sheet.place(match.address)
@@ -202,6 +202,7 @@ class Canvas(QAbstractScrollArea):
         bar, column = self.verticalScrollBar(), self.column
         self._moving_bar = True
         bar.setRange(0, column.guessed_offset(column.end()))
+        bar.setEnabled(bar.maximum() > 0)
         bar.setPageStep(column.height)
         bar.setSingleStep(column.theme.unit)
         bar.setValue(column.guessed_offset(column.top))

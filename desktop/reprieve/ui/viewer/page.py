@@ -13,7 +13,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from reprieve import api
 from reprieve.api import Entry, Kind
@@ -41,8 +41,8 @@ class Page(Canvas):
     raw_wanted = Signal(object)
     menu_wanted = Signal(object, QPoint)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._pointer = QPointF()
         self._pressed: QPointF | None = None  # Until the press turns into a drag.
         self._dragging = False

@@ -11,7 +11,7 @@ from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.window.filters import WHEN_EMPTY, FilterBar
-from reprieve.ui.window.panel import Destination
+from reprieve.ui.window.panel import StartingPoint
 from reprieve.ui.window.results import ResultList
 from reprieve.ui.window.search_bar import SearchBar
 from reprieve.ui.window.session_table import SessionTable
@@ -59,7 +59,7 @@ class Browser(QWidget):
     def view(self) -> QAbstractItemView:
         return self.results if self.search.query else self.table
 
-    def selected(self) -> tuple[list[Session], Destination | None]:
+    def selected(self) -> tuple[list[Session], StartingPoint | None]:
         if self.view is self.table:
             return self.table.selected(), None
         return self.results.selected()

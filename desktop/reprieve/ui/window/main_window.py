@@ -130,7 +130,7 @@ class Window(QMainWindow):
         menu.popup(self.browser.view.viewport().mapToGlobal(where))
 
     def _read(self, session: Session) -> None:
-        SessionWindow(self._controller, session, self.panel.destination)
+        SessionWindow(self._controller, session, self.panel.start)
 
     def _show_memory(self, session: Session) -> None:
         self.pages.turn_to(self.memory)

@@ -21,7 +21,7 @@ from reprieve.ui.window.commands import Commands
 _SETTLE_MS = 40
 
 
-class Destination(NamedTuple):
+class StartingPoint(NamedTuple):
     """Where in a session to open."""
 
     version: int | None = None
@@ -35,8 +35,8 @@ class Panel(QWidget):
         super().__init__()
         self._controller, self._commands = controller, commands
         self._sessions: Sequence[Session] = ()
-        self.destination = Destination()
-        self._asked: Destination | None = None
+        self.start = StartingPoint()
+        self._asked: StartingPoint | None = None
         self._showing: object = None
         self._jobs = Jobs(self)
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
@@ -73,20 +73,20 @@ class Panel(QWidget):
         return not self._settle.isActive() and self._jobs.is_idle() and self.viewer.is_idle()
 
     def show_sessions(
-        self, sessions: Sequence[Session], destination: Destination | None = None
+        self, sessions: Sequence[Session], start: StartingPoint | None = None
     ) -> None:
         """Showing the same session again, with news about it, leaves the reader's place alone."""
         if [s.key for s in sessions] != [s.key for s in self._sessions]:
-            self.destination, self._asked = Destination(), None
-        if destination and destination != self._asked:
-            self.destination = self._asked = destination
+            self.start, self._asked = StartingPoint(), None
+        if start and start != self._asked:
+            self.start = self._asked = start
         self._sessions = sessions
-        self._commands.choose(sessions, self.destination.version)
+        self._commands.choose(sessions, self.start.version)
         for part in (self._header, self._rule):
             part.setVisible(bool(sessions))
         self.viewer.toolbar.setVisible(len(sessions) == 1)
         available = self._commands.available
-        self.restore.setVisible(bool(self.destination.version) or available.needs_restore)
+        self.restore.setVisible(bool(self.start.version) or available.needs_restore)
         self.rescue.setVisible(available.needs_rescue)
         self.import_backup.setVisible(available.needs_import)
         self.keep.setVisible(available.can_keep)
@@ -110,10 +110,10 @@ class Panel(QWidget):
         )
         self.viewer.page.show_stars(session.stars)
         self._offer_versions(session)
-        is_live = api.shows_live(session) and not self.destination.version
+        is_live = api.shows_live(session) and not self.start.version
         stored = [] if is_live else [transcript.version for transcript in session.transcripts]
         places = [copy.transcript.location for copy in session.copies]
-        showing = session.key, self.destination, stored, places, session.project, session.prompts
+        showing = session.key, self.start, stored, places, session.project, session.prompts
         if showing != self._showing:
             self._showing = showing
             self._settle.start()
@@ -132,21 +132,21 @@ class Panel(QWidget):
             self.versions.clear()
             self.versions.addItems(texts)
             self.versions.view().setMinimumWidth(self.versions.view().sizeHintForColumn(0) + 24)
-        self.versions.setCurrentIndex(len(texts) - (self.destination.version or len(texts)))
+        self.versions.setCurrentIndex(len(texts) - (self.start.version or len(texts)))
         self._versions.setVisible(len(session.transcripts) > 1)
 
     def _pick_version(self, line: int) -> None:
-        self.destination = Destination(self.versions.count() - line if line else None)
+        self.start = StartingPoint(self.versions.count() - line if line else None)
         self.show_sessions(self._sessions)
 
     def _load(self) -> None:
         if len(self._sessions) != 1:
             return
-        session, destination = self._sessions[0], self.destination
+        session, start = self._sessions[0], self.start
 
         def prepare(workspace: Workspace) -> tuple[Source, api.Resume | None]:
             resume = api.resume_live(workspace, session) if session.live else None
-            return api.source_of(workspace, session, destination.version), resume
+            return api.source_of(workspace, session, start.version), resume
 
         def show(prepared: tuple[Source, api.Resume | None]) -> None:
             source, resume = prepared
@@ -154,9 +154,9 @@ class Panel(QWidget):
             self.viewer.show_transcript(
                 source,
                 api.reader_of(session),
-                message=destination.message,
-                highlight=destination.highlight,
-                subagent=destination.subagent,
+                message=start.message,
+                highlight=start.highlight,
+                subagent=start.subagent,
             )
 
         self._jobs.run_instead(prepare, show)

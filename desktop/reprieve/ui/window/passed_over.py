@@ -18,7 +18,7 @@ class PassedOverList(QWidget):
         text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text = widgets.styled("card", widgets.named("What is not archived", text))
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
-        self.text.document().setDocumentMargin(10)
+        self.text.document().setDocumentMargin(8)
         self.text.hide()
         self.setLayout(widgets.section("Not archived", "", self._summary, self.text))
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from reprieve import api, words
 from reprieve.api import Session, describe
 from reprieve.ui import theme, widgets
-from reprieve.ui.window.panel import Destination
+from reprieve.ui.window.panel import StartingPoint
 from reprieve.ui.window.search_bar import SPEAKERS
 from reprieve.ui.window.session_model import Index
 from reprieve.ui.window.session_table import paint_selection
@@ -90,11 +90,11 @@ class ResultList(QListView):
         if not self.verticalScrollBar().maximum():  # With nothing to scroll, nobody could ask.
             self._scrolled(0)
 
-    def selected(self) -> tuple[list[Session], Destination | None]:
+    def selected(self) -> tuple[list[Session], StartingPoint | None]:
         if not (row := self._current()):
             return [], None
         hit, terms = row.hit, tuple(self.results.terms)
-        return [hit.session], Destination(hit.version, hit.message or None, hit.subagent, terms)
+        return [hit.session], StartingPoint(hit.version, hit.message or None, hit.subagent, terms)
 
     def _current(self) -> ResultRow | None:
         return next((self.rows.rows[index.row()] for index in self.selectedIndexes()), None)

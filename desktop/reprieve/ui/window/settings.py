@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QSpinBox,
     QWidget,
 )
@@ -42,7 +43,7 @@ _REPLACING = (
 )
 
 
-class _Place(NamedTuple):
+class _ListedPath(NamedTuple):
     shown: str
     about: str
     remove: Callable[[Workspace], object] | None
@@ -52,7 +53,7 @@ class SettingsPage(QScrollArea):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._sources, self._excluded = _Places(controller), _Places(controller)
+        self._sources, self._excluded = _PathList(controller), _PathList(controller)
         self._archive, self.mistakes = widgets.label(wrap=False), widgets.Note(is_warning=True)
         self.warning_days, self.quiet_days = self._days("warning_days"), self._days("quiet_days")
         self.notifications = QComboBox()
@@ -89,7 +90,9 @@ class SettingsPage(QScrollArea):
         ):
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             field.installEventFilter(self)
-            form.addRow(widgets.label(text, wrap=False), widgets.named(text, field))
+            caption = widgets.label(text, wrap=False)
+            caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+            form.addRow(caption, widgets.named(text, field))
         move = widgets.button("Move…", self._choose_place)
         safety = partial(self._controller.page_wanted.emit, "Safety")
         widgets.fill_page(
@@ -114,13 +117,13 @@ class SettingsPage(QScrollArea):
 
     def _refresh(self, report: Report) -> None:
         added, there = report.settings.sources, report.survey.retention if report.survey else {}
-        sources: list[_Place] = []
+        sources: list[_ListedPath] = []
         for source in report.sources:
             key, about = source.client.key, source.client.title
             remove = partial(api.set_source, client=key, given=str(source.root), wanted=False)
             about += "" if source in there else ", not there"
             sources.append(
-                _Place(
+                _ListedPath(
                     shown(source.root), about, remove if source.root in added.get(key, ()) else None
                 )
             )
@@ -128,7 +131,7 @@ class SettingsPage(QScrollArea):
         include = partial(api.set_excluded, wanted=False)
         excluded = report.settings.exclude
         self._excluded.fill(
-            [_Place(shown(p), "", partial(include, given=str(p))) for p in excluded],
+            [_ListedPath(shown(p), "", partial(include, given=str(p))) for p in excluded],
             self._excluding,
         )
         self.mistakes.say("\n".join(report.settings.problems))
@@ -190,7 +193,7 @@ class SettingsPage(QScrollArea):
         confirm(self.window(), "Move the archive?", text, "Move", act)
 
 
-class _Places(QWidget):
+class _PathList(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
@@ -200,7 +203,7 @@ class _Places(QWidget):
         self.setLayout(self._list)
         self.hide()
 
-    def fill(self, places: list[_Place], below: QWidget) -> None:
+    def fill(self, places: list[_ListedPath], below: QWidget) -> None:
         texts = [(place.shown, place.about) for place in places]
         if texts == self._shown:
             return

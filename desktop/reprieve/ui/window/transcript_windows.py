@@ -11,12 +11,12 @@ from reprieve.ui.jobs import Jobs
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.widgets import SeparateWindow
 from reprieve.ui.window.commands import Commands
-from reprieve.ui.window.panel import Destination, Panel
+from reprieve.ui.window.panel import Panel, StartingPoint
 
 
 class SessionWindow(SeparateWindow):
     def __init__(
-        self, controller: Controller, session: Session, destination: Destination | None = None
+        self, controller: Controller, session: Session, start: StartingPoint | None = None
     ) -> None:
         super().__init__(session.title)
         self._controller, self._key = controller, session.key
@@ -24,7 +24,7 @@ class SessionWindow(SeparateWindow):
         for action in (commands.read, commands.memory, commands.original):
             action.setVisible(False)
         self.panel = Panel(controller, commands)
-        self.panel.show_sessions([session], destination)
+        self.panel.show_sessions([session], start)
         controller.reported.connect(self._refresh)
         self.present(self.panel)
         self.panel.viewer.setFocus()

@@ -1,0 +1,28 @@
+from reprieve import api
+from tests.archive.handling import one_pass
+from tests.support.damage import spoil
+
+
+def available():
+    return api.available(api.perform(api.survey).sessions)
+
+
+def test_nothing_applies_to_an_empty_selection():
+    assert not any(api.available([]))
+
+
+def test_a_deleted_session_is_restored_and_not_rescued(new_session):
+    session = new_session().say("Hello")
+    one_pass()
+    assert available().needs_rescue
+    assert not available().needs_restore
+    session.path.unlink()
+    assert available().needs_restore
+    assert not available().can_rescue
+
+
+def test_repair_is_for_one_session_at_a_time(new_session):
+    spoil(new_session().say("One").say("Two"), 1, "torn")
+    assert available().needs_repair
+    new_session().say("Another")
+    assert not available().needs_repair

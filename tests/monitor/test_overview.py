@@ -1,0 +1,32 @@
+from reprieve import api
+from reprieve.api import Level
+from reprieve.workspace.state import MirrorRecord
+from tests.archive.handling import one_pass
+
+
+def levels():
+    found = api.perform(api.survey)
+    return {session.title: api.session_level(session, found) for session in found.sessions}
+
+
+def test_a_session_near_the_cutoff_is_in_danger_until_it_is_archived(new_session):
+    new_session().say("Old").aged(28)
+    new_session().say("New")
+    assert levels() == {"Old": Level.DANGER, "New": None}
+    one_pass()
+    assert levels() == {"Old": Level.ATTENTION, "New": None}
+
+
+def test_a_kept_session_is_not_green_while_its_stored_copy_is_damaged(new_session, reprieve):
+    reprieve("keep", new_session().say("Hello").id)
+    found = api.perform(api.survey)
+    (session,) = found.sessions
+    assert api.session_level(session, found) is Level.SAFE
+    assert api.session_level(session._replace(is_damaged=True), found) is Level.DANGER
+
+
+def test_a_mirror_that_is_not_all_fetched_is_not_green():
+    synced = api.MirrorStatus(None, MirrorRecord(succeeded=1), 0, 0)
+    assert api.mirror_level(synced, 2) is Level.SAFE
+    ahead = synced._replace(last=synced.last._replace(is_ahead=True))
+    assert api.mirror_level(ahead, 2) is Level.ATTENTION
