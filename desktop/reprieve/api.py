@@ -47,7 +47,7 @@ with deferred_imports(globals()):
     from reprieve.workspace.activity import Event, events, note as note_activity
 
     # Finding and describing sessions
-    from reprieve.actions.available import available
+    from reprieve.actions.available import available, starrable
     from reprieve.actions.choose import find_archived, find_several, with_new_marks
     from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
     from reprieve.actions.listing import lost_sessions, list_sessions, was_active

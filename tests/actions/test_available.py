@@ -1,4 +1,5 @@
 from reprieve import api
+from reprieve.conversation.model import Entry, Kind, Origin
 from tests.archive.handling import one_pass
 from tests.support.damage import spoil
 
@@ -26,3 +27,10 @@ def test_repair_is_for_one_session_at_a_time(new_session):
     assert available().needs_repair
     new_session().say("Another")
     assert not available().needs_repair
+
+
+def test_a_star_on_either_record_of_a_reply_counts():
+    reply = Entry("", Kind.ASSISTANT, "", origins=(Origin(0, 1, "event"), Origin(1, 1, "item")))
+    assert api.starrable(reply) == ["event", "item"]
+    assert api.starrable(reply._replace(kind=Kind.TOOL)) == ["event"]
+    assert api.starrable(reply._replace(kind=Kind.NOTICE)) == []

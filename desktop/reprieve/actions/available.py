@@ -1,8 +1,9 @@
-"""Which actions apply to the sessions that the user has selected."""
+"""Which actions apply to the sessions, or the message, that the user has selected."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reprieve.conversation.model import SPEECH, Entry, Kind
 from reprieve.sessions.session import Session
 
 
@@ -37,3 +38,10 @@ def available(sessions: Sequence[Session]) -> Available:
         needs_repair=can_copy and sessions[0].is_broken and not needs_restore,
         needs_import=is_any_lost,
     )
+
+
+def starrable(entry: Entry) -> list[str]:
+    """The messages whose star is this entry's. Speech that was written twice has two."""
+    if entry.kind in SPEECH:
+        return [origin.message for origin in entry.origins]
+    return [origin.message for origin in entry.origins[:1] if entry.kind is Kind.TOOL]

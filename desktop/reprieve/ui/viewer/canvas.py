@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame
 
+from reprieve import api
 from reprieve.api import SPEECH
 from reprieve.ui.viewer.blocks import RowBlock
 from reprieve.ui.viewer.column import Column, Top
@@ -151,7 +152,7 @@ class Canvas(QAbstractScrollArea):
 
     def _is_starred(self, row: Row) -> bool:
         is_first = row.number == (RowRole.BODY if row.entry.kind in SPEECH else RowRole.LINE)
-        return is_first and any(origin.message in self.stars for origin in row.entry.origins[:1])
+        return is_first and not self.stars.isdisjoint(api.starrable(row.entry))
 
     def _marks(self, at: int, block: RowBlock) -> Iterator[Highlight]:
         theme, matches = self.column.theme, self._matches(block)

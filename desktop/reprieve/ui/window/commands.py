@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from reprieve import api
-from reprieve.api import SPEECH, Entry, Kind, Session
+from reprieve.api import Entry, Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.checkpoints import CheckpointDialog
 from reprieve.ui.dialogs.export import ExportDialog
@@ -76,11 +76,17 @@ class Commands(QObject):
         session, message = self.sessions[0], entry.origins[0].message
         menu.addSeparator()
         menu.addAction("Continue from here…", lambda: self._lean(message))
-        if entry.kind in (*SPEECH, Kind.TOOL):
-            is_starred = message in session.stars
-            text = "Remove the star" if is_starred else "Star, to keep in lean copies"
-            star = partial(api.star, message=message, starred=not is_starred)
-            menu.addAction(text, lambda: self._controller.run_on_one(session, star))
+        if starred := [each for each in api.starrable(entry) if each in session.stars]:
+            menu.addAction("Remove the star", partial(self._star, session, starred, False))
+        elif api.starrable(entry):
+            star = partial(self._star, session, [message], True)
+            menu.addAction("Star, to keep in lean copies", star)
+
+    def _star(self, session: Session, messages: list[str], starred: bool) -> None:
+        for message in messages:
+            self._controller.run_on_one(
+                session, partial(api.star, message=message, starred=starred)
+            )
 
     def choose(self, sessions: Sequence[Session], version: int | None = None) -> None:
         self.sessions, self.version = sessions, version
