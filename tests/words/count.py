@@ -13,7 +13,7 @@ from tests.archive import plain_reader
 from tests.support.commands import Reprieve
 from tests.words import claude, codex, gemini, places, product, strings
 from tests.words.places import Shown
-from tests.words.said import Role, Said, content_of, records_in, words
+from tests.words.said import Role, Said, all_words, content_of, records_in, words
 
 RULES = {"claude": claude, "gemini": gemini, "codex": codex}
 PLACES = ("viewer", "search", "md", "html", "json", "lean")
@@ -187,7 +187,7 @@ def _check_reading(session, result):
 def _check_search(session):
     """Every word is looked for, in phrases. A hit is a message, so the hits can be counted."""
     said = session.said[session.inherited :] + session.earlier
-    keys = [(one.role, f" {words(one.text)} ") for one in said]
+    keys = [(one.role, f" {all_words(one.text)} ") for one in said]
     asked = [
         (one, times, phrase)
         for one, times in Counter(replace(one, is_live=True) for one in said).items()
@@ -197,7 +197,7 @@ def _check_search(session):
     queries = [f'"{_QUOTES.sub(" ", phrase)}"' for _, _, phrase in asked]
     answers, faults = product.speakers_found(session.id, queries), {}
     for (one, times, phrase), found in zip(asked, answers, strict=True):
-        sought = f" {words(phrase)} "
+        sought = f" {all_words(phrase)} "
         sayers = Counter(role for role, key in keys if sought in key)
         is_found = found.count(one.role) >= times if one.role in SPEAKERS else bool(found)
         if not is_found and one.role is not Role.CLIENT:

@@ -10,6 +10,8 @@ from tests.words.said import Role
 
 ASSISTANTS = ("Claude", "Gemini", "Codex")
 _NOT_TEXT = ("image", "remark")
+_BETWEEN = {"span": "", "code": " "}
+"""What stands for a tag that ends no line. Colouring may cut a word in two."""
 _HEADING = re.compile(r"## (.+?)(?: · .*)?")
 
 
@@ -30,9 +32,18 @@ def in_viewer(session_id):
         rows = list(group)
         entry = rows[0].entry
         pieces = [row.piece for row in rows if row.piece and row.piece.style != "image"]
-        text = "\n".join(piece.text for piece in pieces if piece.style != "remark")
+        text = "\n".join(_drawn(piece) for piece in pieces if piece.style != "remark")
         yield from _entry(entry.kind, entry.title, entry.detail, text)
         yield from (Shown(None, piece.text) for piece in pieces if piece.style == "remark")
+
+
+def _drawn(piece):
+    """Markdown is the one style whose drawing can take words away."""
+    if piece.style != "markdown":
+        return piece.text
+    page = _Page()
+    page.feed(product.viewer_html(piece))
+    return "".join(text for _, texts in page.blocks for text in texts)
 
 
 def in_json(document):
@@ -123,17 +134,15 @@ class _Page(HTMLParser):
         elif tag == "li":
             self.handle_data(f" {next(self._numbers[-1])}")
         elif tag == "a":
-            self._link = attributes.get("href", "")
-        if tag != "span":  # Colouring may cut a word in two.
-            self.handle_data("\n")
+            self._link = f"{attributes.get('href', '')} {attributes.get('title', '')}"
+        self.handle_data(_BETWEEN.get(tag, "\n"))
 
     def handle_endtag(self, tag):
         if tag in ("ol", "ul"):
             self._numbers.pop()
         elif tag == "a":
             self.handle_data(f" {self._link}")
-        if tag != "span":
-            self.handle_data("\n")
+        self.handle_data(_BETWEEN.get(tag, "\n"))
 
     def handle_data(self, data):
         if self._is_in_heading and data.strip():

@@ -1,4 +1,4 @@
-"""The two things that the count asks of Reprieve's modules. For the rest it runs commands."""
+"""What the count asks of Reprieve's modules. For the rest it runs commands."""
 
 from reprieve import api
 from reprieve.conversation.source import SideTranscript
@@ -25,6 +25,10 @@ def viewer_rows(id):
                 subagents.add(row.entry.subagent)
                 sources.append(SideTranscript(source, row.entry.subagent))
             yield row
+
+
+def viewer_html(piece):
+    return api.to_html(piece)
 
 
 def speakers_found(id, queries):

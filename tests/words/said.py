@@ -49,6 +49,10 @@ def words(text):
     """Letters and digits alone, without terminal colours or the language of a code fence."""
     if "\x1b" in text or "```" in text:
         text = _NOT_WORDS.sub("", text)
+    return all_words(text)
+
+
+def all_words(text):
     return " ".join(_WORD.findall(text.lower()))
 
 

@@ -64,13 +64,25 @@ def long_strings(value, path=""):
             value[key] for key in ("type", "subtype", "role") if isinstance(value.get(key), str)
         ]
         path += "".join(f"{name}:" for name in dict.fromkeys(types))
-        for key, inner in value.items():
+        for key, inner in _without_unchanged_lines(value).items():
             yield from long_strings(inner, f"{path}{key}/")
     elif isinstance(value, list):
         for inner in value:
             yield from long_strings(inner, path)
     elif isinstance(value, str) and len(value.split(maxsplit=LONG)) >= LONG:
         yield path.removesuffix("/"), value
+
+
+def _without_unchanged_lines(fields):
+    """An edit is shown as a patch, which has only a few of the file's lines around each change."""
+    old, new = fields.get("old_string"), fields.get("new_string")
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return fields
+    unchanged = set(old.split("\n")) & set(new.split("\n"))
+    return fields | {
+        key: "\n".join(line for line in fields[key].split("\n") if line not in unchanged)
+        for key in ("old_string", "new_string")
+    }
 
 
 def is_bookkeeping(client, path):
