@@ -15,7 +15,7 @@ from tests.words.said import (
 
 _ADDED = re.compile(
     r"<(environment_context|user_instructions|turn_aborted|user_action|codex_internal_context"
-    r"|skill)\b.*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions.*</INSTRUCTIONS>",
+    r"|skill)\b.*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions( for |\n).*",
     re.DOTALL,
 )
 _REQUEST = "## My request for Codex:"
