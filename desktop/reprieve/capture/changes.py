@@ -9,7 +9,7 @@ from reprieve.archive import prefix, reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.sources import LiveFile
-from reprieve.catalog.ledger_index import Match
+from reprieve.catalog.live_files import FileMatch
 from reprieve.system.progress import Meter
 from reprieve.system.threads import in_parallel
 from reprieve.system.walk import Stamp
@@ -38,15 +38,15 @@ class Change(NamedTuple):
     def is_nothing(self) -> bool:
         return bool(self.shared) and self.start == self.stamp.size
 
-    def match(self, version: Version) -> Match:
-        return Match(*self.file.key, self.stamp.text, version.file, self.proved)
+    def match(self, version: Version) -> FileMatch:
+        return FileMatch(*self.file.key, self.stamp.text, version.file, self.proved)
 
 
 def is_busy(stamp: Stamp) -> bool:
     return stamp.changed_within(_BUSY)
 
 
-def is_matched(file: LiveFile, newest: Version | None, match: Match | None) -> bool:
+def is_matched(file: LiveFile, newest: Version | None, match: FileMatch | None) -> bool:
     stamp = file.found.stamp
     is_same = newest and match and (match.file, match.stamp) == (newest.file, stamp.text)
     return bool(is_same and newest and newest.length == stamp.size)

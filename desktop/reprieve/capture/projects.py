@@ -38,7 +38,7 @@ class Projects:
     def add(self, workspace: Workspace, files: Collection[Found], *, is_all: bool = False) -> None:
         """Read the start of each transcript among the files, unless the catalog has its project."""
         paths = None if is_all else [file.path for file in files]
-        known = workspace.ledger_index.projects(self._source.name, paths)
+        known = workspace.live_files.projects(self._source.name, paths)
         new: dict[str, str | None] = {}
         for file in files:
             if file.path not in known:
@@ -47,7 +47,7 @@ class Projects:
                     new[file.path] = None
                 elif (project := _project(self._source.client, file)) is not None:
                     new[file.path] = project
-        workspace.ledger_index.remember_projects(self._source.name, new)
+        workspace.live_files.remember_projects(self._source.name, new)
         for path, project in (known | new).items():
             if project:
                 self.by_transcript[path] = project

@@ -41,7 +41,7 @@ def capture(
     def step() -> Captured:
         on_disk, throttle, live = reconcile_all(workspace), Throttle(workspace), scan.files
         newest = workspace.ledger_index.newest_of(on_disk.versions.values())
-        matches = workspace.ledger_index.matches()
+        matches = workspace.live_files.matches()
 
         def needs_a_look(file: LiveFile) -> bool:
             version, match = newest.get(file.key), matches.get(file.key)
@@ -173,7 +173,7 @@ class _Pass:
                 self._throttle.release(found)
             elif not (may_hold and self._throttle.hold(found)):
                 changes.append(found)
-        self._workspace.ledger_index.remember(matches)
+        self._workspace.live_files.remember(matches)
         return changes
 
     def _store(self, queue: deque[Change]) -> list[LiveFile]:
@@ -199,7 +199,7 @@ class _Pass:
                     self._throttle.release(change)
                 else:
                     queue.append(self._rest_of(change, stored.version))
-            self._workspace.ledger_index.remember(matches)
+            self._workspace.live_files.remember(matches)
             meter.advance(sum(stored.length for stored in results))
         return again
 

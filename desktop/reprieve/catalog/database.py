@@ -4,8 +4,9 @@ import contextlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from reprieve.system import disk
 
@@ -42,6 +43,16 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
     database.execute("BEGIN IMMEDIATE")
     with database:
         yield
+
+
+def select(
+    database: sqlite3.Connection, what: str, key: str, keys: Iterable[tuple[str, str]] | None
+) -> Iterable[Any]:
+    """`SELECT what`: the rows whose two `key` columns are among the keys, or with None all."""
+    if keys is None:
+        return database.execute(f"SELECT {what}")
+    query = f"SELECT {what} WHERE ({key}) = (?, ?)"
+    return [row for wanted in keys for row in database.execute(query, wanted)]
 
 
 def _prepare(database: sqlite3.Connection, schema: str) -> None:

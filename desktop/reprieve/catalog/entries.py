@@ -23,7 +23,7 @@ class Listed(NamedTuple):
 
 
 class Entries:
-    """`LedgerIndex` keeps their table."""
+    """`LedgerFollower` fills their table."""
 
     def __init__(self, database: sqlite3.Connection, archive: Archive) -> None:
         self._database, self._archive = database, archive

@@ -8,7 +8,7 @@ from reprieve.capture.projects import is_excluded
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder, Key, LiveFile, client_of
 from reprieve.capture.throttle import Throttle
-from reprieve.catalog.ledger_index import Match
+from reprieve.catalog.live_files import FileMatch
 from reprieve.clients import CLIENTS
 from reprieve.clients.types import Retention
 from reprieve.errors import ArchiveUnusableError
@@ -38,7 +38,7 @@ class Inventory:
     ) -> "Inventory":
         inventory = cls(workspace, scan, archive_is_missing, tray_running)
         summariser = Summariser(workspace, everything=True)
-        inventory._take(summariser, versions, scan.every_file(), workspace.ledger_index.matches())
+        inventory._take(summariser, versions, scan.every_file(), workspace.live_files.matches())
         summariser.forget_unused()
         return inventory
 
@@ -69,7 +69,11 @@ class Inventory:
             files = list({f.key: f for f in [*files, *scan.revisit(workspace, keys)]}.values())
             in_order = sorted(versions, key=lambda version: version.arrival)
             inventory._take(
-                summariser, in_order, files, index.matches(f.key for f in files), subjects
+                summariser,
+                in_order,
+                files,
+                workspace.live_files.matches(f.key for f in files),
+                subjects,
             )
             more_subjects, more_needed = inventory.classified.references(subjects)
             if more_subjects <= subjects and more_needed <= needed:
@@ -105,7 +109,7 @@ class Inventory:
         summariser: Summariser,
         versions: Sequence[Version],
         files: Iterable[LiveFile],
-        matches: Mapping[Key, Match],
+        matches: Mapping[Key, FileMatch],
         subjects: Collection[str] | None = None,
     ) -> None:
         workspace, scan = self._workspace, self._scan
@@ -149,7 +153,7 @@ class Inventory:
             for _, change in compare(self._workspace, [] if self._archive_is_missing else same_size)
             if isinstance(change, Change) and change.newest and change.is_nothing
         ]
-        self._workspace.ledger_index.remember(matches)
+        self._workspace.live_files.remember(matches)
         same = {(match.source, match.path) for match in matches}
         return {key: file for key, file in files.items() if key not in same}
 

@@ -93,7 +93,7 @@ def unarchived(workspace: Workspace) -> list[Session]:
     """The sessions whose transcripts have bytes that the archive lacks."""
     is_missing = bool(read_ledgers(workspace))
     link_new(workspace)
-    stamps, known = workspace.ledger_index.stamps(), workspace.ledger_index.links.session_ids()
+    stamps, known = workspace.live_files.stamps(), workspace.ledger_index.links.session_ids()
 
     def skip(source: ClientFolder) -> Callable[[str], bool]:
         def is_unchanged(path: str) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reprieve.archive import ledger
 from reprieve.archive.store import Archive
-from reprieve.catalog import database, ledger_index, summaries
+from reprieve.catalog import database, ledger_index, live_files, summaries
 from reprieve.catalog.entries import Entries
 from reprieve.errors import ArchiveUnusableError, ReprieveError, explain
 from reprieve.system import disk, locks
@@ -85,7 +85,7 @@ class Workspace:
 
     def _open_catalog(self) -> None:
         try:
-            schema = ledger_index.SCHEMA + summaries.SCHEMA
+            schema = ledger_index.SCHEMA + live_files.SCHEMA + summaries.SCHEMA
             self._catalog = database.connect(self._catalogs.pop(0), schema)
         except (sqlite3.DatabaseError, OSError) as error:
             log.warning("The catalog cannot be opened, and will be rebuilt: %s", error)
@@ -94,6 +94,7 @@ class Workspace:
             return
         self.ledger_index = ledger_index.LedgerIndex(self._catalog, self.archive)
         self.entries = Entries(self._catalog, self.archive)
+        self.live_files = live_files.LiveFiles(self._catalog)
         self.summaries = summaries.Summaries(self._catalog)
 
     def _load_settings(self) -> settings.Settings:

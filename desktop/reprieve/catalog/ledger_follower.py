@@ -1,0 +1,169 @@
+"""Fills the ledger index's tables by reading the new ends of the ledgers."""
+
+import contextlib
+import sqlite3
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from reprieve.archive import ledger
+from reprieve.archive.marks import read_mark_entry
+from reprieve.archive.store import Archive
+from reprieve.archive.versions import Frame, read_frame_entry
+from reprieve.catalog.database import transaction
+
+_TAIL = 32
+
+
+class _Cursor(NamedTuple):
+    at: int = 0
+    tail: bytes = b""
+    number: int = 0
+
+
+class LedgerFollower:
+    def __init__(self, database: sqlite3.Connection, archive: Archive) -> None:
+        self._database, self._archive = database, archive
+        self._own: str | None = None
+        """This machine's name in the archive."""
+
+    def catch_up(self, *, afresh: bool = False) -> None:
+        self._own = self._archive.own_machine()
+        if not afresh and not self._is_behind():
+            return
+        with transaction(self._database):
+            months, cursors = self._months(), self._cursors()
+            # A ledger that was replaced or lost its end may no longer say what we read there.
+            if afresh or not all(_holds(months.get(name), c) for name, c in cursors.items()):
+                self._empty()
+                cursors = {}
+            for name, month in months.items():
+                with contextlib.suppress(OSError):  # An unreadable month costs only itself.
+                    self._read(name, month, cursors.get(name, _Cursor()))
+
+    def forget(self) -> None:
+        if self._cursors():
+            with transaction(self._database):
+                self._empty()
+
+    def reached(self) -> dict[str, int]:
+        """The number of each machine's last entry."""
+        cursors = sorted(self._cursors().items(), key=lambda item: item[1].number)
+        return {name.partition("/")[0]: cursor.number for name, cursor in cursors}
+
+    def _empty(self) -> None:
+        for table in ("cursors", "versions", "links", "frames", "entries", "marks", "matches"):
+            self._database.execute(f"DELETE FROM {table}")
+
+    def _months(self) -> dict[str, Path]:
+        return {
+            f"{machine}/{month.name}": month
+            for machine in self._archive.machines()
+            for month in ledger.months(self._archive.ledger(machine))
+        }
+
+    def _cursors(self) -> dict[str, _Cursor]:
+        return {name: _Cursor(*c) for name, *c in self._database.execute("SELECT * FROM cursors")}
+
+    def _is_behind(self) -> bool:
+        months, cursors = self._months(), self._cursors()
+        return months.keys() != cursors.keys() or not all(
+            _holds(months[name], cursor) and months[name].stat().st_size <= cursor.at + len("\r\n")
+            for name, cursor in cursors.items()
+        )
+
+    def _read(self, name: str, month: Path, cursor: _Cursor) -> None:
+        machine, rank = name.partition("/")[0], self._archive.arrival()
+        at, _, number = cursor
+        grown: set[int] = set()
+        try:
+            for entry in ledger.read_month(month, at):
+                if isinstance(entry, ledger.Entry):
+                    at, number = entry.end, max(number, entry.number)
+                    rows = self._take(entry.fields, rank(machine, entry.number))
+                    self._list(machine, month, entry, rows)
+                    grown.update(rows)
+        finally:
+            self._database.executemany(
+                """UPDATE versions SET (length, listed, end, linked) = (
+                    SELECT max(offset + length), sum(length), max(at + stored), 0
+                    FROM frames WHERE version = versions.id
+                ) WHERE id = ?""",
+                [(row,) for row in grown],
+            )
+        self._database.execute(
+            "REPLACE INTO cursors VALUES (?, ?, ?, ?)", (name, at, _tail(month, at), number)
+        )
+
+    def _list(self, machine: str, month: Path, entry: ledger.Entry, rows: list[int]) -> None:
+        about = (rows[0], entry.fields["stored"]) if rows else (None, 0)
+        place = machine, entry.number, month.name, entry.start, entry.end
+        # The entry itself takes the place of its stand-in, whichever is read first.
+        verb = "INSERT OR IGNORE" if entry.fields["kind"] == ledger.WITHHELD else "REPLACE"
+        self._database.execute(
+            f"{verb} INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*place, entry.fields["kind"], *about),
+        )
+
+    def _take(self, entry: dict[str, Any], arrival: int) -> list[int]:
+        """Returns the rows of the versions that it adds to."""
+        if mark := read_mark_entry(entry):
+            self._database.execute(
+                """INSERT INTO marks VALUES (?, ?, ?, ?, ?) ON CONFLICT (client, session, name)
+                DO UPDATE SET value = excluded.value, arrival = excluded.arrival
+                WHERE excluded.arrival >= arrival""",
+                (*mark[:3], orjson.dumps(mark.value), arrival),
+            )
+        if not (listed := read_frame_entry(entry)):
+            return []
+        version, frame = listed
+        time = datetime.fromisoformat(entry["time"]).timestamp()
+        self._database.execute(
+            """INSERT INTO versions (file, source, root, path, number, began, captured, arrival)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (file)
+            DO UPDATE SET
+                began = iif(excluded.arrival < arrival, excluded.began, began),
+                arrival = min(excluded.arrival, arrival),
+                captured = iif(?, captured, excluded.captured)""",
+            (*version[:5], time, time, arrival, "mended" in entry),
+        )
+        query = "SELECT id FROM versions WHERE file = ?"
+        (row,) = self._database.execute(query, (version.file,)).fetchone()
+        # Ledgers are read in no particular order, and one machine may mend another's file.
+        self._database.execute(
+            """INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (version, offset, length) DO UPDATE SET (sha256, at, stored, crc32, arrival)
+            = (excluded.sha256, excluded.at, excluded.stored, excluded.crc32, excluded.arrival)
+            WHERE excluded.arrival >= arrival""",
+            (row, *frame, arrival, entry["n"], _written(entry, frame, time), time),
+        )
+        if "size" in entry:  # The capture's own entry, which tells most, in whatever order it came.
+            self._database.execute(
+                """UPDATE frames SET entry = ?, written = ?
+                WHERE (version, offset, length) = (?, ?, ?)""",
+                (entry["n"], _written(entry, frame, time), row, *frame.part),
+            )
+        return [row]
+
+
+def _written(entry: dict[str, Any], frame: Frame, captured: float) -> float | None:
+    """When the file came to be as this frame leaves it. None in the middle of a capture."""
+    if entry.get("size", sum(frame.part)) != sum(frame.part):
+        return None
+    mtime = entry.get("mtime_ns")
+    return min(captured, max(0, mtime / 1e9)) if isinstance(mtime, int) else captured
+
+
+def _holds(month: Path | None, cursor: _Cursor) -> bool:
+    try:
+        return month is not None and _tail(month, cursor.at) == cursor.tail
+    except OSError:
+        return False
+
+
+def _tail(month: Path, at: int) -> bytes:
+    with month.open("rb") as stream:
+        start = stream.seek(max(0, at - _TAIL))
+        return stream.read(at - start)
