@@ -21,32 +21,20 @@ def counted(reprieve, home):
     return count(sessions_in(home))
 
 
-def without_extra_hits(faults):
-    return [str(fault) for fault in faults if fault.kind != "too often"]
-
-
 @pytest.mark.usefixtures("samples", "other_samples")
 def test_what_the_real_clients_wrote(reprieve, home):
     ids = {session.id for session in sessions_in(home)}
     result = counted(reprieve, home)
-    assert without_extra_hits(result.faults) == []
+    assert list(map(str, result.faults)) == []
     assert set(result.copies) == ids
 
 
 def test_the_cases(reprieve, home):
     ids = {place_case(home, case.name)[0] for case in CASES.iterdir()}
     result = counted(reprieve, home)
-    assert without_extra_hits(result.faults) == []
+    assert list(map(str, result.faults)) == []
     assert set(result.copies) == ids
     assert set(result.said) >= {"prompt", "queued", "refusal", "question", "answer", "teammate"}
-
-
-@pytest.mark.xfail(strict=True, reason="The index takes each record without those around it")
-@pytest.mark.usefixtures("samples", "other_samples")
-def test_search_finds_nothing_too_often(reprieve, home):
-    for case in CASES.iterdir():
-        place_case(home, case.name)
-    assert list(map(str, counted(reprieve, home).faults)) == []
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ from typing import BinaryIO
 
 from reprieve import words
 from reprieve.clients.types import LONGEST_LINE, SLOT, Summary, digest
-from reprieve.conversation.lines import Damage, Record, is_unfinished
+from reprieve.conversation.lines import Damage, Record
 from reprieve.conversation.messages import Step
 from reprieve.conversation.model import Passage
-from reprieve.conversation.passages import PassageFinder
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.titles import TitleChooser
 
@@ -47,19 +46,20 @@ class SummaryBuilder:
 
     def read(self, stream: BinaryIO) -> Summary:
         """The summary of all of the stream."""
-        for found in self._reader.records(stream, start=self._end, limit=LONGEST_LINE):
-            if not is_unfinished(found):
-                self._take(found)
+        for found, steps in self._reader.read(stream, self._end, LONGEST_LINE):
+            self._take(found, steps)
         return self.summary(stream)
 
     def passages(self, stream: BinaryIO, start: int) -> Iterator[tuple[int, list[Passage]]]:
         """As `Reader.passages`. The same parse brings the `summary` up to date."""
-        finder = PassageFinder(self._reader.items)
-        for found in self._reader.records(stream, start=min(start, self._end)):
-            if not is_unfinished(found):
-                steps = self._take(found)
+
+        def read() -> Iterator[tuple[int, Sequence[Step]]]:
+            for found, steps in self._reader.read(stream, min(start, self._end)):
+                self._take(found, steps)
                 if found.offset >= start:
-                    yield found.end, finder.find(steps)
+                    yield found.end, steps
+
+        return self._reader.passage_finder(stream, start).find(read())
 
     def summary(self, stream: BinaryIO) -> Summary:
         """Of what has been read. It may need another look at the stream."""
@@ -76,19 +76,18 @@ class SummaryBuilder:
         )
         return facts.finish(summary, stream)
 
-    def _take(self, found: Record | Damage) -> Sequence[Step]:
+    def _take(self, found: Record | Damage, steps: Sequence[Step]) -> None:
         is_new, self._end = found.offset >= self._end, max(self._end, found.end)
-        if isinstance(found, Damage):
-            return ()
-        steps, facts = self._reader.steps(found.data), self._facts
-        for step in steps if is_new and found.length <= LONGEST_LINE else ():
+        if not is_new or isinstance(found, Damage) or found.length > LONGEST_LINE:
+            return
+        facts = self._facts
+        for step in steps:
             facts.note(found, step)
             self._titles.take(step, is_inherited=facts.is_inherited(step))
             if step.identity:
                 self._count(step)
             if (step.model or step.refusal) and not step.is_subagent:
                 self._note_answer(step)
-        return steps
 
     def _count(self, step: Step) -> None:
         """A message that is written again counts once."""

@@ -48,7 +48,7 @@ def parts(call: ToolCall) -> Iterator[Part]:
     elif "new_string" in rest or call.name == "MultiEdit":
         edits = blocks(rest.pop("edits", None)) or [rest]
         yield Part.of(Style.DIFF, "\n".join(line for edit in edits for line in _diff(edit)))
-        return
+        rest = {k: v for k, v in rest.items() if k not in ("old_string", "new_string") and v}
     elif call.name == "apply_patch" and text_at(rest, "input"):
         patch = rest.pop("input").removeprefix("*** Begin Patch\n").rstrip()
         yield Part.of(Style.DIFF, patch.removesuffix("\n*** End Patch"))

@@ -60,7 +60,7 @@ def answered(call: Entry, stand_in: Entry, output: ToolOutput) -> Entry:
     """A call's entry together with the entry of its output."""
     asked, given = call.parts, list(stand_in.parts)
     if output.patch and asked and asked[0].style is Style.DIFF:
-        asked = (Part.of(Style.DIFF, output.patch),)
+        asked = (Part.of(Style.DIFF, output.patch), *asked[1:])
     if output.text and not output.failed:
         if call.title in calls.AGENTS:
             given[0] = given[0]._replace(style=Style.MARKDOWN)

@@ -21,6 +21,8 @@ from reprieve.words import one_line
 _LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 _WIDE_TABLE = re.compile(r"(?:\|[ \t:]*-+[ \t:]*){20}")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_NESTING = 20
 _BOX_END = "</td></tr></table>"
 _DEEPEST_BOX = 3  # Each table inside another multiplies the time that Qt takes to lay it out.
@@ -31,7 +33,7 @@ def is_safe_link(url: str) -> bool:
 
 
 def to_html(part: Part) -> str:
-    """For a piece of any part but an image."""
+    """For a chunk of any part but an image."""
     if part.style is Style.MARKDOWN:
         return _from_markdown(printable(part.text))
     text = part.text.removesuffix("\n")
@@ -56,9 +58,24 @@ def _from_markdown(text: str) -> str:
         parser = _markdown()
         tokens = parser.parse(text)
         # At its limit the parser drops what lies deeper.
-        if all(token.level < _MAX_NESTING - 1 for token in tokens):
+        is_shallow = all(token.level < _MAX_NESTING - 1 for token in tokens)
+        if is_shallow and not _has_spare_cells(tokens, text):
             return str(parser.renderer.render(tokens, parser.options, {})).rstrip()
     return to_html(Part.of(Style.TEXT, text))
+
+
+def _has_spare_cells(tokens: Sequence[Token], text: str) -> bool:
+    """The parser drops the cells of a row that its header lacks, as after a `|` in code."""
+    lines, room = _LINE_BREAK.split(text), 0
+    for token in tokens:
+        if token.type in ("thead_open", "tr_open") and token.map:
+            row = lines[token.map[0]].lstrip("> \t").rstrip()
+            cells = len(_CELL_BORDER.findall(row.removeprefix("|").removesuffix("|")))
+            if token.type == "thead_open":
+                room = cells
+            elif cells > room:
+                return True
+    return False
 
 
 def _with_breaks(html: str) -> str:
@@ -69,9 +86,12 @@ def _with_breaks(html: str) -> str:
 class _Renderer(RendererHTML):
     def fence(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         token = tokens[idx]
-        language = next(iter(token.info.split()), "")
+        info = token.info.split()
+        language = next(iter(info), "")
+        # More than a language's name may be a file's name, or the first words of the block.
+        caption = f'<p class="remark">{escape(token.info)}</p>' if len(info) > 1 else ""
         code = _with_breaks(highlight(token.content.removesuffix("\n"), language))
-        return f'{_box_start("listing")}<p class="code">{code}</p>{_BOX_END}'
+        return f'{_box_start("listing")}{caption}<p class="code">{code}</p>{_BOX_END}'
 
     def code_block(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
         return self.fence(tokens, idx)

@@ -52,6 +52,11 @@ class History(NamedTuple):
 class Order:
     """Steps that follow each other as they were written. A client's subclass adds its links."""
 
+    replaces_steps = False
+    """Whether `add` may give the number of an earlier step."""
+    recalled = 0
+    """How many bytes from the start it needs, to go on from the middle of a transcript."""
+
     def __init__(self) -> None:
         self.count = 0
         self.header: Json = {}

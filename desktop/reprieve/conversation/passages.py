@@ -1,10 +1,13 @@
 """What the search index takes from a step."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from reprieve.conversation.messages import Item, Step, ToolCall, ToolOutput
 from reprieve.conversation.model import Kind, Passage, Style, Voice
+from reprieve.conversation.order import INSTRUCTIONS, Order
 from reprieve.conversation.records import strings
 
 _LINE_NUMBER = re.compile(r"\n *\d+[→\t]")
@@ -17,27 +20,69 @@ _VOICES = {
     Kind.THINKING: Voice.THINKING,
     Kind.NOTICE: Voice.TOOL_OUTPUT,
 }
+# A later record can tell that an earlier one was a repeat, or not the user's. So the passages of
+# this many bytes of a transcript are held back.
+_HELD = 8 * 2**20
+
+
+class _Held(NamedTuple):
+    end: int
+    passages: list[tuple[int, Passage]]  # Each with the number of its step.
 
 
 class PassageFinder:
-    """Takes the steps of one transcript in order, since clients write many messages twice."""
+    """Asks the `Order`, as the viewer does, so that both have the same words and speakers."""
 
-    def __init__(self, items: Callable[[Step], Iterable[Item]]) -> None:
-        self._items = items
-        self._last_speech = ""
+    def __init__(self, items: Callable[[Step], list[Item]], order: Order) -> None:
+        self._items, self._order = items, order
+        self._held = deque[_Held]()
+        self._seen: set[int] = set()
 
-    def find(self, steps: Iterable[Step]) -> list[Passage]:
+    def find(
+        self, records: Iterable[tuple[int, Iterable[Step]]]
+    ) -> Iterator[tuple[int, list[Passage]]]:
+        """Each record comes and goes with the offset of its end."""
+        held = self._held
+        try:
+            for end, steps in records:
+                held.append(_Held(end, self.take(steps)))
+                while end - held[0].end > _HELD:
+                    yield self._release()
+        except Exception:  # A damaged file is indexed up to its damage.
+            yield from (self._release() for _ in range(len(held)))
+            raise
+        yield from (self._release() for _ in range(len(held)))
+
+    def take(self, steps: Iterable[Step]) -> list[tuple[int, Passage]]:
         passages = []
         for step in steps:
-            for item in self._items(step):
+            items = self._items(step)
+            if (number := self._order.add(step, items)) is None:
+                continue
+            for item in items:
                 voice, text = _searchable(item, step)
-                if voice is Voice.USER or voice is Voice.ASSISTANT:
-                    earlier, self._last_speech = self._last_speech, f"{voice} {text}"
-                    if earlier == self._last_speech:
-                        continue
-                if voice and text:
-                    passages.append(Passage(voice, text, step.id, step.time))
+                if voice and text and self._is_new(number, voice, text):
+                    passages.append((number, Passage(voice, text, step.id, step.time)))
         return passages
+
+    def _is_new(self, number: int, voice: Voice, text: str) -> bool:
+        """A step that replaces another mostly says the same again."""
+        if not self._order.replaces_steps:
+            return True
+        is_new = (mark := hash((number, voice, text))) not in self._seen
+        self._seen.add(mark)
+        return is_new
+
+    def _release(self) -> tuple[int, list[Passage]]:
+        order, (end, numbered), passages = self._order, self._held.popleft(), []
+        for number, passage in numbered:
+            if number in order.repeats:
+                continue
+            if passage.voice is not Voice.USER or not (author := order.authors.get(number)):
+                passages.append(passage)
+            elif voice := Voice.TOOL_CALL if author == INSTRUCTIONS else _VOICES.get(author.kind):
+                passages.append(passage._replace(voice=voice))
+        return end, passages
 
 
 def _searchable(item: Item, step: Step) -> tuple[Voice | None, str]:
@@ -51,8 +96,8 @@ def _searchable(item: Item, step: Step) -> tuple[Voice | None, str]:
         return Voice.TOOL_OUTPUT, item.text.strip()
     if item.kind is Kind.USER and step.is_subagent:  # The assistant's words to its subagent.
         return Voice.TOOL_CALL, item.text.strip()
-    if item.kind is Kind.COMMAND and item.label.startswith("/"):
-        return Voice.USER, f"{item.label} {item.text}".strip()
+    if item.kind is Kind.COMMAND and item.copied.startswith(item.label):  # It was typed by name.
+        return Voice.USER, item.copied
     return _VOICES.get(item.kind), (item.text or item.detail).strip()
 
 

@@ -50,6 +50,10 @@ class Reader(abc.ABC):
         """A new `Order`, for one transcript."""
         return Order()
 
+    def order_for_search(self) -> Order:
+        """It need only tell repeats and authors, which may be quicker."""
+        return self.order()
+
     def for_subagents(self) -> "Reader":
         """The reader of the transcripts among a session's side files."""
         return self
@@ -74,10 +78,28 @@ class Reader(abc.ABC):
             items.append(item)
         return items
 
+    def read(
+        self, stream: BinaryIO, start: int = 0, limit: int = MAX_LINE
+    ) -> Iterator[tuple[Record | Damage, Sequence[Step]]]:
+        """Each record with its steps, up to a line that is still being written."""
+        for found in self.records(stream, start=start, limit=limit):
+            if isinstance(found, Record):
+                yield found, self.steps(found.data)
+            elif not lines.is_unfinished(found):
+                yield found, ()
+
     def passages(self, stream: BinaryIO, start: int = 0) -> Iterator[tuple[int, list[Passage]]]:
         """The text for the search index in each record, and the offset at which to read on."""
-        finder = PassageFinder(self.items)
-        for found in self.records(stream, start=start):
-            if not lines.is_unfinished(found):
-                steps = self.steps(found.data) if isinstance(found, Record) else ()
-                yield found.end, finder.find(steps)
+        read = ((found.end, steps) for found, steps in self.read(stream, start))
+        return self.passage_finder(stream, start).find(read)
+
+    def passage_finder(self, stream: BinaryIO, start: int) -> PassageFinder:
+        """For the records from `start` on."""
+        order = self.order_for_search()
+        finder = PassageFinder(self.items, order)
+        if recalled := min(start, order.recalled):
+            for found, steps in self.read(stream):
+                if found.offset >= recalled:
+                    break
+                finder.take(steps)
+        return finder

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reprieve.clients.claude.queue import Queue
 from reprieve.conversation.messages import Item, Step, ToolOutput
-from reprieve.conversation.order import Branch, Compacted, History, Order
+from reprieve.conversation.order import Branch, Compacted, History
 from reprieve.conversation.records import Json, text_at, value_at
 
 _NONE = -1
@@ -32,24 +32,22 @@ def is_boundary(record: Json) -> bool:
     return record.get("subtype") == "compact_boundary"
 
 
-class Chain(Order):
+class Chain(Queue):
     """All is held in columns, since there may be a million records."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.numbers: dict[str, int] = {}  # By uuid.
         self._named = array("i")  # The parent of each.
         self._unknown: dict[int, str] = {}  # Parents that had not come when they were named.
         self._replies = array("q")  # A hash that the records of one reply share, or 0.
         self._roles = bytearray()
         self._compactions: dict[int, object] = {}
-        self._queue = Queue(self)
         self._last = self._replayed = _NONE
         self._after_replay: tuple[int, int] | None = None  # A record, and the last new one before.
         self._pointer, self._is_explicit = "", False
 
     def add(self, step: Step, items: list[Item]) -> int | None:
-        record, number = step.data, self.count
+        record = step.data
         uuid, role, reply = text_at(record, "uuid"), _OTHER, ""
         if uuid in self.numbers:
             self._replayed = self.numbers[uuid]
@@ -68,7 +66,6 @@ class Chain(Order):
         self._named.append(self._link(record, uuid, role) if uuid else self._last)
         self._replies.append(hash(reply))
         self._roles.append(role)
-        self._queue.take(number, step, items)
         return super().add(step, items)
 
     def _link(self, record: Json, uuid: str, role: int) -> int:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from reprieve.clients.claude import layout, prompts, tools
 from reprieve.clients.claude.chain import Chain
+from reprieve.clients.claude.queue import Queue
 from reprieve.clients.claude.refusals import has_false_image, refusal_in_error
 from reprieve.conversation.lines import parse
 from reprieve.conversation.messages import (
@@ -99,6 +100,9 @@ class ClaudeReader(Reader):
 
     def order(self) -> Chain:
         return Chain()
+
+    def order_for_search(self) -> Queue:
+        return Queue()
 
     def is_note(self, side_name: str) -> bool:
         return side_name.endswith(_NOTE)

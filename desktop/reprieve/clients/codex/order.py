@@ -15,6 +15,8 @@ class _Said(NamedTuple):
 
 
 class CodexOrder(Order):
+    recalled = 1  # The first record tells whether the prompts are the user's.
+
     def __init__(self) -> None:
         super().__init__()
         self._turn = self._goal = ""

@@ -18,16 +18,19 @@ REVIEW = "Review"
 _SUMMARY = "Another language model started to solve this"
 _INJECTED = re.compile(
     r"\s*(<(environment_context|user_instructions|turn_aborted|codex_internal_context|skill"
-    r"|recommended_plugins)\b.*</\2>\s*\Z|# AGENTS\.md instructions|</?image\b[^\n]*>\Z)",
+    r"|recommended_plugins)\b.*</\2>\s*\Z|</?image\b[^\n]*>\Z)",
     re.DOTALL,
 )
+_INSTRUCTIONS = re.compile(r"\s*# AGENTS\.md instructions(?: for |\n)")  # Never in an event.
 _WARNINGS = ("Warning: apply_patch was", "Warning: The maximum number of", "Warning: Your account")
 _WRAPPED = re.compile(r"\s*<(?P<tag>\w+_\w+)\b[^>]*>(?P<body>.*)</(?P=tag)>\s*", re.DOTALL)
 _SHELL = re.compile(
     r"<command>\n(?P<command>.*?)\n</command>\n<result>\n(?P<output>.*)</result>", re.DOTALL
 )
-_REQUEST = re.compile(r"^## My request(?: for Codex)?:\s*", re.MULTILINE)
-_CITATION = "<oai-mem-citation>"
+# Under any other heading, such as that of comments on a reply, there may be the user's words.
+_EDITOR = ("# Context from my IDE setup", "# Files mentioned by the user", "# In app browser")
+_REQUEST = re.compile(r"(?m)^(?:## My request(?: for Codex)?:\s*|(?=# Response annotations:))")
+_CITATION = re.compile(r"(?s)<oai-mem-citation>(?:(?!<oai-mem-citation>).)*?</oai-mem-citation>")
 _PLAN_TAG = re.compile(r"^</?proposed_plan>\n?", re.MULTILINE)
 _PLAN = re.compile(r"^<proposed_plan>.*?(?:^</proposed_plan>|\Z)", re.DOTALL | re.MULTILINE)
 _QUESTION_TOOLS = ("request_user_input", "request_user_input_async")
@@ -68,7 +71,7 @@ class Twin(NamedTuple):
             yield from _from_client(wrapped["tag"], wrapped["body"].strip(), text)
         elif self.is_item and text.startswith(_WARNINGS):
             yield Message(Kind.NOTICE, text, "Codex CLI")
-        elif text.lstrip().startswith("# ") and (request := _REQUEST.search(text)):
+        elif text.lstrip().startswith(_EDITOR) and (request := _REQUEST.search(text)):
             yield Message(Kind.USER, text[request.end() :].rstrip(), attachments=images)
             yield Message(Kind.NOTICE, text[: request.start()].strip(), "Editor context")
         else:
@@ -85,11 +88,12 @@ def twin_in(record: Json) -> Twin | None:
     content = item.get("content") or event.get("content") or event.get("message")
     if item.get("role") == "user" or event.get("type") in ("user_message", "UserMessage"):
         texts = (text_at(block, "text") for block in blocks(content))
-        text = "\n\n".join(text for text in texts if text and not _INJECTED.match(text))
+        own = (t for t in texts if not (_INJECTED.match(t) or (item and _INSTRUCTIONS.match(t))))
+        text = "\n\n".join(filter(None, own))
         is_said = text.strip() or records.images_in(item.get("content"))
         return Twin(text, False, bool(item)) if is_said else None
     if item.get("role") == "assistant" or event.get("type") in ("agent_message", "AgentMessage"):
-        text, _, _ = records.text_of(content).partition(_CITATION)
+        text = _CITATION.sub("", records.text_of(content))
     elif item.get("name") in _MESSAGE_TOOLS and (call := records.call_in(item)):
         text = text_at(call.arguments, "message")
     else:

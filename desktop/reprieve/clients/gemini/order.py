@@ -11,6 +11,9 @@ from reprieve.conversation.records import Json, object_at, strings, text_at
 
 
 class GeminiOrder(Order):
+    replaces_steps = True
+    recalled = 16 * 2**20  # Any message may be written again. Few transcripts are longer.
+
     def __init__(self) -> None:
         super().__init__()
         self.forgotten = self._removed = set[int]()
@@ -43,8 +46,9 @@ class GeminiOrder(Order):
             self.authors[next(reversed(self._context))] = Author(Kind.COMPACTION, "Compacted")
         elif message.get("displayContent") and speech.is_follow_up(message, self._last_prompt):
             self.authors[self.count] = Author(Kind.BOOKKEEPING, "Written again")
-        elif message.get("type") == "user" and not records.is_tool_output(message):
-            self._last_prompt = message
+        elif message.get("type") == "user":
+            if not records.is_tool_output(message):
+                self._last_prompt = message
             if self.header.get("kind") == "subagent":
                 self.authors[self.count] = INSTRUCTIONS
 

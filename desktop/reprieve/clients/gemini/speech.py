@@ -16,8 +16,11 @@ ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _CLIENT = "Gemini CLI"
 _GO_ON = "Please continue."
 _CONTEXT = ("<session_context>", "<hook_context>")
+_ADDED_CONTEXT = re.compile(
+    r"(?s)\A(?:\s*<(session_context|hook_context)>.*?</\1>\s*)+"
+    r"|\A<session_context>(?! ).*|<hook_context>(?:(?!<hook_context>).)*</hook_context>\s*\Z"
+)
 _INJECTED = (
-    *_CONTEXT,
     "Here is the user's editor context as a JSON object.",
     "Here is a summary of changes in the user's editor context",
     "- **Workspace Directories:**\n",
@@ -101,16 +104,15 @@ def _from_user(message: Json) -> Iterator[Message]:
     sent = [text for text in records.texts_in(message.get("content")) if text.strip()]
     whole = "".join(sent).strip()
     if hints := [found["words"] for text in sent if (found := _STEERING.match(text))]:
-        others = [] if records.is_tool_output(message) else _typed(sent)
-        yield Message(Kind.USER, "\n\n".join([*hints, *others]))
-    elif records.is_tool_output(message):
-        return
+        yield Message(Kind.USER, "\n\n".join([*hints, *_typed(sent)]))
+    elif whole.startswith(_NOTICES) or (whole == _GO_ON and "displayContent" in message):
+        yield Message(Kind.NOTICE, whole, _CLIENT)
+    elif records.is_tool_output(message):  # The call has the output, and its attachments.
+        yield Message(Kind.USER, "\n\n".join(_typed(sent)))
     elif shell := _SHELL.fullmatch(whole):
         command, output = (_SHELL_ESCAPE.sub(r"\1", shell[name]) for name in ("command", "output"))
         yield messages.shell_command(command, copied=whole)
         yield messages.command_output(output)
-    elif whole.startswith(_NOTICES) or (whole == _GO_ON and "displayContent" in message):
-        yield Message(Kind.NOTICE, whole, _CLIENT)
     else:
         typed = "\n\n".join(_typed(records.texts_in(message.get("displayContent")) or sent))
         if typed.startswith("<state_snapshot>"):
@@ -128,7 +130,7 @@ def _typed(texts: list[str]) -> Iterator[str]:
     """The parts of a prompt up to the files that it refers to. The older format has one part."""
     for text in texts:
         typed, references, _ = text.partition(f"\n{_REFERENCES}")
-        typed, _, _ = typed.partition("<hook_context>")
+        typed = _ADDED_CONTEXT.sub("", typed)
         if (
             typed.strip()
             and not typed.lstrip().startswith(_INJECTED)
