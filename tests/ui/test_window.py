@@ -223,7 +223,7 @@ def test_the_ui_thread_opens_none_of_the_users_files(start, new_session, home):
     assert threading.main_thread() not in touched
 
 
-def test_one_id_in_two_clients_makes_two_rows(start, new_session, home):
+def test_one_id_in_two_clients_is_selected_one_at_a_time(start, new_session, home):
     session = new_session().say("In Claude")
     rollout = home / f".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{session.id}.jsonl"
     rollout.parent.mkdir(parents=True)
@@ -236,6 +236,8 @@ def test_one_id_in_two_clients_makes_two_rows(start, new_session, home):
     )
     user.controller.archive_now()
     user.until(lambda: sorted(user.titles()) == ["In Claude", "In Codex"])
-    for row, title in enumerate(user.titles()):
-        user.table.selectRow(row)
-        user.until(lambda title=title: title in user.reading())
+    for chosen in user.controller.survey.sessions:
+        user.window.present([chosen])
+        for order in Qt.SortOrder:
+            user.table.sortByColumn(session_model.TITLE, order)
+            assert [each.title for each in user.table.selected()] == [chosen.title]

@@ -32,11 +32,11 @@ class App(QObject):
         self._has_said_goodbye = False
         self._awaiting_tray = QTimer(self, interval=3000)
         self._awaiting_tray.timeout.connect(self._look_for_tray)
-        controller.window_wanted.connect(self.show_window)
-        controller.page_wanted.connect(lambda name: self.show_window().pages.tabs[name].click())
         self._shrinking = QTimer(self, singleShot=True, interval=1000)
         self._shrinking.timeout.connect(self._shrink)
         self.notifier.sent.connect(self._shrinking.start)
+        controller.window_wanted.connect(self.show_window)
+        controller.page_wanted.connect(lambda name: self.show_window().pages.tabs[name].click())
         controller.told.connect(self._tell)
         ResultDialogs(controller, lambda: QApplication.activeWindow() or self.window)
 

@@ -12,7 +12,7 @@ from reprieve import api
 from reprieve.api import SPEECH
 from reprieve.ui.viewer.blocks import RowBlock
 from reprieve.ui.viewer.column import Column, Top
-from reprieve.ui.viewer.matches import Occurrence
+from reprieve.ui.viewer.matches import TextMatch
 from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
 from reprieve.ui.viewer.rows import Address, Row, RowRole, Sheet
@@ -40,7 +40,7 @@ class Canvas(QAbstractScrollArea):
         self.placeholder = ""
         self.selection: Selection | None = None
         self.pattern: re.Pattern[str] | None = None
-        self.match: Occurrence | None = None
+        self.match: TextMatch | None = None
         self.current: Address | None = None  # The row that the keyboard acts on.
         self.lit: int | None = None
         self.stars: frozenset[str] = frozenset()
@@ -92,7 +92,7 @@ class Canvas(QAbstractScrollArea):
             self.go(Top(row, y - column.height // 3))
         self.viewport().update()
 
-    def show_match(self, match: Occurrence) -> None:
+    def show_match(self, match: TextMatch) -> None:
         if not self.sheet.rows:
             return
         self.match, row = match, self.sheet.place(match.address)

@@ -5,19 +5,19 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QToolButton, QWidget
 
 from reprieve.ui import widgets
-from reprieve.ui.viewer.matches import MAX_MATCHES, MAX_QUERY, Occurrence
+from reprieve.ui.viewer.matches import MAX_MATCHES, MAX_QUERY, TextMatch
 
 _TYPING_PAUSE_MS = 150
 
 
 class FindBar(QWidget):
     asked = Signal(str)
-    chosen = Signal(object)  # An `Occurrence`.
+    chosen = Signal(object)  # A `TextMatch`.
     closed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._matches: list[Occurrence] = []
+        self._matches: list[TextMatch] = []
         self._at = 0
         self.field = widgets.named(
             "Find in this session",
@@ -60,7 +60,7 @@ class FindBar(QWidget):
     def query(self) -> str:
         return "" if self.isHidden() else self.field.text()
 
-    def set_matches(self, matches: list[Occurrence], start: int | None) -> None:
+    def set_matches(self, matches: list[TextMatch], start: int | None) -> None:
         """Go to the match at `start`, or with None keep to the present one without moving."""
         present = self._matches[self._at] if self._matches else None
         self._matches = matches

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reprieve import api
 from reprieve.api import Entry, Kind, Source, Style
 from reprieve.errors import ReprieveError, explain
-from reprieve.ui.viewer.matches import MAX_MATCHES, Occurrence, matches_in
+from reprieve.ui.viewer.matches import MAX_MATCHES, TextMatch, matches_in
 from reprieve.ui.viewer.rows import Address, Detail, Folds, RowRole, Sheet, make_sheet
 
 # Seconds of reading before other jobs get their turn.
@@ -26,7 +26,7 @@ class ReadSoFar(NamedTuple):
     done: bool
     sheet: Sheet | None = None
     problem: str = ""
-    landing: Occurrence | None = None
+    landing: TextMatch | None = None
 
 
 class Wanted(NamedTuple):
@@ -84,14 +84,14 @@ class Loader:
             self._unfold(entry)
         return self.sheet()
 
-    def reveal(self, match: Occurrence) -> Sheet:
+    def reveal(self, match: TextMatch) -> Sheet:
         for entry in self._transcript.entries:
             if entry.key == match.address.key:
                 self._reveal(entry, unfold=match.address.number >= RowRole.BODY)
         return self.sheet()
 
-    def find(self, pattern: re.Pattern[str], abandoned: threading.Event) -> list[Occurrence]:
-        matches: list[Occurrence] = []
+    def find(self, pattern: re.Pattern[str], abandoned: threading.Event) -> list[TextMatch]:
+        matches: list[TextMatch] = []
         for entry in self._transcript.entries:
             if abandoned.is_set() or len(matches) >= MAX_MATCHES:
                 break
@@ -140,7 +140,7 @@ class Loader:
         self._advance = None
         return True
 
-    def _land(self) -> Occurrence | None:
+    def _land(self) -> TextMatch | None:
         """The best place in the wanted message: its first match, or else its start."""
         if self._wanted is None:
             return None
@@ -160,7 +160,7 @@ class Loader:
         if not entries:
             return None
         self._reveal(entries[0], unfold=True)
-        return Occurrence(Address(entries[0].key), 0)
+        return TextMatch(Address(entries[0].key), 0)
 
     def _reveal(self, entry: Entry, *, unfold: bool) -> None:
         self._folds.revealed.add(entry.key)

@@ -18,7 +18,7 @@ MAX_QUERY = 200
 _ACCENTS = "[\u0300-\u036f]"
 
 
-class Occurrence(NamedTuple):
+class TextMatch(NamedTuple):
     address: Address
     ordinal: int  # Among the matches in its row.
 
@@ -30,7 +30,7 @@ def pattern_for(terms: Iterable[str]) -> re.Pattern[str] | None:
     return re.compile("|".join(filter(None, choices)), re.IGNORECASE) if any(choices) else None
 
 
-def matches_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[Occurrence]:
+def matches_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[TextMatch]:
     texts = (part.text for part in entry.parts if part.style is not Style.IMAGE)
     if not any(map(pattern.search, chain((f"{entry.title} {entry.detail}",), texts))):
         return
@@ -42,7 +42,7 @@ def matches_in(entry: Entry, pattern: re.Pattern[str]) -> Iterator[Occurrence]:
         else:
             continue
         for ordinal, _ in enumerate(pattern.finditer(text)):
-            yield Occurrence(row.address, ordinal)
+            yield TextMatch(row.address, ordinal)
 
 
 def _letter(letter: str) -> str:

@@ -12,7 +12,7 @@ from reprieve import api
 from reprieve.api import Entry
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.loader import Loader, ReadSoFar
-from reprieve.ui.viewer.matches import Occurrence
+from reprieve.ui.viewer.matches import TextMatch
 from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.raw_window import RawWindow, raw_sheet
 from reprieve.ui.viewer.rows import Detail, Sheet
@@ -91,7 +91,7 @@ class OpenTranscript(QObject):
             job = partial(self._loader.find, pattern, abandoned)
             self._worker.run(job, partial(self._report, abandoned, go))
 
-    def show_match(self, match: Occurrence) -> None:
+    def show_match(self, match: TextMatch) -> None:
         sheet = self.page.sheet
         if sheet.rows and sheet.rows[sheet.place(match.address)].address == match.address:
             self.page.show_match(match)
@@ -123,7 +123,7 @@ class OpenTranscript(QObject):
             self.changed.emit()
         self._timer.start(POLL_MS if step.done else 0)
 
-    def _report(self, abandoned: threading.Event, go: bool, matches: list[Occurrence]) -> None:
+    def _report(self, abandoned: threading.Event, go: bool, matches: list[TextMatch]) -> None:
         if abandoned.is_set():
             return
         places, top = self.page.sheet.places, self.page.column.top.row
@@ -133,7 +133,7 @@ class OpenTranscript(QObject):
         )
         self.found.emit(matches, start if go else None)
 
-    def _arrive(self, match: Occurrence, sheet: Sheet) -> None:
+    def _arrive(self, match: TextMatch, sheet: Sheet) -> None:
         self.page.set_sheet(sheet)
         self.page.show_match(match)
 

@@ -12,7 +12,7 @@ from reprieve.api import Entry, Source
 from reprieve.ui import widgets
 from reprieve.ui.viewer.find_bar import FindBar
 from reprieve.ui.viewer.loader import Loader, Wanted
-from reprieve.ui.viewer.matches import Occurrence, pattern_for
+from reprieve.ui.viewer.matches import TextMatch, pattern_for
 from reprieve.ui.viewer.open_transcript import OpenTranscript
 from reprieve.ui.viewer.outline import Outline
 from reprieve.ui.viewer.page import Page
@@ -169,7 +169,7 @@ class Viewer(QWidget):
         if query := self.find_bar.query():
             self._open[-1].find(pattern_for([query]), go=False)
 
-    def _show_match(self, match: Occurrence) -> None:
+    def _show_match(self, match: TextMatch) -> None:
         self._open[-1].show_match(match)
 
     def _end_find(self) -> None:
