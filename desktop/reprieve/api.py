@@ -48,7 +48,7 @@ with deferred_imports(globals()):
 
     # Finding and describing sessions
     from reprieve.actions.available import available, starrable
-    from reprieve.actions.choose import find_archived, find_several, with_new_marks
+    from reprieve.actions.choose import find_archived, find_several
     from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
     from reprieve.actions.listing import lost_sessions, list_sessions, was_active
     from reprieve.clients import CLIENTS

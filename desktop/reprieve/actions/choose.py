@@ -14,11 +14,6 @@ def find_archived(workspace: Workspace, given: str) -> Session:
     return lookup.find(workspace, given)
 
 
-def with_new_marks(workspace: Workspace, session: Session) -> Session:
-    """The session with the title, labels and other marks that it has now."""
-    return session._replace(marks=workspace.ledger_index.marks([session.key])[session.key])
-
-
 def find_several(
     workspace: Workspace,
     names: Iterable[str],

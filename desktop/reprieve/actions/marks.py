@@ -17,14 +17,14 @@ def mark(
     sessions: Sequence[Session],
     name: MarkName,
     value_for: Callable[[Session], object],
-) -> None:
-    """Set one mark on each session, or clear it with an empty value.
+) -> list[Session]:
+    """Set one mark on each session, or clear it with an empty value. Returns them as marked.
 
     `value_for` gets the session with its marks as they are under the archive's lock, so that of
     two changes that are made at once, neither is lost.
     """
     if not sessions:
-        return
+        return []
     workspace.provide_archive()
     with workspace.writing() as writer:
         current = workspace.ledger_index.marks(session.key for session in sessions)
@@ -35,6 +35,8 @@ def mark(
             if value != (marks.get(name) or None):
                 entries.append(Mark(session.client.name, session.id, name.value, value).entry)
         writer.record(entries)
+    now = workspace.ledger_index.marks(session.key for session in sessions)
+    return [session._replace(marks=now[session.key]) for session in sessions]
 
 
 def record(workspace: Workspace, marks: Sequence[Mark]) -> None:
@@ -45,15 +47,15 @@ def record(workspace: Workspace, marks: Sequence[Mark]) -> None:
             writer.record([new.entry for new in marks])
 
 
-def retitle(workspace: Workspace, session: Session, title: str) -> None:
+def retitle(workspace: Workspace, session: Session, title: str) -> Session:
     """An empty title brings back the client's own."""
     tidy = _tidy(title, LONGEST_TITLE, "title")
-    mark(workspace, [session], MarkName.TITLE, lambda _: tidy)
+    return mark(workspace, [session], MarkName.TITLE, lambda _: tidy)[0]
 
 
 def relabel(
     workspace: Workspace, sessions: Sequence[Session], add: Iterable[str], remove: Iterable[str]
-) -> None:
+) -> list[Session]:
     """Labels that differ only in letter case are one label."""
     added = [label for given in add if (label := _tidy(given, LONGEST_LABEL, "label"))]
     removed = {label.strip().casefold() for label in remove}
@@ -63,7 +65,7 @@ def relabel(
         by_key = {label.casefold(): label for label in [*kept, *added]}
         return [by_key[key] for key in sorted(by_key)]
 
-    mark(workspace, sessions, MarkName.LABELS, labels)
+    return mark(workspace, sessions, MarkName.LABELS, labels)
 
 
 def star(workspace: Workspace, session: Session, message: str, starred: bool) -> None:

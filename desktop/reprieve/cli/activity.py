@@ -1,5 +1,3 @@
-"""`reprieve activity`."""
-
 import click
 
 from reprieve import api, words

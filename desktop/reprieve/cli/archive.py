@@ -1,5 +1,3 @@
-"""`reprieve archive`."""
-
 import click
 
 from reprieve import api, words

@@ -1,5 +1,3 @@
-"""`reprieve cat`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve diagnostics`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve dismiss`."""
-
 import click
 
 from reprieve import api

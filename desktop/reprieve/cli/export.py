@@ -1,5 +1,3 @@
-"""`reprieve export`."""
-
 import os
 from pathlib import Path
 
@@ -36,7 +34,7 @@ def command(
     version: int | None,
     as_json: bool,
 ) -> None:
-    """Make readable copies of sessions, or of .jsonl and .jsonl.zst files.
+    """Make readable copies of sessions, or of transcript files.
 
     One goes to standard output unless -o names a place.
     """

@@ -1,5 +1,3 @@
-"""`reprieve import`."""
-
 import click
 
 from reprieve import api, words

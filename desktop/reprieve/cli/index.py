@@ -1,5 +1,3 @@
-"""`reprieve index`."""
-
 import click
 
 from reprieve import api, words

@@ -1,5 +1,3 @@
-"""`reprieve keep`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve label`."""
-
 import click
 
 from reprieve import api
@@ -14,8 +12,6 @@ from reprieve.cli._console import json_option, report, work
 def command(id: str, labels: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Put labels on a session."""
     on, off = ((), labels) if remove else (labels, ())
-    session = work(lambda workspace: api.find_archived(workspace, id))
-    work(lambda workspace: api.relabel(workspace, [session], on, off))
-    now = work(lambda workspace: api.with_new_marks(workspace, session))
+    (now,) = work(lambda w: api.relabel(w, [api.find_archived(w, id)], on, off))
     value = {"id": now.id, "labels": now.labels}
     report(as_json, value, f"Its labels: {', '.join(now.labels) or 'none'}")

@@ -1,5 +1,3 @@
-"""`reprieve lean`."""
-
 import click
 
 from reprieve import api, words

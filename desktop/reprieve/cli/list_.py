@@ -1,5 +1,3 @@
-"""`reprieve list`."""
-
 import itertools
 import shutil
 import sys

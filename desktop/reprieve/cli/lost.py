@@ -1,5 +1,3 @@
-"""`reprieve lost`."""
-
 import click
 
 from reprieve import api, words

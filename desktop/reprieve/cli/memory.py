@@ -1,5 +1,3 @@
-"""`reprieve memory`."""
-
 import time
 
 import click

@@ -1,5 +1,3 @@
-"""`reprieve mirror`."""
-
 import os
 import sys
 import time

@@ -1,5 +1,3 @@
-"""`reprieve move`."""
-
 import click
 
 from reprieve import api, words

@@ -1,5 +1,3 @@
-"""`reprieve open`."""
-
 import click
 
 from reprieve.cli._console import version_option
@@ -10,5 +8,5 @@ from reprieve.cli._console import version_option
 @version_option
 @click.pass_context
 def command(context: click.Context, wanted: str, version: int | None) -> None:
-    """Read a session, or any .jsonl or .jsonl.zst file, in the viewer."""
+    """Read a session, or any transcript file, in the viewer."""
     context.exit(context.obj.viewer(wanted, version))

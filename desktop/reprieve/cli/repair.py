@@ -1,5 +1,3 @@
-"""`reprieve repair`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve rescue`."""
-
 import click
 
 from reprieve import api, words

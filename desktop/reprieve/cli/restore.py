@@ -1,5 +1,3 @@
-"""`reprieve restore`."""
-
 import click
 
 from reprieve import api

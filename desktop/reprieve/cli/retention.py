@@ -1,5 +1,3 @@
-"""`reprieve retention`."""
-
 import click
 
 from reprieve import api, words

@@ -1,5 +1,3 @@
-"""`reprieve run`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve search`."""
-
 import time
 from datetime import date, datetime
 

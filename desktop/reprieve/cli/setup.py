@@ -1,5 +1,3 @@
-"""`reprieve setup`."""
-
 import click
 
 from reprieve import api

@@ -1,5 +1,3 @@
-"""`reprieve status`."""
-
 import click
 
 from reprieve import api, words

@@ -1,5 +1,3 @@
-"""`reprieve title`."""
-
 import click
 
 from reprieve import api
@@ -12,7 +10,5 @@ from reprieve.cli._console import json_option, report, work
 @json_option
 def command(id: str, text: str, as_json: bool) -> None:
     """Give a session your own title. An empty TEXT removes it."""
-    session = work(lambda workspace: api.find_archived(workspace, id))
-    work(lambda workspace: api.retitle(workspace, session, text))
-    now = work(lambda workspace: api.with_new_marks(workspace, session))
+    now = work(lambda workspace: api.retitle(workspace, api.find_archived(workspace, id), text))
     report(as_json, {"id": now.id, "title": now.title}, f"It is called {now.quoted_title}.")

@@ -1,5 +1,3 @@
-"""`reprieve verify`."""
-
 import click
 
 from reprieve import api

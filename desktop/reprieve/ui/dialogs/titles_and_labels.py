@@ -60,7 +60,7 @@ class LabelsDialog(Dialog):
         self.add_way_out()
         self.new.setFocus()
 
-    def _changes(self) -> Callable[[api.Workspace, list[Session]], None]:
+    def _changes(self) -> Callable[[api.Workspace, list[Session]], object]:
         """A label that only some have is left as it is."""
         add = [*self.labels.values(), self.new.text()]
         return partial(api.relabel, add=add, remove=self.labels.values(_Check.Unchecked))
