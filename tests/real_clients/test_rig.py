@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.support.claude import ClientError
+from tests.support.sandbox import ClientError
 
 
 def test_a_session_resumes_until_the_clients_cleanup_deletes_it(claude):

@@ -20,15 +20,21 @@ FORK = "d5cecd72-30b6-4702-ad5b-9cf83db394fa"
 
 def unpack(home):
     """Write the samples to `home/.claude`, dated now, and return that folder."""
-    with tarfile.open(Path(__file__).parents[1] / "data" / "claude.tar.xz") as tar:
+    extract("claude.tar.xz", home)
+    return home / ".claude"
+
+
+def extract(name, home):
+    """Write the content of a file in `tests/data` to `home`, dated now."""
+    with tarfile.open(Path(__file__).parents[1] / "data" / name) as tar:
         for member in tar:
             path = home / member.name
             if member.isdir():
                 path.mkdir(parents=True, exist_ok=True)
             else:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(tar.extractfile(member).read())
             path.chmod(member.mode)
-    return home / ".claude"
 
 
 def transcript(config, session):

@@ -15,6 +15,10 @@ CHECKOUT = Path(__file__).parents[2]
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
+class ClientError(Exception):
+    """The client exited with an error. The message is what it printed."""
+
+
 def drive(driver, job, env, keep, managed_settings=None):
     """Run a driver module inside. It takes the job on stdin, and answers on stdout."""
     import pwd  # not on Windows, where this module must still import

@@ -3,8 +3,9 @@
 import json
 
 from tests.support import others
-from tests.support.claude import Claude, ClientError
+from tests.support.claude import Claude
 from tests.support.claude.mock_api import blocks
+from tests.support.sandbox import ClientError
 from tests.words.count import Fault, compare, live
 from tests.words.places import Shown
 from tests.words.said import Role

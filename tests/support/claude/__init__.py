@@ -12,10 +12,6 @@ from tests.support.needs import need_client
 NEXT_PROMPT = "Carry on."
 
 
-class ClientError(Exception):
-    """The client exited with an error. The message is what it printed."""
-
-
 @dataclass(frozen=True)
 class Resumed:
     session: str
@@ -93,7 +89,7 @@ class Claude:
         self._marker.touch()
         done = self._drive("run", {"arguments": ["--output-format=json", "-p", *arguments]}, **job)
         if done["status"]:
-            raise ClientError(done["stderr"] + done["stdout"])
+            raise sandbox.ClientError(done["stderr"] + done["stdout"])
         return Resumed(json.loads(done["stdout"])["session_id"], done["messages"], done["refusals"])
 
     def _drive(self, action, options, *, cwd, scripts=None):

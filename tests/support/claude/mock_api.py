@@ -2,10 +2,10 @@
 
 import base64
 import json
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+from tests.support.mock_server import MockHandler, MockServer
 
 IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 IMAGE_REFUSAL = {
@@ -38,15 +38,14 @@ def has_false_image(message):
     return False
 
 
-class MockApi(ThreadingHTTPServer):
+class MockApi(MockServer):
     """`scripts` maps a prompt to its replies: a list of content blocks for each turn."""
 
     def __init__(self, scripts):
-        super().__init__(("127.0.0.1", 0), _Handler)
         self.scripts = scripts
         self.conversations = []
         self.refusals = 0
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        super().__init__(_Handler)
 
     def handle_error(self, request, client_address):
         """Stay quiet: the client drops its connections when it exits."""
@@ -79,31 +78,24 @@ class MockApi(ThreadingHTTPServer):
         return [text("Mock reply.")]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, format, *args):
-        """Stay quiet: standard error is for failures."""
-
+class _Handler(MockHandler):
     def do_POST(self):
-        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        raw = self.read_body()
         if urlsplit(self.path).path != "/v1/messages":
             self.send_error(404)
             return
         request = json.loads(raw)
         if any(map(has_false_image, request["messages"])):
             self.server.refusals += 1
-            self._send(400, "application/json", json.dumps(IMAGE_REFUSAL).encode())
+            self.send_json(IMAGE_REFUSAL, 400)
             return
         events = _events(self.server.reply(request))
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
-        self._send(200, "text/event-stream", stream)
+        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        self.send_text("text/event-stream", stream)
 
-    def _send(self, status, kind, body):
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(body)))
+    def end_headers(self):
         self.send_header("request-id", _new_id("req"))
-        self.end_headers()
-        self.wfile.write(body)
+        super().end_headers()
 
 
 def _events(message):

@@ -3,13 +3,11 @@
 import json
 import os
 import shutil
-import tarfile
 import uuid
 from pathlib import Path
 
 from installers import real_clients
-from tests.support import sandbox
-from tests.support.claude import ClientError
+from tests.support import samples, sandbox
 from tests.support.needs import GET_CLIENTS, need_client, unavailable
 from tests.support.sessions import write_json
 
@@ -43,10 +41,7 @@ def unpack_samples(home):
 
     The clients' built-in prompts are replaced by filler.
     """
-    with tarfile.open(Path(__file__).parents[2] / "data" / "gemini-codex.tar.xz") as tar:
-        for member in filter(tarfile.TarInfo.isreg, tar):
-            (home / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (home / member.name).write_bytes(tar.extractfile(member).read())
+    samples.extract("gemini-codex.tar.xz", home)
 
 
 class _Client:
@@ -64,7 +59,7 @@ class _Client:
         job["cwd"] = cwd or self.project
         done = sandbox.drive("tests.support.others.driver", job, self._env, self._keep)
         if check and done["status"]:
-            raise ClientError(done["stderr"])
+            raise sandbox.ClientError(done["stderr"])
         return done
 
 

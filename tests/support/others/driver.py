@@ -4,20 +4,18 @@ import json
 import os
 import subprocess
 import sys
-import threading
 import time
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import sandbox
+from tests.support.mock_server import MockHandler, MockServer
 from tests.support.waiting import PATIENCE
 
 
-class MockApi(ThreadingHTTPServer):
+class MockApi(MockServer):
     def __init__(self, replies):
-        super().__init__(("127.0.0.1", 8000), _Handler)  # The network is this sandbox's own.
         self.replies, self.sent = iter(replies), None
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        super().__init__(_Handler, 8000)  # The network is this sandbox's own.
 
     def reply_to(self, conversation):
         self.sent = conversation
@@ -26,27 +24,17 @@ class MockApi(ThreadingHTTPServer):
         return reply
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, format, *args):
-        """Stay quiet: standard error is for failures."""
-
+class _Handler(MockHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.read_body())
         if self.path.endswith("/responses"):
             events = _for_codex(self.server.reply_to(request["input"]))
         elif ":streamGenerateContent" in self.path:
             events = [_for_gemini(self.server.reply_to(request["contents"]))]
         else:  # A title, or a count of tokens.
-            self._send("application/json", json.dumps(_for_gemini({"text": "Generated title"})))
+            self.send_json(_for_gemini({"text": "Generated title"}))
             return
-        self._send("text/event-stream", "".join(f"data: {json.dumps(e)}\n\n" for e in events))
-
-    def _send(self, kind, text):
-        self.send_response(200)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(text)))
-        self.end_headers()
-        self.wfile.write(text.encode())
+        self.send_text("text/event-stream", "".join(f"data: {json.dumps(e)}\n\n" for e in events))
 
 
 def _for_gemini(reply):
