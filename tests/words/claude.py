@@ -155,6 +155,8 @@ def _typed(text, how, is_added=False, is_to_subagent=False):
         yield Said(Role.COMMAND, _inside("command-args", text), "arguments")
     elif text.startswith("<bash-input>"):
         yield Said(Role.COMMAND, html.unescape(_inside("bash-input", text)), "command")
+    elif text.startswith("<user-memory-input>"):
+        yield Said(Role.COMMAND, _inside("user-memory-input", text), "arguments")
     elif is_to_subagent:
         yield Said(Role.AGENT, _ADDED.sub("", text), "instructions")
     elif how == "queued" and (command := re.fullmatch(r"(/[\w:-]+)($|\s.*)", text, re.DOTALL)):

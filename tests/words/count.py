@@ -30,6 +30,8 @@ _REMARK_IN_A_COPY = re.compile(r"\[[^\[\]]*left out[^\[\]]*\]", re.IGNORECASE)
 # A query holds up to 64 words and 1,000 characters.
 _PHRASE_WORDS = 40
 _LONGEST_QUERY = 900
+# In the scripts of South and Southeast Asia a word can end with a sign that is no letter.
+_SEARCHED_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u109f])+")
 _QUOTES = re.compile('["“”„«»「」]')
 
 reprieve = Reprieve()
@@ -211,7 +213,7 @@ def _check_search(session):
 
 def _phrases(text):
     """They cover the text. The last overlaps the one before, so that it is not a common word."""
-    spans = [found.span() for found in re.finditer(r"[^\W_]+", text)]
+    spans = [found.span() for found in _SEARCHED_WORD.finditer(text)]
     last = max(0, len(spans) - _PHRASE_WORDS)
     for first in (*range(0, last, _PHRASE_WORDS), last) if spans else ():
         (start, _), (_, end) = spans[first], spans[first : first + _PHRASE_WORDS][-1]
