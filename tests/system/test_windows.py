@@ -14,7 +14,6 @@ from reprieve.capture.scan import walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart, disk, paths, scheduler, sharing
 from reprieve.system.walk import Stamp
-from reprieve.workspace.state import Topic
 from tests.archive.handling import root
 from tests.support.commands import PROGRAM
 from tests.support.needs import is_wine
@@ -31,12 +30,12 @@ def test_a_client_can_move_and_delete_a_file_that_is_being_read(tmp_path):
 
 
 def test_a_write_outwaits_a_reader(tmp_path):
-    (topic := Topic(tmp_path / "topic.json")).write({"n": 1})
-    reading = threading.Timer(0.3, topic.file.open("rb").close)
+    disk.replace_file(file := tmp_path / "file", b"old")
+    reading = threading.Timer(0.3, file.open("rb").close)
     reading.start()
-    topic.write({"n": 2})
+    disk.replace_file(file, b"new")
     reading.join()
-    assert topic.file.read_bytes() == b'{"n":2}'
+    assert file.read_bytes() == b"new"
 
 
 def test_a_file_has_one_stamp_whether_or_not_it_is_open(tmp_path):
