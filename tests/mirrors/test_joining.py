@@ -29,3 +29,14 @@ def test_it_is_not_safe_until_the_bundle_has_come(harm, position, machine, drive
     new("verify")
     assert new.state() == "safe"
     assert [new.cat(s.id) for s in sessions] == [s.path.read_bytes() for s in sessions]
+
+
+def test_a_machine_of_which_only_the_folder_has_come_is_missed(machine, drive):
+    origin = machine(drive)
+    origin.session_in().say("Hello")
+    origin.sync()
+    for file in drive.glob("*/*"):
+        file.unlink()
+    new = machine(drive)
+    assert "in no bundle" in new.sync(status=1)["problems"][0]
+    assert new.state() != "safe"

@@ -36,7 +36,8 @@ def bundles_in(names: Collection[str]) -> list[Bundle]:
 
 def sent_to(names: Collection[str]) -> Counter[str]:
     """The number of the last entry of each machine that the mirror was sent."""
-    ends = [(found[1], int(found[2])) for found in map(_END.fullmatch, names) if found]
+    ends = [(machine, 1) for machine in filter(MACHINE.fullmatch, names)]  # Even an empty folder.
+    ends += [(found[1], int(found[2])) for found in map(_END.fullmatch, names) if found]
     ends += [(bundle.machine, bundle.last) for bundle in bundles_in(names)]
     return Counter(dict(sorted(ends)))
 
