@@ -9,8 +9,9 @@ import pytest
 import zstandard
 
 from reprieve.system.folders import find_folders
+from tests.archive.handling import unprivileged
 from tests.support import others, samples
-from tests.support.needs import need_programs
+from tests.support.needs import need_programs, not_on_windows
 from tests.support.sessions import FakeSession, backdate, lines, write_json
 
 SESSIONS = 13
@@ -59,7 +60,9 @@ def test_a_backup_gives_everything_once(reprieve, home, old_home, tmp_path, monk
     assert reprieve.json("import", backup)["sessions"] == SESSIONS
     assert reprieve.json("import", backup)["files"] == 0
     assert reprieve.json("import", old_home / ".claude")["files"] == 0
-    assert (contents(tmp_path), contents(home), reprieve.state()) == (before, {}, "safe")
+    assert contents(tmp_path) == before
+    assert contents(home) == {}
+    assert reprieve.state() == "safe"
     assert (reprieve.session(samples.FORK)["title"] == "Mine") == (form == "archive")
     stored = contents(find_folders().archive)
     assert not [p for p in stored if any(n in p.name for n in ("auth", "cred", "env", "data.j"))]
@@ -105,7 +108,8 @@ def test_an_older_copy_hides_nothing_and_raises_no_alarm(reprieve, new_session, 
     assert reprieve.json("import", backup)["files"] == 0
     backup.write_bytes(shorter + lines(live.record("user", "Only in the backup")))
     assert reprieve.json("import", backup)["extended"] == [live.id]
-    assert (reprieve.cat(live.id), reprieve.state()) == (whole, "safe")
+    assert reprieve.cat(live.id) == whole
+    assert reprieve.state() == "safe"
     live.path.unlink()
     reprieve("restore", live.id)
     assert live.path.read_bytes() == whole
@@ -134,7 +138,8 @@ def test_the_whole_history_of_a_repository(reprieve, tmp_path):
 
     assert reprieve.json("import", "old")["sessions"] == 2
     assert reprieve.json("import", repository)["files"] == 0
-    assert (reprieve.cat(cut.id), contents(tmp_path)) == (whole, before)
+    assert reprieve.cat(cut.id) == whole
+    assert contents(tmp_path) == before
     assert len(reprieve.json("memory", "history", "MEMORY.md")) == 3
 
 
@@ -243,3 +248,24 @@ def test_names_in_capitals_give_the_same_session(reprieve, tmp_path):
     session = FakeSession(tmp_path).say("Hello")
     session.path.rename(session.path.with_name(session.path.name.upper()))
     assert reprieve.json("import", tmp_path)["added"] == [session.id]
+
+
+def test_what_may_hold_keys_is_left_out_by_the_rule_of_capture_and_named(reprieve, tmp_path):
+    config = FakeSession(tmp_path / ".claude").say("Hello").config
+    for name in ("commands/auth.toml", "skills/deploy/secrets/prod.txt", "skills/deploy/.env"):
+        write_json(config / name, name)
+    said = reprieve("import", tmp_path).stderr
+    assert "secrets/prod.txt" in said
+    assert "deploy/.env" in said
+    assert [Path(file["path"]).name for file in reprieve.json("memory", "list")] == ["auth.toml"]
+
+
+@not_on_windows("Windows has no such modes")
+def test_a_file_that_cannot_be_reached_is_named(tmp_path):
+    FakeSession(tmp_path, "/open").say("Hello")
+    closed = FakeSession(tmp_path, "/closed").say("Hello")
+    closed.path.parent.chmod(0o400)
+    done = unprivileged("import", tmp_path)
+    closed.path.parent.chmod(0o700)
+    assert done.returncode == 1
+    assert closed.id in done.stderr

@@ -130,10 +130,13 @@ class Backup(ExitStack):
             # With the name of the top, which may be a project's folder or a client's.
             start = Path(folder).relative_to(os.path.dirname(top)).as_posix()
             for name in sorted(names, key=_naturally):
-                with contextlib.suppress(OSError):
+                try:
                     status = os.lstat(location := os.path.join(reached, name))
-                    if stat.S_ISREG(status.st_mode):
-                        yield _of_file(f"{start}/{name}", location, status)
+                except OSError as error:
+                    note(error)
+                    continue
+                if stat.S_ISREG(status.st_mode):
+                    yield _of_file(f"{start}/{name}", location, status)
 
 
 def decompressed(member: BackupFile) -> BackupFile:

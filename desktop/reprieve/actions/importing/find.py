@@ -1,6 +1,8 @@
 """Telling which files of a backup are worth having, and where each belongs."""
 
 import io
+import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,9 +18,9 @@ from reprieve.clients.backup_files import Belonging
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Role
 from reprieve.conversation.lines import GLANCE
+from reprieve.system.credentials import is_credential
 from reprieve.system.paths import from_text, to_text
 from reprieve.system.progress import Progress
-from reprieve.system.walk import is_credential
 
 LOOKING = "Looking through the backup"
 
@@ -48,7 +50,7 @@ class Find(NamedTuple):
         return name.removesuffix(path) if name.endswith(path := from_text(self.path)) else ""
 
 
-class Finder:
+class BackupSearch:
     """Finds transcripts by their content, and then what else their clients' folders hold."""
 
     def __init__(self, backup: Backup, progress: Progress) -> None:
@@ -57,6 +59,8 @@ class Finder:
         self._known: dict[tuple[str, float, int], Belonging] = {}
         self.marks: dict[tuple[str, str, str], Mark] = {}
         self.unopened = 0
+        self.credentials: set[str] = set()
+        """The files that would belong in the archive, but may hold keys."""
 
     def by_content(self) -> Iterator[Find]:
         """The files that their content gives away. This has to come before `every`."""
@@ -73,7 +77,11 @@ class Finder:
             self.unopened += bool(PACKAGE.fullmatch(member.name))
             known = self._known.get(_identity(member))
             found = known or self._by_name(member)
-            if found and not {"", ".", ".."} & set(found.path.split("/")):
+            if not found or {"", ".", ".."} & set(found.path.split("/")):
+                continue
+            if _may_hold_keys(found):
+                self.credentials.add(found.path)
+            else:
                 path = backup_files.in_usual_case(found.path) if found.client else found.path
                 yield Find(_plain(member), found.client, path)
 
@@ -81,11 +89,12 @@ class Finder:
         for number, member in enumerate(self._backup.members()):
             if not number % 16:
                 self._progress(LOOKING, 0, 0)
-            name = member.name.rpartition("/")[2]
-            if name not in _SECRETS and not name.startswith("._") and not is_credential(name):
+            if not posixpath.basename(member.name).startswith("._"):
                 yield member
 
     def _look_into(self, member: BackupFile) -> Belonging | None:
+        if _may_hold_keys(Belonging(None, posixpath.basename(member.name))):
+            return None
         if stored := _STORED.fullmatch(member.name):
             return _in_an_archive(member, stored[1])
         if _LEDGER.fullmatch(member.name):
@@ -125,6 +134,12 @@ def in_order(finds: Sequence[Find]) -> list[Find]:
     for found in states.values():
         found.sort(key=lambda find: find.member.mtime)
     return [states[find.belonging].pop(0) if _is_dated(find) else find for find in finds]
+
+
+def _may_hold_keys(found: Belonging) -> bool:
+    top = os.sep + found.client.layout.folder_name if found.client else ""
+    parts = found.path.split("/")
+    return parts[-1] in _SECRETS or is_credential(os.sep.join([top, *parts]), top)
 
 
 def _is_dated(find: Find) -> bool:

@@ -4,13 +4,13 @@ import contextlib
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.importing.backups import UNREADABLE, Backup
-from reprieve.actions.importing.find import LOOKING, Find, Finder, in_order
+from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.sync.connection import token_of
 from reprieve.archive.marks import Mark
 from reprieve.clients.types import Role
@@ -57,12 +57,12 @@ def plan(workspace: Workspace, given: str) -> ImportPlan:
             backup.add_history(GitHistory.fetched(mirror.target, scratch / "git", token_of(mirror)))
         else:
             backup.add_path()
-        finder, room = Finder(backup, workspace.progress), _Room(workspace, backup)
-        for find in finder.by_content():  # So that a bomb is refused before it is skipped over.
+        search, room = BackupSearch(backup, workspace.progress), _Room(workspace, backup)
+        for find in search.by_content():  # So that a bomb is refused before it is skipped over.
             if find.member.size > 0:
                 room.take(find)
-        finds = [sized for find in finder.every() if (sized := room.take(find))]
-        notes = _notes(finder.unopened, sorted(backup.repositories))
+        finds = [sized for find in search.every() if (sized := room.take(find))]
+        notes = list(_notes(search, backup))
         if not finds:
             causes = [*list(backup.problems.values())[:1], *notes]
             advice = causes or [
@@ -70,20 +70,23 @@ def plan(workspace: Workspace, given: str) -> ImportPlan:
             ]
             raise ReprieveError(" ".join([f"{shown(backup.place)} holds no sessions.", *advice]))
         stack.pop_all()
-        return ImportPlan(backup, scratch, in_order(finds), list(finder.marks.values()), notes)
+        return ImportPlan(backup, scratch, in_order(finds), list(search.marks.values()), notes)
 
 
-def _notes(packages: int, repositories: Sequence[str]) -> list[str]:
-    named = ", ".join(map(shown, repositories[:3])) + (", …" if len(repositories) > 3 else "")
-    notes = {
-        f"Not opened: {words.count(packages, 'zip or tar file')} inside.": packages,
-        f"Not read: the git history of {named}.": repositories,
-    }
-    return [
-        f"{note} Import each by itself if it may hold sessions."
-        for note, applies in notes.items()
-        if applies
-    ]
+def _notes(search: BackupSearch, backup: Backup) -> Iterator[str]:
+    """What was passed over, and why."""
+    advice = "Import each by itself if it may hold sessions."
+    if search.unopened:
+        yield f"Not opened: {words.count(search.unopened, 'zip or tar file')} inside. {advice}"
+    if backup.repositories:
+        yield f"Not read: the git history of {_first_few(backup.repositories)}. {advice}"
+    if search.credentials:
+        yield f"Not imported, since they may hold keys: {_first_few(search.credentials)}."
+
+
+def _first_few(paths: Collection[str]) -> str:
+    named = ", ".join(words.one_line(shown(path)) for path in sorted(paths)[:3])
+    return f"{named} and {len(paths) - 3:,} more" if len(paths) > 3 else named
 
 
 @contextlib.contextmanager
