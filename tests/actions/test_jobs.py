@@ -53,7 +53,9 @@ def test_the_systemd_units_are_valid_and_removable(programs, reprieve, home):
         assert "systemd" in reprieve("setup", "nightly").stdout
     units = sorted((home / ".config/systemd/user").iterdir())
     done = subprocess.run(["systemd-analyze", "--user", "verify", *units], capture_output=True)
-    assert (done.returncode, b"reprieve-nightly" in done.stderr, len(units)) == (0, False, 2)
+    assert done.returncode == 0
+    assert b"reprieve-nightly" not in done.stderr
+    assert len(units) == 2
     assert "Persistent=true" in units[1].read_text()
     reprieve("setup", "nightly", "--remove")
     assert not any(unit.exists() for unit in units)
@@ -116,7 +118,8 @@ def test_hooks_come_and_go_without_touching_the_rest(before, reprieve, home):
     reprieve("setup", "hooks")
     once = file.read_text()
     reprieve("setup", "hooks")
-    assert (file.read_text(), once.count("run hooks")) == (once, 3)
+    assert file.read_text() == once
+    assert once.count("run hooks") == 3
     reprieve("setup", "hooks", "--remove")
     assert file.read_text() == original or json.loads(file.read_text()) == before == {}
 
@@ -129,6 +132,8 @@ def test_a_hook_says_nothing_and_captures(reprieve, new_session):
     line = hooks["PreCompact"][0]["hooks"][0]["command"]
     for command in (line.replace(sys.executable, "/uninstalled"), line):
         done = subprocess.run(command, shell=True, capture_output=True)
-        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+        assert done.returncode == 0
+        assert done.stdout == b""
+        assert done.stderr == b""
     wait_for(lambda: State(own_folder("state")).job("hooks").get().ran, "the hook")
     assert reprieve.cat(session.id) == session.path.read_bytes()

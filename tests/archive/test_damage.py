@@ -80,7 +80,8 @@ def test_damage_is_found_named_shown_and_repaired(harm, session, reprieve):
     assert reprieve.json("status")["state"] == "danger"
 
     repair = reprieve.json("verify", "--repair")
-    assert (bool(repair["repaired"]), repair["damaged"]) == (True, [])
+    assert repair["repaired"]
+    assert repair["damaged"] == []
     assert archived() == whole
     assert reprieve.json("status")["state"] == "safe"
     session.say("Four")
@@ -173,7 +174,8 @@ def test_another_version_can_mend_and_the_damaged_bytes_are_kept(session, reprie
     flip(stored(session.id), first["at"] + 30)
     damaged = stored(session.id).read_bytes()[first["at"] :][: first["stored"]]
     reprieve("verify", "--repair")
-    assert (archived(), set_aside()) == (whole, [damaged])
+    assert archived() == whole
+    assert set_aside() == [damaged]
 
 
 @pytest.mark.parametrize("harm", ["missing", "cut in a frame", "bit in a frame"])
@@ -260,7 +262,8 @@ def test_a_read_only_archive_can_be_verified(session):
     for path in [root(), *root().rglob("*")]:
         path.chmod(0o500)
     done = unprivileged("verify")
-    assert (done.returncode, session.id in done.stdout) == (1, True), done.stderr
+    assert done.returncode == 1, done.stderr
+    assert session.id in done.stdout, done.stderr
 
 
 def test_a_drive_pulled_out_during_the_check_is_not_damage(session, monkeypatch):

@@ -57,7 +57,8 @@ def test_the_frozen_archive_opens_whole(frozen, reprieve):
     assert archived() == wanted
     assert reprieve.json("verify")["files"] == sum(map(len, wanted.values())) == 7
     session = reprieve.session(FROZEN_ID)
-    assert (session["title"], session["labels"]) == ("Pruning the pear tree", ["garden"])
+    assert session["title"] == "Pruning the pear tree"
+    assert session["labels"] == ["garden"]
     transcripts = wanted[f"projects/-projects-garden/{FROZEN_ID}.jsonl"]
     assert [reprieve.cat(FROZEN_ID, "--version", n) for n in (1, 2, 3)] == transcripts
     assert snapshot(root()) == before
@@ -110,7 +111,8 @@ def test_an_entry_says_when_and_from_where():
     os.utime(file, ns=(5, 1_700_000_000_123_456_789))
     one_pass()
     (entry,) = entries()
-    assert (entry["root"], entry["size"]) == (str(file.parent), 4)
+    assert entry["root"] == str(file.parent)
+    assert entry["size"] == 4
     assert entry["mtime_ns"] == file.stat().st_mtime_ns
 
 

@@ -109,7 +109,8 @@ def test_the_order_is_data_sync_ledger_sync():
     with Disk(root()).in_use() as disk:
         one_pass()
     *before, write, sync = disk.steps
-    assert (write, sync) == (("write", month()), ("fsync", month()))
+    assert write == ("write", month())
+    assert sync == ("fsync", month())
     data = {path for name, path in before if name == "write"}
     assert data == {stored("grown"), stored("rewritten", 2), stored("new")}
     for path in data:
@@ -123,7 +124,8 @@ def test_what_does_not_unpack_to_the_same_is_not_counted(reprieve, monkeypatch):
     pack = frames.pack
     monkeypatch.setattr(frames, "pack", lambda *given: pack(*given)[:-1] + b"?")
     result = reprieve.json("archive", status=1)
-    assert (result["files"], archived()) == (0, {})
+    assert result["files"] == 0
+    assert archived() == {}
     assert "did not read back the same" in result["problems"][0]
     assert reprieve.json("status")["state"] == "danger"
 
@@ -208,4 +210,5 @@ def test_the_cache_and_the_state_are_not_needed():
     before = snapshot(root())
     forget("cache", "state")
     assert one_pass().files == 0
-    assert (snapshot(root()), archived()) == (before, wanted)
+    assert snapshot(root()) == before
+    assert archived() == wanted

@@ -40,7 +40,8 @@ def test_a_mirror_of_format_1_opens_whole(machine, drive, tmp_path):
         tar.extractall(tmp_path, filter="data")
     (new := machine(drive)).sync()
     (session,) = new.json("list")
-    assert (session["title"], session["versions"]) == ("Frozen", 2)
+    assert session["title"] == "Frozen"
+    assert session["versions"] == 2
     assert new.cat(session["id"], "--version", 1) == (tmp_path / "first.jsonl").read_bytes()
     assert new.json("verify")["damaged"] == []
 

@@ -21,7 +21,8 @@ def test_a_home_made_archive_in_the_repository_is_left_as_it_is(machine, remote,
     only.session_in().say("Hello")
     only.sync()
     mine, ours = git("-C", remote, "show-ref").splitlines(keepends=True)
-    assert (mine, ours.split()[1]) == (before, "refs/heads/reprieve-mirror")
+    assert mine == before
+    assert ours.split()[1] == "refs/heads/reprieve-mirror"
     git("-C", remote, "fsck", "--strict")
 
 

@@ -49,14 +49,16 @@ def user(desktop):
 
 def test_with_no_keyring_nothing_falls_back_to_plain_text(user, drive):
     assert "key file" in user("mirror", "add", "main", drive, status=1)
-    assert (snapshot(drive), "no mirror" in user("mirror", "list")) == ({}, True)
+    assert snapshot(drive) == {}
+    assert "no mirror" in user("mirror", "list")
 
 
 def test_a_locked_keyring_still_sends_and_is_not_a_missing_key(user, drive, home):
     user.start_keyring()
     shown = user("mirror", "add", "main", drive)
     secret = user("mirror", "key", "main").strip()
-    assert (secret in shown, "If you lose both" in shown) == (True, True)
+    assert secret in shown
+    assert "If you lose both" in shown
     assert secret not in str(snapshot(home.parent))
     user.lock_keyring()
     FakeSession(home / ".claude", "/projects/heron").say("Hello")
@@ -91,7 +93,8 @@ def test_a_wrong_key_is_refused_before_anything_is_sent(machine, drive, key, tmp
     assert "not the key" in second(*add, "--key-file", wrong, status=1).stderr
     assert "recovery key" in second(*add, "--key-file", tmp_path / "none", status=1).stderr
     assert "is encrypted" in second(*add, "--no-encrypt", status=1).stderr
-    assert (snapshot(drive), (tmp_path / "none").exists()) == (before, False)
+    assert snapshot(drive) == before
+    assert not (tmp_path / "none").exists()
     wrong.write_bytes(b"\xef\xbb\xbf" + key.read_bytes().lower().replace(b"\n", b"\r\n"))
     second(*add, "--key-file", wrong)
 

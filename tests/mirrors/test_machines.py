@@ -35,7 +35,8 @@ def test_a_new_machine_gets_everything(machine, target, monkeypatch):
     assert snapshot(restored.parent) == snapshot(session.path.parent)
     new("memory", "restore", "CLAUDE.md")
     assert (new.home / ".claude/CLAUDE.md").read_text() == "Be brief."
-    assert (new.json("verify")["damaged"], new.state()) == ([], "safe")
+    assert new.json("verify")["damaged"] == []
+    assert new.state() == "safe"
     (name,) = (claim.parent.name for claim in old.archive.glob("*/HOST"))
     assert snapshot(new.archive / name / "files") == snapshot(old.archive / name / "files")
 
@@ -50,7 +51,8 @@ def test_a_session_continued_on_both_keeps_both(machine, target):
     one.sync(), two.sync(), one.sync()
     for each in (one, two):
         assert each.versions(here.id) == {here.path.read_bytes(), there.path.read_bytes()}
-        assert (each.state(), "more elsewhere" in each("list").stdout) == ("safe", True)
+        assert each.state() == "safe"
+        assert "more elsewhere" in each("list").stdout
     joined = spoken(Path(one.json("restore", here.id, "--join")["path"]))
     assert {"Shared", "On one", "On two"} <= set(joined)
 
@@ -99,7 +101,8 @@ def test_a_later_mirror_gets_the_history_of_a_machine_that_is_gone(machine, driv
     shutil.rmtree(drive)
     heir("mirror", "add", "later", tmp_path / "later", "--key-file", key)
     first, later = heir.json("mirror", "sync", status=1)
-    assert (bool(first["problems"]), later["problems"]) == (True, [])
+    assert first["problems"]
+    assert later["problems"] == []
     (last := machine(tmp_path / "later")).sync()
     assert last.cat(session.id) == session.path.read_bytes()
 
@@ -117,7 +120,8 @@ def test_a_clone_and_its_original_lose_nothing(keeps_identity, machine, drive):
         each.sync()
     for each in (original, clone, third):
         assert all(s.path.read_bytes() in each.versions(s.id) for s in sessions)
-        assert (each.json("verify")["damaged"], each.sync()["sent"]) == ([], 0)
+        assert each.json("verify")["damaged"] == []
+        assert each.sync()["sent"] == 0
     writers = [
         {c.parent.name for c in each.archive.glob("*/HOST") if each.identity in c.read_text()}
         for each in (original, clone)
@@ -136,7 +140,8 @@ def test_an_archive_put_back_from_an_old_backup_catches_up(machine, drive, tmp_p
     shutil.rmtree(only.root / "reprieve")
     (tmp_path / "backup").rename(only.root / "reprieve")
     only.sync()
-    assert (only.cat(session.id), only.state()) == (whole, "safe")
+    assert only.cat(session.id) == whole
+    assert only.state() == "safe"
 
 
 def test_projects_are_mapped_from_windows_and_from_the_old_home(machine, drive):
@@ -174,7 +179,8 @@ def test_a_project_that_is_left_out_leaves_no_trace(machine, drive, tmp_path, ke
     stored = other.everything_stored()
     assert not any(word.encode() in stored for word in ("employer", hidden.id, "history", "paste"))
     assert [session["id"] for session in other.json("list")] == [shown.id]
-    assert (len(other.json("memory", "list")), other.json("verify")["damaged"]) == (1, [])
+    assert len(other.json("memory", "list")) == 1
+    assert other.json("verify")["damaged"] == []
 
     # Bare numbers that were passed on to a full mirror are made good by the machine that can.
     for each in (other, work):

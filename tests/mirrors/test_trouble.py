@@ -39,7 +39,8 @@ def test_unplugged_is_not_empty_and_goes_stale_only_after_days(origin, drive, cl
     drive.mkdir()
     origin.written.say("More")
     assert "connect" in origin.sync(status=1)["problems"][0]
-    assert (list(drive.iterdir()), origin.state()) == ([], "safe")
+    assert list(drive.iterdir()) == []
+    assert origin.state() == "safe"
     assert origin.json("mirror", "list")[0]["waiting_bytes"] > 0
     clock.move(days=4)
     assert "out of date" in origin.reasons()
@@ -82,7 +83,8 @@ def test_a_bad_bundle_costs_only_its_own_and_is_refilled(harm, origin, machine, 
 
     origin("verify", "--repair")
     new.sync()
-    assert (new.cat(origin.written.id), new.json("verify")["damaged"]) == (origin.whole, [])
+    assert new.cat(origin.written.id) == origin.whole
+    assert new.json("verify")["damaged"] == []
 
 
 @pytest.mark.parametrize("harm", ["flipped", "missing", "ledger line", "ledger end"])
@@ -101,10 +103,8 @@ def test_the_archive_is_mended_from_a_mirror(harm, origin, machine, drive):
     later = origin.session_in().say("Later")
     origin.sync()
     (new := machine(drive)).sync()
-    assert (new.cat(origin.written.id), new.cat(later.id)) == (
-        origin.whole,
-        later.path.read_bytes(),
-    )
+    assert new.cat(origin.written.id) == origin.whole
+    assert new.cat(later.id) == later.path.read_bytes()
     assert new.json("verify")["damaged"] == []
 
 
@@ -120,7 +120,8 @@ def test_a_frame_that_a_repair_packed_otherwise_still_travels(origin, machine, k
     origin.sync("other")
     (new := machine(other)).sync()
     assert b'"mended"' in new.everything_stored()
-    assert (new.cat(origin.written.id), new.json("verify")["damaged"]) == (origin.whole, [])
+    assert new.cat(origin.written.id) == origin.whole
+    assert new.json("verify")["damaged"] == []
 
 
 def test_the_daily_check_reads_everything_in_a_month_and_mends_it(origin, drive, clock):
@@ -153,7 +154,8 @@ def test_a_false_bundle_writes_nothing_outside(file, machine, drive, tmp_path):
     victim("restore", id, status=1)
     for listed in victim.json("memory", "list"):
         victim("memory", "restore", listed["path"], status=1)
-    assert (list(tmp_path.rglob("outside*")), snapshot(victim.home)) == ([], {})
+    assert list(tmp_path.rglob("outside*")) == []
+    assert snapshot(victim.home) == {}
 
 
 KILLER = """
@@ -193,7 +195,8 @@ def test_a_kill_at_each_step_of_a_sync_loses_nothing(machine, target):
         assert victim.json("verify")["damaged"] == [], step
         if status != -signal.SIGKILL:
             break
-    assert (status, step > 5) == (0, True)
+    assert status == 0
+    assert step > 5
 
 
 @pytest.mark.parametrize("name", ["FORMAT", "KEY"])
@@ -211,7 +214,8 @@ def test_a_lost_key_file_is_noticed_and_sending_goes_on(origin, key):
     key.unlink()
     origin.written.say("More")
     synced = origin.sync(status=1)
-    assert (synced["sent"] > 0, "recovery key" in synced["problems"][0]) == (True, True)
+    assert synced["sent"] > 0
+    assert "recovery key" in synced["problems"][0]
 
 
 def test_a_mistake_in_one_mirror_stops_it_alone_and_is_named(origin):

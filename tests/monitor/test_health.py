@@ -33,7 +33,8 @@ def test_near_the_cutoff_is_danger_until_archived(new_session, reprieve):
     new_session().say("Old").aged(25)
     assert reprieve.state() == "danger"
     reprieve("archive")
-    assert (reprieve.state(), reprieve.json("status")["expiring"]) == ("attention", 1)
+    assert reprieve.state() == "attention"
+    assert reprieve.json("status")["expiring"] == 1
     reprieve("rescue")
     assert reprieve.state() == "safe"
 
@@ -50,7 +51,8 @@ def test_a_clock_that_jumps_loses_nothing(days, new_session, reprieve, clock):
     session.say("Three")
     reprieve("archive")
     assert reprieve.cat(session.id) == session.path.read_bytes()
-    assert (reprieve.state(), reprieve.json("verify")["damaged"]) == ("safe", [])
+    assert reprieve.state() == "safe"
+    assert reprieve.json("verify")["damaged"] == []
 
 
 @pytest.mark.parametrize("padding", [0, 5000], ids=["shorter", "longer"])
@@ -72,7 +74,8 @@ def test_a_rewrite_that_keeps_every_message_is_no_loss(new_session, reprieve):
     one_pass()
     session.path.write_bytes(session.path.read_bytes().replace(b"\n", b"\r\n"))
     one_pass()
-    assert (reprieve.session(session.id)["versions"], reprieve.state()) == (2, "safe")
+    assert reprieve.session(session.id)["versions"] == 2
+    assert reprieve.state() == "safe"
 
 
 def test_prompts_after_the_end_of_a_transcript_are_a_warning(new_session, reprieve):
@@ -138,5 +141,6 @@ def test_dont_ask_keeps_the_comments_in_the_settings(new_session, reprieve):
     one_pass()
     assert reprieve.state() == "attention"
     perform(lambda workspace: marks.ask_about_archived(workspace, False))
-    assert (reprieve.state(), notify()) == ("safe", None)
+    assert reprieve.state() == "safe"
+    assert notify() is None
     assert "# Mine" in perform(lambda workspace: workspace.folders.settings.read_text())

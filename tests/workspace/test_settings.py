@@ -53,7 +53,8 @@ def test_a_new_value_takes_the_place_of_its_example(home):
     for client in ("claude", "codex"):
         settings.change(file, client, [folder], table="sources")
     settings.change(file, "archive", folder)
-    assert (loaded().sources, loaded().archive) == ({"claude": [home], "codex": [home]}, home)
+    assert loaded().sources == {"claude": [home], "codex": [home]}
+    assert loaded().archive == home
     assert re.search(r"checks it first.\narchive = .*\n\n# More .*\nsources = ", file.read_text())
 
 
@@ -77,7 +78,8 @@ def test_nothing_more_of_an_excluded_project_is_archived(reprieve, new_session, 
     reprieve("rescue", earlier.id)
     assert b"After" not in reprieve.cat(earlier.id)
     assert [session["id"] for session in reprieve.json("list")] == [earlier.id]
-    assert (reprieve.state(), reprieve.json("lost")) == ("safe", [])
+    assert reprieve.state() == "safe"
+    assert reprieve.json("lost") == []
     perform(lambda workspace: configure.set_excluded(workspace, str(home / "work"), False))
     assert reprieve.json("archive")["files"] == 6
 
@@ -112,4 +114,6 @@ def test_activity_tells_what_was_done_and_diagnostics_tell_no_secrets(reprieve, 
     find_folders().log.write_text(trace)
     text = reprieve("diagnostics").stdout
     assert text.endswith("reprieve/actions/lean.py line 7\nKeyError\n")
-    assert ("1 claude" in text, "heron" in text, str(home) in text) == (True, False, False)
+    assert "1 claude" in text
+    assert "heron" not in text
+    assert str(home) not in text
