@@ -40,7 +40,7 @@ with deferred_imports(globals()):
     from reprieve.actions.move import move_archive
     from reprieve.actions.verify import Finding, Verified, verify
     from reprieve.monitor.diagnostics import diagnostics
-    from reprieve.monitor.health import Health, Kind as ReasonKind, Level, Reason
+    from reprieve.monitor.health import Health, ReasonKind, Level, Reason
     from reprieve.monitor.overview import mirror_level, most_urgent_first, session_level, totals
     from reprieve.monitor.overview import invalid_retention_files, worth_rescuing
     from reprieve.monitor.status import status

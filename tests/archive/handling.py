@@ -79,7 +79,7 @@ def add_entry(**fields):
     """As another program would."""
     entry = {"n": entries()[-1]["n"] + 1, "time": "2026-01-01T00:00:00+00:00", **fields}
     with month().open("ab") as stream:
-        stream.write(plain_reader.sealed(entry) + b"\n")
+        stream.write(plain_reader.with_checksum(entry) + b"\n")
 
 
 def forget(*folders):

@@ -13,7 +13,7 @@ def tag(text):
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def sealed(fields):
+def with_checksum(fields):
     body = json.dumps(fields, separators=(",", ":"), ensure_ascii=False).encode()[:-1]
     return body + b',"sum":"%s"}' % hashlib.sha256(body).hexdigest()[:16].encode()
 
@@ -66,7 +66,9 @@ def _content(root, frames):
     assert first["source"].endswith(f"-{tag(first['root'])}")
     assert first["file"].endswith(f".{tag(first['path'])}.v{first['version']}.zst")
     stored, content = (root / first["file"]).read_bytes(), b""
-    label = sealed({"reprieve": 1} | {k: first[k] for k in ("source", "root", "path", "version")})
+    label = with_checksum(
+        {"reprieve": 1} | {k: first[k] for k in ("source", "root", "path", "version")}
+    )
     assert stored.startswith(b"\x50\x2a\x4d\x18" + len(label).to_bytes(4, "little") + label)
     at = 8 + len(label)
     for frame in frames:

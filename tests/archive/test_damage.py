@@ -1,4 +1,4 @@
-"""`verify` finds any damage and names the sessions, and `--repair` mends what can be."""
+"""`verify` finds any damage and names the sessions, and `--repair` restores what can be."""
 
 import errno
 import shutil
@@ -111,7 +111,12 @@ def test_a_flipped_bit_anywhere_is_found(place, bits):
 def test_a_damaged_line_break_costs_no_entry(session):
     flip(month(), month().read_bytes().index(b"\n"))
     found = list(ledger.read_month(month()))
-    assert [entry.number for entry in found if isinstance(entry, ledger.Entry)] == [1, 2, 3, 4]
+    assert [entry.number for entry in found if isinstance(entry, ledger.LedgerEntry)] == [
+        1,
+        2,
+        3,
+        4,
+    ]
     assert ledger.Flaw(0) in found
 
 
@@ -166,7 +171,7 @@ def test_damage_with_no_other_copy_stays_and_the_start_can_be_read(session, repr
     assert "verify --repair" in result.stderr
 
 
-def test_another_version_can_mend_and_the_damaged_bytes_are_kept(session, reprieve):
+def test_another_version_can_repair_and_the_damaged_bytes_are_kept(session, reprieve):
     session.path.write_bytes(session.path.read_bytes()[:-1])
     one_pass()
     session.path.unlink()
@@ -208,14 +213,14 @@ def test_a_repair_that_dies_at_any_step_can_be_finished(session, reprieve, anoth
         with Disk(root(), "death", at).in_use():
             reprieve("verify", "--repair")
         with pytest.MonkeyPatch.context() as patch:
-            if at > renamed:  # The mended file is then the only copy.
+            if at > renamed:  # The repaired file is then the only copy.
                 patch.setenv("HOME", str(tmp_path))
             reprieve("verify", "--repair")
         assert archived() == whole, rehearsal.steps[at]
 
 
 @pytest.mark.parametrize("mender", ["000000000000", "ffffffffffff"])
-def test_one_machine_can_mend_the_file_of_another(
+def test_one_machine_can_repair_the_file_of_another(
     mender, session, reprieve, another_zstd, monkeypatch
 ):
     whole = archived()
@@ -231,7 +236,7 @@ def test_one_machine_can_mend_the_file_of_another(
 
 
 @pytest.mark.parametrize("is_live", [True, False])
-def test_a_bad_sector_is_mended_or_left_alone(is_live, session, reprieve, monkeypatch):
+def test_a_bad_sector_is_repaired_or_left_alone(is_live, session, reprieve, monkeypatch):
     file, read = stored(session.id), frames.read_packed
     before, inode, bad = file.read_bytes(), file.stat().st_ino, entries()[2]["sha256"]
 

@@ -88,7 +88,7 @@ def test_a_bad_bundle_costs_only_its_own_and_is_refilled(harm, origin, machine, 
 
 
 @pytest.mark.parametrize("harm", ["flipped", "missing", "ledger line", "ledger end"])
-def test_the_archive_is_mended_from_a_mirror(harm, origin, machine, drive):
+def test_the_archive_is_repaired_from_a_mirror(harm, origin, machine, drive):
     origin.written.path.unlink()
     lines = month().read_bytes().splitlines(keepends=True)
     if harm == "flipped":
@@ -124,7 +124,7 @@ def test_a_frame_that_a_repair_packed_otherwise_still_travels(origin, machine, k
     assert new.json("verify")["damaged"] == []
 
 
-def test_the_daily_check_reads_everything_in_a_month_and_mends_it(origin, drive, clock):
+def test_the_daily_check_reads_everything_in_a_month_and_repairs_it(origin, drive, clock):
     origin.written.path.unlink()
     origin("run", "upkeep")
     flip(stored(), -9)
@@ -138,7 +138,7 @@ def test_the_daily_check_reads_everything_in_a_month_and_mends_it(origin, drive,
 @pytest.mark.parametrize("file", ["../../outside.zst", "aaaaaaaaaaaa/files/claude-0/a.zst"])
 def test_a_false_bundle_writes_nothing_outside(file, machine, drive, tmp_path):
     victim, packer = machine(drive, "--no-encrypt"), Packer()
-    id, piece = "11111111-1111-4111-8111-111111111111", frames.Piece.of(b'{"type":"user"}\n')
+    id, piece = "11111111-1111-4111-8111-111111111111", frames.Chunk.of(b'{"type":"user"}\n')
     paths = f"projects/../{id}.jsonl", "projects/a/memory/../../../../../outside", "outside"
     for number, path in enumerate(paths, 1):
         source = "memory-0" if path == "outside" else "claude-0"

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reprieve.actions import marks
-from reprieve.monitor.health import Kind
+from reprieve.monitor.health import ReasonKind
 from reprieve.sessions.survey import survey
 from reprieve.workspace import perform
 from tests.archive.handling import grow, one_pass, root
@@ -64,7 +64,7 @@ def test_a_transcript_that_lost_messages_is_announced_once(padding, new_session,
     one_pass()
     assert reprieve.session(session.id)["lost_messages"] == 4
     assert reprieve.cat(session.id, "--version", 1) == whole
-    assert [notify(), notify()] == [(Kind.LOSS, 1), None]
+    assert [notify(), notify()] == [(ReasonKind.LOSS, 1), None]
     reprieve("dismiss", session.id)
     assert reprieve.state() == "safe"
 
@@ -100,14 +100,14 @@ def test_one_notice_a_batch_and_then_six_quiet_days(new_session, clock):
         new_session().say(f"Old {number}").aged(25)
     new_session().say("Younger").aged(21)
     one_pass()
-    assert notify() == (Kind.EXPIRING, 30)
+    assert notify() == (ReasonKind.EXPIRING, 30)
     for _ in range(5):
         clock.move(days=1.1)
         one_pass()
         assert notify() is None
     clock.move(days=0.6)
     one_pass()
-    assert notify() == (Kind.EXPIRING, 31)
+    assert notify() == (ReasonKind.EXPIRING, 31)
 
 
 def test_an_answer_is_remembered_and_clears_no_other_reason(new_session, reprieve, clock):
@@ -119,7 +119,7 @@ def test_an_answer_is_remembered_and_clears_no_other_reason(new_session, repriev
     one_pass()
     assert notify() is None
     new_session().say("Not archived").aged(26)
-    assert notify() == (Kind.UNPROTECTED, 1)
+    assert notify() == (ReasonKind.UNPROTECTED, 1)
 
 
 def test_danger_breaks_the_quiet_but_a_loose_cable_does_not_nag(new_session, clock, tmp_path):
@@ -132,7 +132,7 @@ def test_danger_breaks_the_quiet_but_a_loose_cable_does_not_nag(new_session, clo
         (tmp_path / "away").rename(root())
         heard.append(notify())
         clock.move(minutes=5)
-    assert [kind for kind, _ in filter(None, heard)] == [Kind.EXPIRING, Kind.ARCHIVE]
+    assert [kind for kind, _ in filter(None, heard)] == [ReasonKind.EXPIRING, ReasonKind.ARCHIVE]
 
 
 def test_dont_ask_keeps_the_comments_in_the_settings(new_session, reprieve):

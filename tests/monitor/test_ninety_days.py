@@ -8,7 +8,7 @@ import time
 from reprieve import words
 from reprieve.actions import rescue
 from reprieve.monitor import notifications
-from reprieve.monitor.health import Kind, Level
+from reprieve.monitor.health import Level, ReasonKind
 from reprieve.monitor.loop import Monitor
 from reprieve.monitor.upkeep import upkeep
 from reprieve.system.progress import unwatched
@@ -42,7 +42,7 @@ class Tray:
         if notice := report.notice:
             self._shown.append(kind := notice.reason.kind)
             perform(lambda workspace: notifications.delivered(workspace, notice, time.time()))
-            if kind is Kind.EXPIRING and self._shown.count(kind) % 3 == 0:
+            if kind is ReasonKind.EXPIRING and self._shown.count(kind) % 3 == 0:
                 perform(rescue.rescue)
         if report.needs_upkeep:
             perform(upkeep)
@@ -95,7 +95,7 @@ def test_every_session_comes_back_exact_after_few_notices(
     for session in gone:
         reprieve("restore", session.id)
     assert {session: session.path.read_bytes() for session in written} == written
-    assert {Kind.ARCHIVE, Kind.MIRROR, Kind.EXPIRING} == set(shown)
+    assert {ReasonKind.ARCHIVE, ReasonKind.MIRROR, ReasonKind.EXPIRING} == set(shown)
     assert len(shown) <= 20
 
     monkeypatch.setenv("REPRIEVE_HOME", str(tmp_path / "new machine"))

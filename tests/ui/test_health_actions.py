@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtGui import QDesktopServices
 
-from reprieve.monitor.health import Kind, Reason
+from reprieve.monitor.health import Reason, ReasonKind
 from reprieve.system.folders import find_folders
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import actions_for
@@ -12,7 +12,7 @@ from tests.support.damage import spoil
 from tests.support.sessions import write_json
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", ReasonKind)
 def test_every_kind_of_reason_has_an_action(qapp, kind):
     assert actions_for(Controller(), Reason(kind, "", ""))
 

@@ -9,8 +9,8 @@ from reprieve.actions.configure import changed_list, set_value
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, walk_memory
 from reprieve.errors import ReprieveError
+from reprieve.system.credentials import is_credential
 from reprieve.system.paths import is_within, shown
-from reprieve.system.walk import is_credential
 from reprieve.workspace import Workspace
 
 HUGE = 200 * 10**6

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.archive import check, frames, ledger, prefix, reader
-from reprieve.archive.check import Damage
+from reprieve.archive.check import ArchiveDamage
 from reprieve.archive.repair import repair_file
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.reconcile import reconcile_all
@@ -22,7 +22,7 @@ from reprieve.workspace import Workspace, activity
 
 
 class Finding(NamedTuple):
-    damage: Damage
+    damage: ArchiveDamage
     sessions: Sequence[Session]
 
     @property
@@ -79,7 +79,7 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
     workspace.state.note_check(left, known)
     sessions = survey(workspace).sessions if before.damage or left else []
 
-    def finding(damage: Damage) -> Finding:
+    def finding(damage: ArchiveDamage) -> Finding:
         return Finding(damage, [s for s in sessions if damage.file in s.stored_files])
 
     repaired = [finding(damage) for damage in before.damage if damage.file not in left]
@@ -112,7 +112,7 @@ def _sync(workspace: Workspace, *, check: bool) -> list[str]:
     return [problem for synced in outcomes for problem in synced.problems]
 
 
-def _repair(workspace: Workspace, found: Sequence[Damage]) -> None:
+def _repair(workspace: Workspace, found: Sequence[ArchiveDamage]) -> None:
     from reprieve.actions.sync.repair_source import MirrorDonors
 
     reconcile_all(workspace)

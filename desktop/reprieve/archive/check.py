@@ -16,7 +16,7 @@ from reprieve.system.progress import Meter, Progress
 from reprieve.system.threads import in_parallel
 
 
-class Damage(NamedTuple):
+class ArchiveDamage(NamedTuple):
     file: str
     """A stored file, or a place in a ledger."""
     problem: str
@@ -29,7 +29,7 @@ class Damage(NamedTuple):
 
 
 class Findings(NamedTuple):
-    damage: list[Damage]
+    damage: list[ArchiveDamage]
     files: int
     length: int
     is_complete: bool
@@ -50,7 +50,7 @@ def check(
     problems = in_parallel(lambda v: _problem(archive, v, listing.of(v)), versions)
     for version, problem in zip(versions, problems, strict=True):
         if problem:
-            damage.append(Damage(version.file, problem, version))
+            damage.append(ArchiveDamage(version.file, problem, version))
         meter.advance(listing.length(version))
     archive.check()  # A drive that was pulled out meanwhile is not a thousand lost files.
     named = {found.file for found in damage}
@@ -80,22 +80,24 @@ class _Listing:
     def length(self, version: Version) -> int:
         return sum(length for _, length in self.frames[version])
 
-    def _read(self, archive: Archive, machine: str) -> Iterator[Damage]:
+    def _read(self, archive: Archive, machine: str) -> Iterator[ArchiveDamage]:
         for month in ledger.months(archive.ledger(machine)):
             name = f"{machine}/ledger/{month.name}"
             try:
                 for found in ledger.read_month(month):
                     if isinstance(found, ledger.Flaw):
-                        yield Damage(f"{name}@{found.at}", "has a damaged line")
+                        yield ArchiveDamage(f"{name}@{found.at}", "has a damaged line")
                     else:
                         self._numbers[machine].add(found.number)
                         self._take(found.fields, self._arrival(machine, found.number))
             except OSError as error:
-                yield Damage(name, f"cannot be read: {explain(error)}")
+                yield ArchiveDamage(name, f"cannot be read: {explain(error)}")
 
-    def _gaps(self, machine: str, accepted: Collection[str]) -> Iterator[Damage]:
+    def _gaps(self, machine: str, accepted: Collection[str]) -> Iterator[ArchiveDamage]:
         for gap in ledger.gaps(machine, self._numbers[machine], self._reached[machine], accepted):
-            yield Damage(gap.name, f"has lost {words.count(gap.last - gap.first + 1, 'line')}")
+            yield ArchiveDamage(
+                gap.name, f"has lost {words.count(gap.last - gap.first + 1, 'line')}"
+            )
 
     def _take(self, entry: dict[str, Any], rank: int) -> None:
         if listed := read_frame_entry(entry):
@@ -130,7 +132,7 @@ def _problem(archive: Archive, version: Version, listed: list[Frame]) -> str:
     return ""
 
 
-def _unlisted(archive: Archive, listing: _Listing) -> Iterator[tuple[Damage, bool]]:
+def _unlisted(archive: Archive, listing: _Listing) -> Iterator[tuple[ArchiveDamage, bool]]:
     """Files with frames that lack an entry, and whether that is more than a crash leaves."""
     versions = {version.file: version for version in listing.frames}
     for file, size in archive.stored_sizes().items():
@@ -149,5 +151,7 @@ def _unlisted(archive: Archive, listing: _Listing) -> Iterator[tuple[Damage, boo
             or bool(surplus.unlisted and listing.flaws)
         )
         if is_loss or surplus.unlisted:
-            found = Damage(file, "has parts that the ledger no longer lists", surplus.version)
+            found = ArchiveDamage(
+                file, "has parts that the ledger no longer lists", surplus.version
+            )
             yield found, is_loss

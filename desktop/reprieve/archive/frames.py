@@ -22,14 +22,14 @@ _LONGEST_FRAME_HEADER = 18
 _RUN_LENGTH_BLOCK = 1
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """The content of one frame."""
 
     content: bytes
     sha256: str
 
     @classmethod
-    def of(cls, content: bytes) -> "Piece":
+    def of(cls, content: bytes) -> "Chunk":
         return cls(content, digest(content))
 
 
@@ -111,8 +111,8 @@ def unpack(packed: bytes) -> bytes | None:
         return None
 
 
-def describe(piece: Piece, packed: bytes, offset: int, at: int) -> Frame:
-    return Frame(offset, len(piece.content), piece.sha256, at, len(packed), zlib.crc32(packed))
+def describe(chunk: Chunk, packed: bytes, offset: int, at: int) -> Frame:
+    return Frame(offset, len(chunk.content), chunk.sha256, at, len(packed), zlib.crc32(packed))
 
 
 def read_packed(stream: BinaryIO, frame: Frame) -> bytes:
@@ -148,4 +148,4 @@ def find_frame(stream: BinaryIO, at: int, offset: int) -> Frame | None:
     stream.seek(at)
     packed = stream.read(length + 4)  # The checksum follows the last block.
     content = unpack(packed)
-    return None if content is None else describe(Piece.of(content), packed, offset, at)
+    return None if content is None else describe(Chunk.of(content), packed, offset, at)

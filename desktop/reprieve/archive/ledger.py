@@ -28,7 +28,7 @@ MONTH = re.compile(r"\d{4}-\d\d\.jsonl")
 _OPENING = re.compile(rb'\{"n":\d+,"time":"')
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     fields: dict[str, Any]
     start: int
     end: int
@@ -79,14 +79,14 @@ def months(ledger: Path) -> list[Path]:
     return sorted(path for path in ledger.iterdir() if MONTH.fullmatch(path.name))
 
 
-def read_month(month: Path, start: int = 0) -> Iterator[Entry | Flaw]:
+def read_month(month: Path, start: int = 0) -> Iterator[LedgerEntry | Flaw]:
     """An unfinished last line is what a crash leaves, so it is passed over as no flaw."""
     with month.open("rb") as stream:
         at = stream.seek(start)
         while line := stream.readline(LONGEST_ENTRY):
             body = line.rstrip(b"\r\n")
             if fields := entry_fields(body):
-                yield Entry(fields, at, at + len(body))
+                yield LedgerEntry(fields, at, at + len(body))
             else:
                 yield from _salvage(line, at)
             at += len(line)
@@ -95,7 +95,9 @@ def read_month(month: Path, start: int = 0) -> Iterator[Entry | Flaw]:
 def last_number(ledger: Path) -> int:
     for month in reversed(months(ledger)):
         for start in (max(0, month.stat().st_size - 2**14), 0):
-            if numbers := [e.number for e in read_month(month, start) if isinstance(e, Entry)]:
+            if numbers := [
+                e.number for e in read_month(month, start) if isinstance(e, LedgerEntry)
+            ]:
                 return max(numbers)
     return 0
 
@@ -104,7 +106,7 @@ def withheld(number: int) -> bytes:
     return with_checksum({"n": number, "time": "1970-01-01T00:00:00+00:00", "kind": WITHHELD})
 
 
-def _salvage(line: bytes, at: int) -> Iterator[Entry | Flaw]:
+def _salvage(line: bytes, at: int) -> Iterator[LedgerEntry | Flaw]:
     """Find the whole entries in a bad line, as when the break between two was damaged."""
     starts = [opening.start() for opening in _OPENING.finditer(line)]
     spare, found = len(line.removeprefix(codecs.BOM_UTF8).strip(b"\r\n")), False
@@ -112,7 +114,7 @@ def _salvage(line: bytes, at: int) -> Iterator[Entry | Flaw]:
         ending = ENDING.search(line, start, stop)
         if ending and (fields := entry_fields(line[start : ending.end()])):
             spare, found = spare - (ending.end() - start), True
-            yield Entry(fields, at + start, at + ending.end())
+            yield LedgerEntry(fields, at + start, at + ending.end())
     if spare and (found or line.endswith(b"\n")):
         yield Flaw(at)
 

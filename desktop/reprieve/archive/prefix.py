@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from reprieve.archive import frames
-from reprieve.archive.frames import Piece
+from reprieve.archive.frames import Chunk
 from reprieve.archive.versions import Frame
 from reprieve.system import sharing
 from reprieve.system.walk import Stamp
@@ -31,7 +31,7 @@ def read_matching(source: BinaryIO, frame: Frame) -> bytes | None:
     return content if frames.digest(content) == frame.sha256 else None
 
 
-def read_on(source: BinaryIO, stamp: Stamp, proved: Sequence[Frame], stop: int) -> Iterator[Piece]:
+def read_on(source: BinaryIO, stamp: Stamp, proved: Sequence[Frame], stop: int) -> Iterator[Chunk]:
     """What follows the frames that were proved at `stamp`, up to `stop`, a frame at a time.
 
     It ends early if the file is rewritten meanwhile, so that no version mixes two contents.
@@ -44,15 +44,15 @@ def read_on(source: BinaryIO, stamp: Stamp, proved: Sequence[Frame], stop: int) 
         content = source.read(wanted)
         if len(content) < wanted:
             return
-        piece = Piece.of(content)
-        given.append(piece.sha256)
+        chunk = Chunk.of(content)
+        given.append(chunk.sha256)
         if (now := Stamp.of(os.fstat(source.fileno()))) != stamp:
             stamp = now
             if not starts_with(source, proved, quick=True):
                 return
             if given != list(_hashes(source, start, offset + wanted)):
                 return
-        yield piece
+        yield chunk
         offset += wanted
         if offset >= stop:
             return

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from reprieve.archive import frames
 from reprieve.archive.versions import Frame, Version, frame_entry
-from reprieve.archive.writer import Writer
+from reprieve.archive.writer import ArchiveWriter
 from reprieve.system import disk
 
 
@@ -18,7 +18,7 @@ class Receiver:
     """Stores the frames that one machine's entries list."""
 
     def __init__(
-        self, writer: Writer, machine: str, listed: Callable[[Version], Sequence[Frame]]
+        self, writer: ArchiveWriter, machine: str, listed: Callable[[Version], Sequence[Frame]]
     ) -> None:
         self._writer, self._machine, self._listed = writer, machine, listed
         self._files: dict[str, dict[tuple[int, int], Frame]] = {}

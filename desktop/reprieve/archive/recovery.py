@@ -10,7 +10,7 @@ import zstandard
 from reprieve.archive import frames
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version, frame_entry
-from reprieve.archive.writer import Writer
+from reprieve.archive.writer import ArchiveWriter
 from reprieve.system import disk
 
 
@@ -43,7 +43,7 @@ def examine(
 
 
 def recover(
-    writer: Writer, file: str, version: Version | None, listed: Sequence[Frame]
+    writer: ArchiveWriter, file: str, version: Version | None, listed: Sequence[Frame]
 ) -> list[dict[str, object]]:
     """Tidy a stored file, and return the entries that it lacks."""
     path = writer.archive.root / file

@@ -9,14 +9,16 @@ from typing import BinaryIO
 
 from reprieve.archive import frames, recovery
 from reprieve.archive.versions import Frame, Version, frame_entry
-from reprieve.archive.writer import Writer
+from reprieve.archive.writer import ArchiveWriter
 from reprieve.system import disk
 
 Donor = Callable[[Frame], bytes | None]
 """Finds content with the frame's hash."""
 
 
-def repair_file(writer: Writer, version: Version, listed: Sequence[Frame], donor: Donor) -> None:
+def repair_file(
+    writer: ArchiveWriter, version: Version, listed: Sequence[Frame], donor: Donor
+) -> None:
     """Write the file anew, having set the damaged bytes aside. What no donor has stays as it is."""
     path = writer.archive.root / version.file
     if found := _already_moved(path, version, listed):
@@ -28,7 +30,7 @@ def repair_file(writer: Writer, version: Version, listed: Sequence[Frame], donor
     disk.make_folder(path.parent, below=writer.archive.root)
     moved: list[Frame] = []
 
-    def pieces() -> Iterator[bytes]:
+    def chunks() -> Iterator[bytes]:
         with _open(path) as old:
             opening = frames.header(version)
             if old.read(len(opening)) not in (opening, b""):
@@ -56,10 +58,10 @@ def repair_file(writer: Writer, version: Version, listed: Sequence[Frame], donor
             writer.set_aside(path, frame.at, frame.end)
         # Another release of zstd may pack it to another size, which moves what follows.
         packed = frames.pack(content, frame.offset)
-        return packed, frames.describe(frames.Piece.of(content), packed, frame.offset, frame.at)
+        return packed, frames.describe(frames.Chunk.of(content), packed, frame.offset, frame.at)
 
     writer.archive.check_room(listed[-1].end)
-    disk.replace_file(path, pieces())
+    disk.replace_file(path, chunks())
     writer.sync_name(path)
     writer.record([frame_entry(version, frame, mended=True) for frame in moved])
 

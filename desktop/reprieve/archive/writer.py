@@ -23,12 +23,12 @@ _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 
 
 @contextlib.contextmanager
-def writing(archive: Archive) -> Iterator["Writer"]:
+def writing(archive: Archive) -> Iterator["ArchiveWriter"]:
     """Be the archive's only writer, for one batch."""
     archive.check()  # First, since taking the lock would make a missing folder.
     try:
         with locks.in_turn(archive.root / "writer.lock", _PATIENCE):
-            yield Writer(archive)
+            yield ArchiveWriter(archive)
     except TimeoutError:
         raise ArchiveUnusableError(
             "Another Reprieve process has held the archive for minutes. "
@@ -38,7 +38,7 @@ def writing(archive: Archive) -> Iterator["Writer"]:
         raise archive.failure("cannot be written", error) from error
 
 
-class Writer:
+class ArchiveWriter:
     """Made by `writing`. Threads may append to different versions at once."""
 
     def __init__(self, archive: Archive) -> None:
@@ -54,29 +54,29 @@ class Writer:
             number += 1
         return Version(file, source, root, path, number)
 
-    def append(self, version: Version, pieces: Iterator[frames.Piece]) -> list[Frame]:
-        """Add a frame for each piece, read back and synced. They count after `record`."""
+    def append(self, version: Version, chunks: Iterator[frames.Chunk]) -> list[Frame]:
+        """Add a frame for each chunk, read back and synced. They count after `record`."""
         path, added = self.archive.root / version.file, []
         offset, at = version.length, version.end
-        if (first := next(pieces, None)) is None:
+        if (first := next(chunks, None)) is None:
             return []
         if not at:
             disk.make_folder(path.parent, below=self.archive.root)
             self.sync_name(path)
         flags = os.O_RDWR | os.O_APPEND | (0 if at else os.O_CREAT | os.O_EXCL)
         with disk.opened(path, flags) as file:
-            for piece in itertools.chain([first], pieces):
+            for chunk in itertools.chain([first], chunks):
                 opening = b"" if at else frames.header(version)
-                packed = frames.pack(piece.content, offset)
+                packed = frames.pack(chunk.content, offset)
                 written = opening + packed
                 self.archive.check_room(len(packed))
                 disk.write(file, written)
                 os.lseek(file, at, os.SEEK_SET)
                 is_same = os.read(file, len(written)) == written
-                if not is_same or not frames.unpacks_to(packed, piece.content):
+                if not is_same or not frames.unpacks_to(packed, chunk.content):
                     raise OSError(errno.EIO, "What was written did not read back the same")
-                added.append(frames.describe(piece, packed, offset, at + len(opening)))
-                offset, at = offset + len(piece.content), added[-1].end
+                added.append(frames.describe(chunk, packed, offset, at + len(opening)))
+                offset, at = offset + len(chunk.content), added[-1].end
             disk.sync(file)
         return added
 
@@ -165,7 +165,7 @@ class Writer:
                 return
             stream.seek(0)
             start = sum(len(line) for line in stream if line.endswith(b"\n"))
-        if any(isinstance(found, ledger.Entry) for found in ledger.read_month(month, start)):
+        if any(isinstance(found, ledger.LedgerEntry) for found in ledger.read_month(month, start)):
             self._append_text(month, b"\n")
         else:
             self.cut(month, start)

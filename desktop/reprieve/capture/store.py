@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve.archive import prefix
-from reprieve.archive.frames import Piece
+from reprieve.archive.frames import Chunk
 from reprieve.archive.versions import Frame, Version, frame_entry
-from reprieve.archive.writer import Writer
+from reprieve.archive.writer import ArchiveWriter
 from reprieve.capture.changes import Change
 from reprieve.errors import ArchiveUnusableError
 from reprieve.system.paths import to_text
@@ -45,7 +45,7 @@ def store(workspace: Workspace, changes: Sequence[Change]) -> list[Stored]:
     return results
 
 
-def _target(workspace: Workspace, writer: Writer, change: Change) -> Version | None:
+def _target(workspace: Workspace, writer: ArchiveWriter, change: Change) -> Version | None:
     source, path = change.file.key
     newest = workspace.ledger_index.newest(source, path)
     if newest != change.newest:
@@ -58,13 +58,13 @@ def _target(workspace: Workspace, writer: Writer, change: Change) -> Version | N
     return writer.begin_version(source, to_text(change.file.source.root), path, number)
 
 
-def _append(writer: Writer, job: Stored) -> Stored:
+def _append(writer: ArchiveWriter, job: Stored) -> Stored:
     if not (version := job.version):
         return job
     shared = job.change.shared if version.end else []
     stop = min(job.change.stamp.size, version.length + BATCH)
 
-    def pieces() -> Generator[Piece, None, None]:
+    def pieces() -> Generator[Chunk, None, None]:
         nonlocal job
         try:
             with prefix.open_source(job.change.file.found.location) as source:

@@ -80,7 +80,7 @@ class LedgerFollower:
         grown: set[int] = set()
         try:
             for entry in ledger.read_month(month, at):
-                if isinstance(entry, ledger.Entry):
+                if isinstance(entry, ledger.LedgerEntry):
                     at, number = entry.end, max(number, entry.number)
                     rows = self._take(entry.fields, rank(machine, entry.number))
                     self._list(machine, month, entry, rows)
@@ -97,7 +97,7 @@ class LedgerFollower:
             "REPLACE INTO cursors VALUES (?, ?, ?, ?)", (name, at, _tail(month, at), number)
         )
 
-    def _list(self, machine: str, month: Path, entry: ledger.Entry, rows: list[int]) -> None:
+    def _list(self, machine: str, month: Path, entry: ledger.LedgerEntry, rows: list[int]) -> None:
         about = (rows[0], entry.fields["stored"]) if rows else (None, 0)
         place = machine, entry.number, month.name, entry.start, entry.end
         # The entry itself takes the place of its stand-in, whichever is read first.

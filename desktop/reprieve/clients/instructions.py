@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from reprieve.system.walk import is_credential
+from reprieve.system.credentials import is_credential
 
 _MOST_HOPS = 5  # As in the clients.
 _LONGEST = 2**20

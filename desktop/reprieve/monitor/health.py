@@ -29,7 +29,7 @@ class Level(enum.IntEnum):
         return self.name.lower()
 
 
-class Kind(enum.StrEnum):
+class ReasonKind(enum.StrEnum):
     ARCHIVE = enum.auto()
     DAMAGE = enum.auto()
     FAILING = enum.auto()
@@ -54,11 +54,17 @@ class Kind(enum.StrEnum):
     CROWDED = enum.auto()
 
 
-_DANGERS = (Kind.ARCHIVE, Kind.DAMAGE, Kind.FAILING, Kind.FAULT, Kind.UNPROTECTED)
+_DANGERS = (
+    ReasonKind.ARCHIVE,
+    ReasonKind.DAMAGE,
+    ReasonKind.FAILING,
+    ReasonKind.FAULT,
+    ReasonKind.UNPROTECTED,
+)
 
 
 class Reason(NamedTuple):
-    kind: Kind
+    kind: ReasonKind
     headline: str
     """Short enough for a menu."""
     detail: str
@@ -85,7 +91,7 @@ class Health(NamedTuple):
     def level(self) -> Level:
         return max((reason.level for reason in self.reasons), default=Level.SAFE)
 
-    def reason(self, kind: Kind) -> Reason | None:
+    def reason(self, kind: ReasonKind) -> Reason | None:
         return next((reason for reason in self.reasons if reason.kind is kind), None)
 
     def headline(self, now: float) -> str:
@@ -117,16 +123,16 @@ def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) 
 
 
 def _in_order(reasons: Sequence[Reason]) -> list[Reason]:
-    return sorted(reasons, key=lambda reason: list(Kind).index(reason.kind))
+    return sorted(reasons, key=lambda reason: list(ReasonKind).index(reason.kind))
 
 
 def _of_archive(
     workspace: Workspace, survey: Survey, failures: list[str], damaged: Set[str]
 ) -> Iterator[Reason]:
     if survey.archive_problem:
-        yield Reason(Kind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
+        yield Reason(ReasonKind.ARCHIVE, "The archive cannot be used", survey.archive_problem)
     elif failures:
-        yield Reason(Kind.FAILING, "Archiving is failing", _first_of(failures))
+        yield Reason(ReasonKind.FAILING, "Archiving is failing", _first_of(failures))
     if damaged:
         affected = [session for session in survey.sessions if damaged & session.stored_files]
         touching = f", in {these(affected)}" if affected else ""
@@ -134,13 +140,13 @@ def _of_archive(
             f"There is damage in {words.count(len(damaged), 'place')}{touching}. "
             "Repair restores what it can from other copies: run “reprieve verify --repair”."
         )
-        yield Reason(Kind.DAMAGE, "The archive is damaged", detail, affected)
+        yield Reason(ReasonKind.DAMAGE, "The archive is damaged", detail, affected)
     elif not survey.archive_is_missing and workspace.needs_check():
         detail = (
             "This computer has no record of whether it is sound. "
             "Reprieve checks it by itself while it is running, or you can run “reprieve verify”."
         )
-        yield Reason(Kind.UNCHECKED, "The archive needs a check", detail)
+        yield Reason(ReasonKind.UNCHECKED, "The archive needs a check", detail)
 
 
 def _of_sessions(survey: Survey) -> Iterator[Reason]:
@@ -148,31 +154,31 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
         lost = words.count(sum(session.lost for session in shortened), "message")
         has = "had" if survey.archive_is_missing else "still has"
         detail = f"The archive {has} what is missing: {lost}. Restore {these(shortened)}."
-        yield Reason(Kind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
+        yield Reason(ReasonKind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
     if unsaved := [session for session in survey.flagged if session.is_unsaved]:
         detail = (
             f"Prompts were typed in {these(unsaved)} after the transcript ends. What was never "
             "saved cannot be archived: if the session is still open, copy what you need from it."
         )
-        yield Reason(Kind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
+        yield Reason(ReasonKind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
     if broken := [s for s in survey.flagged if s.has_unseen_breakage(survey.time)]:
         headline = f"{_count(broken)} would resume with messages missing"
         detail = f"Repair {these(broken)} to get a copy that resumes whole, or dismiss this."
-        yield Reason(Kind.BROKEN, headline, detail, broken)
+        yield Reason(ReasonKind.BROKEN, headline, detail, broken)
     if paths := sorted(path for _source, path in survey.unparsed):
         headline = f"{words.count(len(paths), 'file')} cannot be shown or searched"
         detail = (
             f"Reprieve's reader failed on {words.one_line(paths[0])}. Such files are archived "
             "like any other. Please report this, with the output of “reprieve diagnostics”."
         )
-        yield Reason(Kind.UNPARSED, headline, detail)
+        yield Reason(ReasonKind.UNPARSED, headline, detail)
 
 
 def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:
     if exposed := [session for session in survey.expiring if not session.archived]:
         headline = f"{_count(exposed)} near the cutoff and not archived"
         detail = f"Rescue {these(exposed)} now, or it may be too late."
-        yield Reason(Kind.UNPROTECTED, headline, detail, exposed)
+        yield Reason(ReasonKind.UNPROTECTED, headline, detail, exposed)
     asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
     is_wanted = workspace.settings.ask_about_archived and not survey.archive_is_missing
     if asked and is_wanted and not is_answered(workspace, survey.time):
@@ -186,32 +192,32 @@ def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Itera
             f"may delete {it} within {words.count(survey.warning_days, 'day')}. "
             f"Rescue {it} to keep {it} there too. {advice}"
         ).rstrip()
-        yield Reason(Kind.EXPIRING, f"{_count(asked)} near the cutoff", detail, asked)
+        yield Reason(ReasonKind.EXPIRING, f"{_count(asked)} near the cutoff", detail, asked)
 
 
 def _of_capture(
     workspace: Workspace, survey: Survey, checked: float | None, tray_running: bool
 ) -> Iterator[Reason]:
     if tray_running and (detail := workspace.state.tray.get().fault):
-        yield Reason(Kind.FAULT, FAULT, detail)
+        yield Reason(ReasonKind.FAULT, FAULT, detail)
     advice = "" if tray_running else " Start Reprieve, or run “reprieve archive”."
     if tray_running and workspace.is_paused():
         yield Reason(
-            Kind.PAUSED, "Archiving is paused", "Nothing new is archived until you resume."
+            ReasonKind.PAUSED, "Archiving is paused", "Nothing new is archived until you resume."
         )
     elif survey.waiting:
         waiting = [session for session in survey.flagged if session.waiting]
         what = _count(waiting) if waiting else words.count(len(survey.waiting), "file")
         detail = f"The archive lacks the latest changes.{advice}"
-        yield Reason(Kind.WAITING, f"{what} waiting to be archived", detail, waiting)
+        yield Reason(ReasonKind.WAITING, f"{what} waiting to be archived", detail, waiting)
     elif checked is None:
-        yield Reason(Kind.STALE, "Not checked yet", f"No pass has finished.{advice}")
+        yield Reason(ReasonKind.STALE, "Not checked yet", f"No pass has finished.{advice}")
     elif survey.time - checked > (_STALE_WHEN_GUARDED if tray_running else _STALE):
         headline = f"Last checked {words.ago(survey.time - checked)}"
-        yield Reason(Kind.STALE, headline, f"No pass has finished since.{advice}")
+        yield Reason(ReasonKind.STALE, headline, f"No pass has finished since.{advice}")
     elif checked - survey.time > _STALE_WHEN_GUARDED:
         detail = f"The last pass is dated in the future, so its age is unknown.{advice}"
-        yield Reason(Kind.STALE, "The clock has been put back", detail)
+        yield Reason(ReasonKind.STALE, "The clock has been put back", detail)
 
 
 def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
@@ -219,23 +225,27 @@ def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
         advice = found.last.problem or "Start Reprieve, or run “reprieve mirror sync”."
         if found.last.is_ahead:
             headline = f"Not all of the mirror “{found.mirror.name}” is fetched"
-            yield Reason(Kind.MIRROR, headline, f"Sessions may be missing or cut short. {advice}")
+            yield Reason(
+                ReasonKind.MIRROR, headline, f"Sessions may be missing or cut short. {advice}"
+            )
         elif found.is_stale(now):
             headline = f"The mirror “{found.mirror.name}” is out of date"
-            yield Reason(Kind.MIRROR, headline, f"{found.text(now)} {advice}")
-    yield from (Reason(Kind.JOB, *trouble) for trouble in jobs.troubles(workspace, now))
+            yield Reason(ReasonKind.MIRROR, headline, f"{found.text(now)} {advice}")
+    yield from (Reason(ReasonKind.JOB, *trouble) for trouble in jobs.troubles(workspace, now))
 
 
 def _of_set_up(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
     if links := survey.unavailable:
         detail = _first_of([out_of_reach(link, workspace.settings) for link in links])
-        yield Reason(Kind.UNAVAILABLE, f"{words.count(len(links), 'place')} out of reach", detail)
+        yield Reason(
+            ReasonKind.UNAVAILABLE, f"{words.count(len(links), 'place')} out of reach", detail
+        )
     problems = [problem for found in survey.retention.values() for problem in found.problems]
     if problems:
-        yield Reason(Kind.RETENTION, "A retention setting is invalid", _first_of(problems))
+        yield Reason(ReasonKind.RETENTION, "A retention setting is invalid", _first_of(problems))
     if workspace.settings.problems:
         detail = _first_of(workspace.settings.problems)
-        yield Reason(Kind.SETTINGS, "Reprieve's settings have a mistake", detail)
+        yield Reason(ReasonKind.SETTINGS, "Reprieve's settings have a mistake", detail)
 
 
 def _count(sessions: Sequence[Session]) -> str:

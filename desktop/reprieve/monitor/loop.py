@@ -16,7 +16,7 @@ from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder
 from reprieve.errors import ArchiveUnusableError
 from reprieve.monitor import schedule
-from reprieve.monitor.health import FAULT, Health, Kind, Level, Reason, assess
+from reprieve.monitor.health import FAULT, Health, Level, Reason, ReasonKind, assess
 from reprieve.monitor.notifications import Notice, next_notice
 from reprieve.monitor.passes import Pass, full_pass, quick_pass
 from reprieve.monitor.watch import Polled, folders_to_watch
@@ -58,7 +58,7 @@ class Interrupted(Exception):
 
 def fault(error: BaseException) -> Reason:
     return Reason(
-        Kind.FAULT,
+        ReasonKind.FAULT,
         FAULT,
         f"Nothing archived is lost. Please report it ({type(error).__name__}), "
         f"with {shown(find_folders().log)}.",
@@ -193,7 +193,9 @@ class Monitor:
     def _tell(self, workspace: Workspace, done: Pass, is_on_duty: bool) -> None:
         found = done.survey
         health = assess(workspace, found, tray_running=True)
-        if found.unavailable or any(r.kind in (Kind.ARCHIVE, Kind.FAILING) for r in health.reasons):
+        if found.unavailable or any(
+            r.kind in (ReasonKind.ARCHIVE, ReasonKind.FAILING) for r in health.reasons
+        ):
             self._again_in(schedule.RETRY)
         notice = next_notice(workspace, health, found) if self._captures else None
         needs_upkeep = is_on_duty and not found.archive_problem and _needs_upkeep(workspace)
@@ -226,10 +228,10 @@ class Monitor:
 
 
 def _note_news(workspace: Workspace, before: Health, now: Health) -> None:
-    known = {reason.kind for reason in before.reasons} | {Kind.WAITING, Kind.STALE}
+    known = {reason.kind for reason in before.reasons} | {ReasonKind.WAITING, ReasonKind.STALE}
     for reason in now.reasons:
         if reason.kind not in known:
-            is_routine = reason.kind in (Kind.EXPIRING, Kind.PAUSED)
+            is_routine = reason.kind in (ReasonKind.EXPIRING, ReasonKind.PAUSED)
             activity.note(workspace, reason.text, failed=not is_routine)
     if before.level is Level.DANGER and now.level is not Level.DANGER:
         activity.note(workspace, "The danger has passed.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.sync.status import mirror_statuses
-from reprieve.monitor.health import Health, Kind, Level, Reason
+from reprieve.monitor.health import Health, Level, Reason, ReasonKind
 from reprieve.sessions import retirements
 from reprieve.sessions.survey import Survey
 from reprieve.workspace import Workspace, quiet_days
@@ -33,7 +33,7 @@ def next_notice(workspace: Workspace, health: Health, found: Survey) -> Notice |
 
 def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
     now = found.time
-    current = {topic: reason for reason in health.reasons for topic in _topics(reason)}
+    current = {key: reason for reason in health.reasons for key in _keys(reason)}
 
     def forget_old(record: NoticeRecord) -> NoticeRecord:
         told = record.told.items()
@@ -41,52 +41,52 @@ def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
 
     workspace.state.notices.change(forget_old)
     given = workspace.state.notices.get()
-    if news := [topic for topic in current if topic not in given.told]:
+    if news := [key for key in current if key not in given.told]:
         return Notice(current[news[0]], news)
-    expiring = health.reason(Kind.EXPIRING)
+    expiring = health.reason(ReasonKind.EXPIRING)
     if expiring and health.level < Level.DANGER and not quiet_days.is_quiet(workspace, now):
         return Notice(expiring, [])
     return next(_once(workspace, found, given.once), None) if health.level < Level.DANGER else None
 
 
 def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator[Notice]:
-    """The notices that are given only once, and whose topics are not among those `given`."""
+    """The notices that are given only once, and whose keys are not among those `given`."""
     for status in mirror_statuses(workspace):
         if status.last.warning and status.mirror.target not in given:
             headline = f"The mirror “{status.mirror.name}” is getting large"
             yield Notice(
-                Reason(Kind.CROWDED, headline, status.last.warning), [status.mirror.target]
+                Reason(ReasonKind.CROWDED, headline, status.last.warning), [status.mirror.target]
             )
     known = (retirements.of_model(model, workspace.settings) for model in found.models)
     for retiring in filter(None, known):
-        topic = f"{retiring.model} {retiring.day}"
-        if topic not in given and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
+        key = f"{retiring.model} {retiring.day}"
+        if key not in given and 0 < retiring.days_left(found.time) <= retirements.NOTICE_DAYS:
             sessions = [session for session in found.sessions if session.model == retiring.model]
             detail = (
                 f"It wrote {words.count(len(sessions), 'session')}. They stay in the archive, "
                 "but after that day, resuming one will use another model."
             )
             headline = retiring.text(found.time).removesuffix(".")
-            yield Notice(Reason(Kind.RETIRING, headline, detail, sessions), [topic])
+            yield Notice(Reason(ReasonKind.RETIRING, headline, detail, sessions), [key])
 
 
 def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
     """Record that a notice reached the screen. Only then does it count as given."""
     notices, told = workspace.state.notices, dict.fromkeys(notice.covers, now)
-    if notice.reason.kind in (Kind.RETIRING, Kind.CROWDED):
+    if notice.reason.kind in (ReasonKind.RETIRING, ReasonKind.CROWDED):
         notices.change(lambda record: record._replace(once=[*record.once, *notice.covers]))
-    elif notice.reason.kind is Kind.EXPIRING:
+    elif notice.reason.kind is ReasonKind.EXPIRING:
         quiet_days.begin_quiet(workspace)
     else:
         notices.change(lambda record: record._replace(told={**record.told, **told}))
 
 
-def _topics(reason: Reason) -> list[str]:
-    if reason.kind is Kind.LOSS:
+def _keys(reason: Reason) -> list[str]:
+    if reason.kind is ReasonKind.LOSS:
         return [f"loss {session.id} {session.loss}" for session in reason.sessions]
-    if reason.kind is Kind.UNSAVED:
+    if reason.kind is ReasonKind.UNSAVED:
         return [f"unsaved {session.id}" for session in reason.sessions]
-    if reason.kind is Kind.MIRROR:
+    if reason.kind is ReasonKind.MIRROR:
         return [reason.headline]
     return [reason.kind.value] if reason.level is Level.DANGER else []
 

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reprieve.errors import explain
-from reprieve.system.credentials import MAY_HOLD_KEYS
-from reprieve.system.credentials import is_credential as is_credential
+from reprieve.system.credentials import MAY_HOLD_KEYS, is_credential
 from reprieve.system.disk import TEMPORARY
 from reprieve.system.paths import is_within, plain, to_text, unbounded
 
@@ -77,7 +76,7 @@ class Tree:
         return self.by_path.values()
 
 
-class _Entry(NamedTuple):
+class _Reached(NamedTuple):
     path: str
     location: str
     link: str = ""
@@ -109,9 +108,9 @@ class Walk:
         self._secrets = secrets
         self._secret_files = set(_identities(root, secrets))
         self._own = [os.path.realpath(folder) for folder in own]
-        self._by_location: dict[str, _Entry] = {}
-        self._by_path: dict[str, _Entry] = {}
-        self._links: deque[_Entry] = deque()
+        self._by_location: dict[str, _Reached] = {}
+        self._by_path: dict[str, _Reached] = {}
+        self._links: deque[_Reached] = deque()
         self._skip: Callable[[str], bool] | None = None
         if os.path.islink(root) and not os.path.exists(self.root):
             self.tree.unavailable.append("")
@@ -121,7 +120,7 @@ class Walk:
         self._skip = skip
         for path, location in self._allowed.items():
             if not (skip and skip(path)):
-                self._visit(_Entry(path, location))
+                self._visit(_Reached(path, location))
         self._follow_links([])
         self._skip = None
         return self.tree
@@ -139,16 +138,16 @@ class Walk:
         self.tree.by_path.pop(to_text(path), None)
         parent, _, name = path.rpartition("/")
         if path in self._allowed:
-            found += self._visit(_Entry(path, self._allowed[path]))
+            found += self._visit(_Reached(path, self._allowed[path]))
         elif folder := self._by_path.get(parent):
-            entry = _Entry(
+            entry = _Reached(
                 path, unbounded(os.path.join(folder.location, name)), folder.link, folder.top
             )
             if not self._leaves_out(entry, name, self._is_notes(folder)):
                 found += self._visit(entry)
         return self._follow_links(found)
 
-    def _visit(self, entry: _Entry) -> list[Found]:
+    def _visit(self, entry: _Reached) -> list[Found]:
         if os.path.basename(entry.location) in self._secrets:
             self.tree.passed_over[to_text(entry.path)] = MAY_HOLD_KEYS
             return []
@@ -167,7 +166,7 @@ class Walk:
             elif refusal := self._refusal(link.location, target):
                 self.tree.passed_over[path] = refusal
             else:
-                found += self._descend(_Entry(link.path, target, path))
+                found += self._descend(_Reached(link.path, target, path))
         return found
 
     def _refusal(self, link: str, target: str) -> str:
@@ -179,7 +178,7 @@ class Walk:
             return "It is a link into Reprieve's own folders."
         return ""
 
-    def _may_take(self, entry: _Entry, status: os.stat_result) -> bool:
+    def _may_take(self, entry: _Reached, status: os.stat_result) -> bool:
         if (status.st_dev, status.st_ino) in self._secret_files:
             return False
         if not entry.link or entry.link in self._allowed:
@@ -191,7 +190,7 @@ class Walk:
             is_within(entry.location, allowed) for allowed in self._allowed.values()
         )
 
-    def _descend(self, top: _Entry) -> list[Found]:
+    def _descend(self, top: _Reached) -> list[Found]:
         found, pending = [], [top]
         while pending:
             entry = pending.pop()
@@ -214,7 +213,7 @@ class Walk:
                 self.tree.unreadable[path] = explain(error)
         return found
 
-    def _enter(self, folder: _Entry, *, is_top: bool) -> list[_Entry]:
+    def _enter(self, folder: _Reached, *, is_top: bool) -> list[_Reached]:
         if folder.location in self._by_location or folder.location in self._own:
             return []
         above = os.path.dirname(folder.location)
@@ -228,7 +227,7 @@ class Walk:
             path = f"{folder.path}/{child.name}"
             if skip and skip(path):
                 continue
-            entry = _Entry(path, unbounded(child.path), folder.link, folder.top)
+            entry = _Reached(path, unbounded(child.path), folder.link, folder.top)
             if self._leaves_out(entry, child.name, is_notes):
                 continue
             if _is_link(child):
@@ -237,10 +236,10 @@ class Walk:
                 children.append(entry)
         return children
 
-    def _is_notes(self, folder: _Entry) -> bool:
+    def _is_notes(self, folder: _Reached) -> bool:
         return "/" in folder.link or self._is_memory(folder.path)
 
-    def _leaves_out(self, entry: _Entry, name: str, is_notes: bool) -> bool:
+    def _leaves_out(self, entry: _Reached, name: str, is_notes: bool) -> bool:
         path = entry.path
         if name.startswith(TEMPORARY) or not self._admits(path):
             return True

@@ -24,7 +24,7 @@ from reprieve.workspace.location import Location
 from reprieve.workspace.state import PassRecord, State
 
 if TYPE_CHECKING:
-    from reprieve.archive.writer import Writer
+    from reprieve.archive.writer import ArchiveWriter
 
 log = logging.getLogger(__name__)
 
@@ -175,7 +175,7 @@ class Workspace:
         return Counter(gone) | Counter({m: last for m, last in known.items() if m in here})
 
     @contextlib.contextmanager
-    def writing(self) -> Iterator["Writer"]:
+    def writing(self) -> Iterator["ArchiveWriter"]:
         """Be the archive's writer for one batch, with the catalog up to date before and after."""
         from reprieve.archive.writer import writing
 
@@ -192,7 +192,7 @@ class Workspace:
 
         return self.retrying(step)
 
-    def _record_losses(self, writer: "Writer") -> None:
+    def _record_losses(self, writer: "ArchiveWriter") -> None:
         """Write down that a ledger lost its end, before new entries cover it up."""
         known = self.reached()
         if known - Counter(self._catch_up()):

@@ -5,10 +5,10 @@ it wrote since they parted.
 """
 
 from reprieve.archive import ledger, reader
-from reprieve.archive.frames import Piece
+from reprieve.archive.frames import Chunk
 from reprieve.archive.marks import read_mark_entry
 from reprieve.archive.versions import Version, frame_entry
-from reprieve.archive.writer import Writer
+from reprieve.archive.writer import ArchiveWriter
 from reprieve.workspace import Workspace
 
 
@@ -37,9 +37,9 @@ def _has_parted(workspace: Workspace, machine: str) -> bool:
     return any(writer in local and fork.get("machine") == machine for writer, fork in forks)
 
 
-def _store_again(workspace: Workspace, writer: Writer, version: Version) -> None:
+def _store_again(workspace: Workspace, writer: ArchiveWriter, version: Version) -> None:
     archive = workspace.archive
     copy = writer.begin_version(version.source, version.root, version.path, version.number)
     sound = list(reader.sound_start(archive, version, workspace.ledger_index.frames(version)))
-    added = writer.append(copy, map(Piece.of, reader.contents(archive, version, sound)))
+    added = writer.append(copy, map(Chunk.of, reader.contents(archive, version, sound)))
     writer.record([frame_entry(copy, frame) for frame in added])
