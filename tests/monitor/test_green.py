@@ -161,3 +161,22 @@ def test_nothing_is_called_safe_in_an_archive_that_lacks_it(harm, new_session, r
         flip(stored(), -9)
         reprieve("verify", status=1)
     assert "safe in the archive" not in reprieve.reasons()
+
+
+@pytest.mark.parametrize("harm", ["missing", "damaged"])
+def test_lost_messages_are_not_promised_from_an_archive_that_lacks_them(
+    harm, new_session, reprieve
+):
+    session = new_session().say("One")
+    shorter = session.path.read_bytes()
+    session.say("Two")
+    reprieve("archive")
+    session.path.write_bytes(shorter)
+    reprieve("archive")
+    assert "still has" in reprieve.reasons()
+    if harm == "missing":
+        shutil.rmtree(root())
+    else:
+        flip(stored(), -9)
+        reprieve("verify", status=1)
+    assert "still has" not in reprieve.reasons()

@@ -1,12 +1,16 @@
 """The half-written files of a killed process are removed, and those of a living one are not."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from reprieve.actions.importing.scratch import scratch_in
 from reprieve.system import disk
-from tests.archive.handling import flip, stored
+from tests.archive.faults import Disk
+from tests.archive.handling import flip, root, stored
+from tests.support.sessions import FakeSession
 
 KILLED_AT_ITS_FIRST_FILE = """
 import os
@@ -42,6 +46,24 @@ def test_the_next_pass_removes_what_a_killed_command_left(command, new_session, 
     assert leftovers(folder)
     reprieve("archive")
     assert leftovers(home.parent) == []
+
+
+def test_the_next_pass_removes_what_a_killed_import_unpacked(reprieve, tmp_path):
+    FakeSession(tmp_path / "old").say("Hello")
+    backup = shutil.make_archive(tmp_path / "backup", "zip", tmp_path / "old")
+    reprieve("archive")
+    with Disk(root(), "death", 2).in_use():
+        reprieve("import", backup)
+    assert any((root() / ".importing").iterdir())
+    reprieve("archive")
+    assert not (root() / ".importing").exists()
+
+
+def test_a_pass_leaves_the_files_of_a_running_import_alone(reprieve):
+    reprieve("archive")
+    with scratch_in(root()) as folder:
+        reprieve("archive")
+        assert folder.exists()
 
 
 def test_a_file_that_is_being_written_is_left_alone(reprieve, tmp_path):

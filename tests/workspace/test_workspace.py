@@ -1,15 +1,19 @@
 """An action's writes happen once, and a query makes none."""
 
 import sqlite3
+from pathlib import Path
 
 import pytest
 
 from reprieve.catalog.ledger_index import LedgerIndex
+from reprieve.cli import commands
 from reprieve.errors import ReprieveError
 from reprieve.system import disk
+from reprieve.system.folders import find_folders
 from reprieve.workspace import perform
 from reprieve.workspace.state import State
-from tests.archive.handling import entries, forget, own_folder, snapshot, stored
+from tests.archive.handling import entries, flip, forget, own_folder, put, stored
+from tests.support.sessions import FakeSession
 
 QUERIES = [
     "status",
@@ -23,36 +27,82 @@ QUERIES = [
     "activity",
     "diagnostics",
     "memory list",
+    "memory list --at {id}",
+    "memory history CLAUDE.md",
+    "memory checkpoint",
     "mirror list",
+    "lean {id} --dry-run",
+    "import {backup} --dry-run",
 ]
+OTHER_COMMANDS = {
+    *("archive", "dismiss", "keep", "label", "move", "open", "repair", "rescue", "restore"),
+    *("run", "setup", "title", "verify"),
+}
 
 
-def own_files():
-    return {n: c for n, c in snapshot(own_folder("")).items() if not n.startswith("cache/")}
+@pytest.fixture
+def session(new_session):
+    put("CLAUDE.md", b"Be brief.")
+    return new_session().say("Hello")
 
 
-def test_a_query_begins_nothing(new_session, reprieve):
-    session = new_session().say("Hello")
-    for query in QUERIES:
-        reprieve.attempt(*query.format(id=session.id).split())
-        assert own_files() == {}, query
+@pytest.fixture
+def queries(session, tmp_path):
+    FakeSession(backup := tmp_path / "backup").say("From a backup")
+    return [[word.format(id=session.id, backup=backup) for word in q.split()] for q in QUERIES]
+
+
+def outside_the_cache(*others):
+    """The content and time of each file of Reprieve's, in the home, or in the `others`."""
+    folders = [own_folder(""), Path.home(), *others]
+    files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+    return {
+        file: (file.read_bytes(), file.stat().st_mtime_ns)
+        for file in files
+        if not file.is_relative_to(own_folder("cache"))
+    }
+
+
+def test_every_command_is_tried_as_a_query_or_is_known_to_be_none():
+    tried = {query.partition(" ")[0] for query in QUERIES}
+    assert tried | OTHER_COMMANDS == set(commands.list_commands(None))
+
+
+def test_a_query_begins_nothing(queries, reprieve):
+    before = outside_the_cache()
+    for query in queries:
+        reprieve.attempt(*query)
+        assert outside_the_cache() == before, query
 
 
 @pytest.mark.parametrize("forgotten", [(), ("cache",), ("cache", "state")], ids=str)
-def test_a_query_changes_only_the_cache(forgotten, new_session, reprieve, tmp_path, monkeypatch):
-    session = new_session().say("Hello")
+def test_a_query_changes_only_the_cache(
+    forgotten, queries, new_session, reprieve, tmp_path, monkeypatch
+):
     reprieve("mirror", "add", "usb", tmp_path / "drive", "--no-encrypt")
     reprieve("archive")
     # A pass would write for each of these: torn bytes, a new project and a new source.
-    with stored().open("ab") as file:
+    with stored("claude.md").open("ab") as file:
         file.write(b"torn")
     new_session("/projects/other").say("Later")
     monkeypatch.setenv("CODEX_HOME", str(tmp_path))
     forget(*forgotten)
-    before = own_files()
-    for query in QUERIES:
-        reprieve(*query.format(id=session.id).split())
-        assert own_files() == before, query
+    before = outside_the_cache(tmp_path)
+    for query in queries:
+        reprieve(*query)
+        assert outside_the_cache(tmp_path) == before, query
+
+
+def test_a_query_that_meets_damage_only_records_it(session, queries, reprieve):
+    reprieve("archive")
+    session.path.unlink()
+    flip(stored(session.id), -9)
+    before = outside_the_cache()
+    for query in queries:
+        reprieve.attempt(*query)
+    changed = {file for file, _ in outside_the_cache().items() ^ before.items()}
+    assert changed - {find_folders().log} == {own_folder("state") / "state.sqlite"}
+    assert "The archive is damaged" in reprieve.reasons()
 
 
 def test_an_action_that_only_read_runs_again_on_a_new_catalog():

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reprieve.actions.importing.scratch import remove_abandoned
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, out_of_reach
 from reprieve.sessions.session import MarkName
@@ -28,6 +29,7 @@ def archive_now(
     """`deep` compares every file by hash. `start_new` replaces an archive that is missing."""
     if start_new:
         workspace.provide_archive(start_new=True)
+    remove_abandoned(workspace.archive.root)
     scan = scan or Scan(workspace)
     captured = capture(workspace, scan, deep=deep, background=background)
     notes = [out_of_reach(link, workspace.settings) for link in scan.unavailable()]

@@ -14,7 +14,7 @@ def command(path: str, dry_run: bool, as_json: bool) -> None:
     PATH is a folder, a zip or tar file, one transcript, another archive, a git repository with
     all its history, or the name of a git mirror for its other branches.
     """
-    planned = work(lambda workspace: api.plan_import(workspace, path))
+    planned = work(lambda workspace: api.plan_import(workspace, path, dry_run=dry_run))
     with planned.backup:
         nothing = api.Imported([], [], [], 0, 0, list(planned.backup.problems.values()))
         done = nothing if dry_run else work(lambda workspace: api.take_import(workspace, planned))

@@ -152,7 +152,8 @@ def _of_archive(
 def _of_sessions(survey: Survey) -> Iterator[Reason]:
     if shortened := [session for session in survey.flagged if session.has_unseen_loss]:
         lost = words.count(sum(session.lost for session in shortened), "message")
-        has = "had" if survey.archive_is_missing else "still has"
+        is_in_doubt = survey.archive_is_missing or any(s.is_damaged for s in shortened)
+        has = "had" if is_in_doubt else "still has"
         detail = f"The archive {has} what is missing: {lost}. Restore {these(shortened)}."
         yield Reason(ReasonKind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
     if unsaved := [session for session in survey.flagged if session.is_unsaved]:

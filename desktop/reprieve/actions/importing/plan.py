@@ -11,12 +11,13 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions.importing.backups import UNREADABLE, Backup
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
+from reprieve.actions.importing.scratch import scratch_in
 from reprieve.actions.sync.connection import token_of
 from reprieve.archive.marks import Mark
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.history import GitHistory
-from reprieve.system import disk, locks
+from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
 
@@ -41,9 +42,13 @@ class ImportPlan(NamedTuple):
         return sum(find.member.size for find in self.finds)
 
 
-def plan(workspace: Workspace, given: str) -> ImportPlan:
-    """`given` is a path, or the name of a git mirror for the other branches of its repository."""
-    workspace.provide_archive()
+def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPlan:
+    """`given` is a path, or the name of a git mirror for the other branches of its repository.
+
+    A `dry_run` writes only in the cache, and its plan is not to be taken.
+    """
+    if not dry_run:
+        workspace.provide_archive()
     path = full_path(given)
     mirror = None if os.path.exists(path) else workspace.settings.mirrors.get(given)
     if containing(path, workspace.own_folders):
@@ -52,7 +57,8 @@ def plan(workspace: Workspace, given: str) -> ImportPlan:
         backup = stack.enter_context(
             Backup(mirror.target if mirror else path, workspace.own_folders)
         )
-        scratch = backup.enter_context(_scratch(workspace))
+        beside = workspace.folders.cache if dry_run else workspace.archive.root
+        scratch = backup.enter_context(scratch_in(beside))
         if mirror and mirror.git:
             backup.add_history(GitHistory.fetched(mirror.target, scratch / "git", token_of(mirror)))
         else:
@@ -89,30 +95,13 @@ def _first_few(paths: Collection[str]) -> str:
     return f"{named} and {len(paths) - 3:,} more" if len(paths) > 3 else named
 
 
-@contextlib.contextmanager
-def _scratch(workspace: Workspace) -> Iterator[Path]:
-    """A folder for unpacked files, in the archive but not among its stored files."""
-    folder = workspace.archive.root / ".importing"
-    lock = locks.file_lock(workspace.archive.root / ".importing.lock")
-    try:
-        lock.acquire(2)  # One that was just cancelled may still be tidying up.
-    except TimeoutError:
-        raise ReprieveError("Another import is under way. Try again when it has ended.") from None
-    try:
-        disk.remove_folder(folder)  # Left by one that was killed.
-        disk.make_folder(folder)
-        yield folder
-    finally:
-        disk.remove_folder(folder)
-        lock.release()
-
-
 class _Room:
     """Refuses a backup that would not fit. Of copies of one file, only the longest counts."""
 
     def __init__(self, workspace: Workspace, backup: Backup) -> None:
         self._workspace, self._backup = workspace, backup
-        usage = shutil.disk_usage(workspace.archive.root)
+        root = workspace.archive.root if workspace.has_archive() else workspace.folders.cache
+        usage = shutil.disk_usage(root)
         self._left = self._free = usage.free if usage.total else 2**62
         self._longest: Counter[str] = Counter()
 
