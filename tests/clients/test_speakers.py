@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from reprieve.actions import marks
+from reprieve.sessions import lookup
+from reprieve.workspace import perform
 from tests.support.cases import place_case
 from tests.support.sessions import lines
 
@@ -210,3 +213,17 @@ def test_the_index_reads_on_with_what_came_before(reprieve, home, case, record, 
     path.write_bytes(path.read_bytes() + lines(record))
     reprieve("archive")
     assert [hit["speaker"] for hit in reprieve.json("search", f'"{words}"')] == speakers
+
+
+def test_a_star_on_either_record_of_a_reply_keeps_it_in_a_lean_copy(reprieve, home):
+    id, path = place_case(home, "codex-quoted-framing.jsonl")
+    (reply,) = (entry for entry in entries(reprieve, id) if text_of(entry) == "They are rewritten.")
+    padding = (by_codex(f"{number} {'long ' * 30}") for number in range(30))
+    path.write_bytes(path.read_bytes() + lines(*padding))
+    reprieve("archive")
+    item, event = reply["messages"]
+    for message, other in ((item, event), (event, item)):
+        perform(lambda w, m=other: marks.star(w, lookup.find_readable(w, id), m, False))
+        perform(lambda w, m=message: marks.star(w, lookup.find_readable(w, id), m, True))
+        copy = reprieve.json("lean", id, "--max-tokens", 500)["id"]
+        assert "Codex: They are rewritten." in spoken(reprieve, copy)

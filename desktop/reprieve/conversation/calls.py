@@ -48,7 +48,8 @@ def parts(call: ToolCall) -> Iterator[Part]:
     elif "new_string" in rest or call.name == "MultiEdit":
         edits = blocks(rest.pop("edits", None)) or [rest]
         yield Part.of(Style.DIFF, "\n".join(line for edit in edits for line in _diff(edit)))
-        rest = {k: v for k, v in rest.items() if k not in ("old_string", "new_string") and v}
+        shown = ("old_string", "new_string", *_PATHS)  # The folded line has the path.
+        rest = {k: v for k, v in rest.items() if v and k not in shown}
     elif call.name == "apply_patch" and text_at(rest, "input"):
         patch = rest.pop("input").removeprefix("*** Begin Patch\n").rstrip()
         yield Part.of(Style.DIFF, patch.removesuffix("\n*** End Patch"))

@@ -26,12 +26,12 @@ class Turns:
     """Says where a heading belongs, given the entries in the order in which they are shown."""
 
     def __init__(self, assistant: str) -> None:
-        self._assistant = assistant
+        self.assistant = assistant
         self._current: tuple[str, str, bool] | None = None
 
     def heading(self, entry: Entry) -> str:
         """The speaker's name if this entry starts a turn, or ""."""
-        name = speaker(entry, self._assistant)
+        name = speaker(entry, self.assistant)
         if entry.kind in MARKERS:
             self._current = None
         turn = name, entry.branch, entry.forgotten

@@ -8,6 +8,7 @@ from reprieve.conversation.messages import Item, Message, Rank, Step, Title, Too
 from reprieve.conversation.model import Kind
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, moment, text_at
+from reprieve.conversation.source import Source
 
 _GONE = "The replies are gone"
 _LEFT = "(this page has all that survived)"
@@ -37,6 +38,9 @@ class LostReader(Reader):
 
     def for_subagents(self) -> Reader:
         return self._of_client
+
+    def is_conversation(self, source: Source, side_name: str) -> bool:
+        return False  # `written` has named them all.
 
     def steps(self, record: Json) -> Sequence[Step]:
         title = Title(text_at(record, "title"), Rank.RENAMED) if "title" in record else None

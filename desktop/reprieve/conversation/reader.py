@@ -11,6 +11,7 @@ from reprieve.conversation.model import SPEECH, Kind, Passage
 from reprieve.conversation.order import Order
 from reprieve.conversation.passages import PassageFinder
 from reprieve.conversation.records import Json
+from reprieve.conversation.source import Source
 
 _NEEDING_CONTENT = SPEECH | {Kind.THINKING}
 
@@ -57,6 +58,10 @@ class Reader(abc.ABC):
     def for_subagents(self) -> "Reader":
         """The reader of the transcripts among a session's side files."""
         return self
+
+    def is_conversation(self, source: Source, side_name: str) -> bool:
+        """Whether a side file is a subagent's transcript, to be shown even if no call names it."""
+        return side_name.startswith("subagents/")
 
     def is_note(self, side_name: str) -> bool:
         """Whether a side file only tells which call started a subagent."""

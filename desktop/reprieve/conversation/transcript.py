@@ -45,6 +45,7 @@ class TranscriptBuilder:
         self._early_outputs: dict[str, tuple[_Place, ToolOutput]] = {}
         self._subagents: dict[str, str] = {}  # The file of each, by its call.
         self._notes_read: set[str] = set()
+        self._conversations: dict[str, bool] = {}  # Whether each side file is one.
 
     def advance(self) -> Generator[int, None, None]:
         """Read what is new, yielding the position often so that the caller can pause or stop."""
@@ -58,10 +59,13 @@ class TranscriptBuilder:
 
     def transcript(self) -> Transcript:
         """Everything read so far."""
-        self._link_subagents()
+        side = SideFiles(self._source)
+        self._link_subagents(side)
         entries = list(self._entries(self._order.history()))
         if self._feed.unfinished:
             entries.append(damage_entry(self._feed.unfinished))
+        if not self._is_subagent:
+            entries += self._other_subagents(side, {entry.subagent for entry in entries})
         title = self._titles.best(
             lambda id: any(origin.message == id for entry in entries for origin in entry.origins)
         )
@@ -136,8 +140,7 @@ class TranscriptBuilder:
     def _put(self, place: _Place, entry: Entry | None) -> None:
         self._steps[place.step][place.at] = entry
 
-    def _link_subagents(self) -> None:
-        side = SideFiles(self._source)
+    def _link_subagents(self, side: SideFiles) -> None:
         # A subagent that is still running is known only from a note beside its transcript.
         for name in filter(self._reader.is_note, set(side.names.values()) - self._notes_read):
             # The call's result names the subagent too.
@@ -148,6 +151,20 @@ class TranscriptBuilder:
         for call, file in self._subagents.items():
             if (place := self._calls.get(call)) and (entry := self._at(place)):
                 self._put(place, entry._replace(subagent=side.find(file)))
+
+    def _other_subagents(self, side: SideFiles, named: set[str]) -> Iterator[Entry]:
+        """Such as one that was interrupted, or that answered a question asked on the side."""
+        for last_part, name in side.names.items():
+            if name not in named and self._is_conversation(name):
+                yield Entry(name, Kind.TOOL, "Subagent", last_part, subagent=name)
+
+    def _is_conversation(self, name: str) -> bool:
+        if name not in self._conversations:
+            try:
+                self._conversations[name] = self._reader.is_conversation(self._source, name)
+            except (OSError, DamageError):
+                return True  # Whoever opens it is told what is wrong.
+        return self._conversations[name]
 
     def _entries(self, history: History) -> Iterator[Entry]:
         """In their written order, with markers for what the history says of them."""

@@ -239,3 +239,19 @@ def test_a_failure_that_passed_needs_no_repair(case, new_session, reprieve):
     reprieve("archive")
     assert reprieve.session(session.id)["stranded_messages"]
     assert reprieve.session(session.say("It works again").id)["stranded_messages"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt", "times"),
+    [
+        ("agent-aside_question-1f", "What is a bisque?", 1),
+        ("agent-acompact-1f", "Summarise all this.", 0),
+        ("agent-1f", "Warmup", 0),
+    ],
+)
+def test_a_subagent_that_no_call_names_is_exported(name, prompt, times, new_session, reprieve):
+    session = new_session().say("Hello", "Hi")
+    side = session.path.with_suffix("") / "subagents" / f"{name}.jsonl"
+    side.parent.mkdir(parents=True)
+    side.write_bytes(lines({"type": "user", "isSidechain": True, "message": {"content": prompt}}))
+    assert reprieve("export", session.id, "--format", "md").stdout.count(prompt) == times

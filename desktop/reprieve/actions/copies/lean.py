@@ -12,7 +12,7 @@ from reprieve.conversation.copies.thread import Thread
 from reprieve.conversation.copies.types import Label, Piece, Sort
 from reprieve.errors import ReprieveError
 from reprieve.sessions.open import source_of
-from reprieve.sessions.session import Session
+from reprieve.sessions.session import MarkName, Session
 from reprieve.workspace import Workspace
 
 _LARGER = (
@@ -50,11 +50,12 @@ def lay_out(
     for number in numbers:
         source = source_of(workspace, session, number)
         try:
-            thread = session.client.require_copier().thread(source, until)
+            thread = session.client.require_copier().thread(source, until, session.stars)
         except LookupError:
             continue
         if not any(piece.sort is not Sort.TOOL for piece in thread):
             raise ReprieveError(f"{session.quoted_title} has no conversation to copy.")
+        session = session._replace(marks={**session.marks, MarkName.STARS: sorted(thread.stars)})
         label = new_label(workspace, session, "continued" if until else "lean")
         is_memory = memory.recogniser(workspace, session.project)
         return LeanLayout(session, thread, source.size(), label, is_memory)

@@ -4,7 +4,7 @@ import re
 from typing import BinaryIO
 
 from reprieve.clients.claude.chain import Chain, is_boundary
-from reprieve.clients.claude.reader import ClaudeReader
+from reprieve.clients.claude.reader import ClaudeReader, is_warm_up
 from reprieve.clients.summary import Facts
 from reprieve.clients.types import LONGEST_LINE, Summary, digest
 from reprieve.conversation.lines import Cause, Damage, Record, read_records
@@ -30,12 +30,7 @@ class ClaudeFacts(Facts):
     def note(self, record: Record, step: Step) -> None:
         data = step.data
         self._is_in_doubt |= record.is_salvaged
-        # Releases around 2.0 started idle subagents with this prompt, to fill their cache.
-        if (
-            not record.offset
-            and step.is_subagent
-            and text_at(data, "message", "content") == "Warmup"
-        ):
+        if not record.offset and is_warm_up(data):
             self.known = self.known._replace(is_blank=True)
         if "relocatedCwd" in data:
             self._note_folder(text_at(data, "relocatedCwd"), has_moved=True)

@@ -25,6 +25,7 @@ from reprieve.conversation.model import Kind
 from reprieve.conversation.plain import pretty, without_colours
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, blocks, moment, object_at, text_at, value_at
+from reprieve.conversation.source import Source
 from reprieve.words import count
 
 # Types of records, system records and attachments that hold only the client's state, what it tells
@@ -57,6 +58,8 @@ _TITLES = {
 _TRIGGERS = {"auto": "Compacted automatically", "manual": "Compacted on request"}
 _TYPED_COMMAND = re.compile(r"(?s)(/[\w:.-]+)(?:\s+(.*))?")
 _STAND_IN = "<synthetic>"  # The model that the client names for replies of its own.
+# The client's own helpers only repeat the session, to compact it or to guess the next prompt.
+_SUBAGENT = re.compile(r".*/agent-(?!acompact-|aprompt_suggestion-)[^/]*\.jsonl")
 _NOTE = ".meta.json"
 _LONGEST_NOTE = 1 << 16
 
@@ -104,12 +107,23 @@ class ClaudeReader(Reader):
     def order_for_search(self) -> Queue:
         return Queue()
 
+    def is_conversation(self, source: Source, side_name: str) -> bool:
+        if not _SUBAGENT.fullmatch(side_name):
+            return False
+        with source.open_side(side_name) as stream:
+            return not is_warm_up(parse(stream.readline(_LONGEST_NOTE)) or {})
+
     def is_note(self, side_name: str) -> bool:
         return side_name.endswith(_NOTE)
 
     def read_note(self, stream: BinaryIO, side_name: str) -> dict[str, str]:
         call = text_at(parse(stream.read(_LONGEST_NOTE)), "toolUseId")
         return {call: f"{side_name.removesuffix(_NOTE)}.jsonl"} if call else {}
+
+
+def is_warm_up(first: Json) -> bool:
+    """Releases around 2.0 started idle subagents with this prompt, to fill their cache."""
+    return bool(first.get("isSidechain")) and text_at(first, "message", "content") == "Warmup"
 
 
 def _is_queued(record: Json) -> bool:

@@ -1,7 +1,7 @@
 """Makes lean and mended copies. A client only says how a conversation is written down."""
 
 import abc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve import words
@@ -32,12 +32,12 @@ class Copier(NamedTuple):
     reader: Reader
     writer: Writer
 
-    def thread(self, source: Source, until: str = "") -> Thread:
+    def thread(self, source: Source, until: str = "", stars: Collection[str] = ()) -> Thread:
         """The live branch, or the one that ends with the message `until`.
 
         Raises `LookupError` if there is no such message.
         """
-        return Thread(self.reader, source, until)
+        return Thread(self.reader, source, until, stars)
 
     def write(self, thread: Thread, kept: Iterable[Kept | str], label: Label) -> Iterator[bytes]:
         """A transcript of these pieces. A string is a prompt that marks a gap."""

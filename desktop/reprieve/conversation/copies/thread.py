@@ -8,7 +8,7 @@ import functools
 import time
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
 from reprieve.conversation import calls
@@ -92,7 +92,9 @@ class _Table(Generic[Row]):
 class Thread(Sequence[Piece]):
     """The pieces in the order in which they were said. Thinking and bookkeeping give none."""
 
-    def __init__(self, reader: Reader, source: Source, until: str = "") -> None:
+    def __init__(
+        self, reader: Reader, source: Source, until: str = "", stars: Collection[str] = ()
+    ) -> None:
         self._reader, self._source = reader, source
         self._steps = _Table(_StepRow, len(_StepRow._fields))
         self._rows = _Table(_PieceRow, len(_PieceRow._fields))
@@ -106,6 +108,7 @@ class Thread(Sequence[Piece]):
         self._model = self.title = ""
         self.refusal: Refusal | None = None
         self.damage = self.salvaged = 0
+        self._starred, self._stars = list[int](), set(stars)
         order = reader.order()
         history = order.history(self._read(order, until))
         self.header = order.header
@@ -113,6 +116,9 @@ class Thread(Sequence[Piece]):
         self._repeats = {order.original(n): n for n in self._images if n in order.repeats}
         self._refused = self._refused_steps()
         self._arranged = self._arrange(order.authors)
+        shown = (self._steps[order.original(step)] for step in self._starred)
+        self.stars = self._stars | {self._ids[step.first_piece] for step in shown if step.pieces}
+        """A star may name a record that repeats a message. These name the message too."""
         self.gaps = sum(step in history.gaps for step in self._live)
         self.has_branches = bool(history.branches)
         sent = (step for step in self._live if step not in history.forgotten)
@@ -196,6 +202,8 @@ class Thread(Sequence[Piece]):
         if step.model and not step.is_subagent:
             self._model = self._model if step.model == self._model else step.model  # Held once.
             self._answered, self.refusal = number, None
+        if step.id in self._stars:
+            self._starred.append(number)
         self.refusal = step.refusal or self.refusal
         self.title = step.title.text if step.title and not step.title.about else self.title
         first, tokens = len(self._rows), 0

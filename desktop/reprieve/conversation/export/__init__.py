@@ -3,12 +3,13 @@
 import enum
 from collections.abc import Iterator
 
-from reprieve.conversation.export.document import read_document
+from reprieve.conversation.export.document import Document
 from reprieve.conversation.export.html import write_html
 from reprieve.conversation.export.json import write_json
 from reprieve.conversation.export.markdown import write_markdown
 from reprieve.conversation.reader import Reader
-from reprieve.conversation.source import Source
+from reprieve.conversation.source import SideFiles, Source
+from reprieve.conversation.transcript import read_transcript
 
 
 class Format(enum.StrEnum):
@@ -24,4 +25,5 @@ _WRITERS = {Format.MARKDOWN: write_markdown, Format.HTML: write_html, Format.JSO
 
 def export(source: Source, reader: Reader, format: Format, redact: bool = False) -> Iterator[str]:
     """The text in small stretches, to be written as UTF-8."""
-    yield from _WRITERS[format](read_document(source, reader, redact=redact))
+    document = Document(read_transcript(source, reader), SideFiles(source), reader, redact)
+    yield from _WRITERS[format](document)

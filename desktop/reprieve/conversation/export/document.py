@@ -9,7 +9,7 @@ from reprieve.conversation.outputs import with_whole_outputs
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.redact import redact_entry
-from reprieve.conversation.source import SideFiles, SideTranscript, Source
+from reprieve.conversation.source import SideFiles, SideTranscript
 from reprieve.conversation.transcript import read_transcript
 
 MAX_DEPTH = 16
@@ -37,7 +37,9 @@ class Document:
 
     def entries(self) -> Iterator[Entry]:
         for entry in self._transcript.entries:
-            if entry.kind is not Kind.BOOKKEEPING:
+            # One that another subagent started has been given under that call.
+            is_given = not entry.origins and entry.subagent in self._written
+            if entry.kind is not Kind.BOOKKEEPING and not is_given:
                 yield self._masked(with_whole_outputs(entry, self._side))
 
     def outline(self) -> Iterator[tuple[str, str]]:
@@ -58,7 +60,3 @@ class Document:
 
     def _masked(self, entry: Entry) -> Entry:
         return redact_entry(entry) if self._redact else entry
-
-
-def read_document(source: Source, reader: Reader, *, redact: bool) -> Document:
-    return Document(read_transcript(source, reader), SideFiles(source), reader, redact)

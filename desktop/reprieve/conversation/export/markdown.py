@@ -50,13 +50,21 @@ def _entry(entry: Entry, turns: Turns) -> str:
     if entry.kind in MARKERS:
         blocks.append("---")
     if entry.kind in SPEECH:
-        blocks += map(_part, entry.parts)
+        blocks += (_speech(part, turns.assistant) for part in entry.parts)
     else:
         title = _literal(one_line(entry.title)) + (" (failed)" if entry.failed else "")
         said = _literal(gist(entry)) if entry.detail or entry.kind in MARKERS else ""
         aside = [f"**{title}** {said}".rstrip(), *map(_part, entry.parts)]
         blocks.append(_quoted("\n\n".join(aside) + "\n").removesuffix("\n"))
     return "\n\n".join(blocks) + "\n\n"
+
+
+def _speech(part: Part, assistant: str) -> str:
+    """A quoted export has headings that would pass for a change of speaker."""
+    heading = rf"(?m)^ {{0,3}}## +(?:You|{re.escape(assistant)}) *(?:·|$)"
+    if part.style is Style.MARKDOWN and re.search(heading, part.text):
+        return _fenced(part.text, "markdown")
+    return _part(part)
 
 
 def _part(part: Part) -> str:
