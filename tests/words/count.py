@@ -88,7 +88,12 @@ def count(sessions):
         if session.id in listed:
             faults = [*_check_reading(session, result), *_check_search(session)]
         else:
-            faults = [(place, "session missing", one.text) for place in PLACES for one in due]
+            faults = [
+                (place, "session missing", one.text)
+                for place in PLACES
+                for one in due
+                if one.is_live or place != "lean"
+            ]
         result.faults += [Fault(session.id, *fault) for fault in faults]
     for session in sessions:
         if session.id in listed and any(one.role in SPEAKERS for one in live(session)):
