@@ -46,7 +46,8 @@ def test_restore_to_another_folder(session, reprieve, tmp_path):
     project.mkdir()
     restored = reprieve.json("restore", session.id, "--project", project)
     path = Path(restored["path"])
-    assert (restored["id"], path.parent.name) == (session.id, folder_name(str(project)))
+    assert restored["id"] == session.id
+    assert path.parent.name == folder_name(str(project))
     assert (path.with_suffix("") / "tool-results/a.txt").exists()
     assert reprieve.session(session.id)["project"] == str(project)
 
@@ -86,7 +87,8 @@ def test_an_intact_session_is_only_renewed(session, reprieve):
     session.say("Not archived yet").aged(20)
     before = snapshot(session.config)
     assert "Already there" in reprieve("restore", session.id).stdout
-    assert (snapshot(session.config), age(session.path) < 1) == (before, True)
+    assert snapshot(session.config) == before
+    assert age(session.path) < 1
 
 
 @pytest.mark.parametrize("is_live", [True, False])
@@ -119,7 +121,8 @@ def test_a_session_that_moved_goes_back_where_it_was_last(session, reprieve):
     session.path = session.path.rename(moved)
     session.say("Three")
     one_pass()
-    assert (reprieve.session(session.id)["versions"], reprieve.state()) == (2, "safe")
+    assert reprieve.session(session.id)["versions"] == 2
+    assert reprieve.state() == "safe"
     moved.unlink()
     assert reprieve.json("restore", session.id)["path"] == str(moved)
 
@@ -151,7 +154,8 @@ def test_an_emptied_session_keeps_its_name_and_its_restore_is_archived(new_sessi
     session.path.write_bytes(b"")
     reprieve("archive")
     listed = reprieve.session(session.id)
-    assert (listed["title"], listed["project"]) == ("The heron", session.project)
+    assert listed["title"] == "The heron"
+    assert listed["project"] == session.project
     assert "Restore it instead" in reprieve("repair", session.id, status=1).stderr
     reprieve("restore", session.id)
     assert reprieve.state() == "safe"

@@ -37,7 +37,7 @@ def _imports(importer: str) -> Iterator[str]:
     except OSError:
         return  # Capture reports it.
     for named in set(_IMPORT.findall(_CODE.sub("", text))):
-        named = os.path.expanduser(named.replace("\\ ", " ").partition("#")[0])
+        named, _, _ = os.path.expanduser(named.replace("\\ ", " ")).partition("#")
         for spelling in {named, named.rstrip(".,;:!?)")}:
             # Beside a linked file, or beside the file that it leads to.
             for beside in {importer, os.path.realpath(importer)}:

@@ -80,7 +80,7 @@ def members(text: str, at: int) -> Iterator[Member]:
     while not text.startswith("}", at):
         key, after = decode(text, at)
         start = skip(text, after)
-        stop = decode(text, start)[1]
+        _, stop = decode(text, start)
         yield Member(key, at, start, stop)
         at = skip(text, stop)
 

@@ -1,9 +1,9 @@
 """How the arguments of a tool call are shown, whichever client made it."""
 
-import os.path
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from reprieve.conversation.messages import ToolCall
 from reprieve.conversation.model import Part, Style
@@ -44,7 +44,7 @@ def parts(call: ToolCall) -> Iterator[Part]:
         yield Part.of(Style.CODE, command, "bash")
         rest = {k: v for k, v in rest.items() if k not in ("cmd", "command", "description")}
     elif (path := _first_of(rest, _PATHS)) and text_at(rest, "content"):
-        yield Part.of(Style.CODE, rest.pop("content"), os.path.splitext(path)[1])
+        yield Part.of(Style.CODE, rest.pop("content"), PurePath(path).suffix)
     elif "new_string" in rest or call.name == "MultiEdit":
         edits = blocks(rest.pop("edits", None)) or [rest]
         yield Part.of(Style.DIFF, "\n".join(line for edit in edits for line in _diff(edit)))

@@ -65,7 +65,7 @@ def answered(call: Entry, stand_in: Entry, output: ToolOutput) -> Entry:
         if call.title in calls.AGENTS:
             given[0] = given[0]._replace(style=Style.MARKDOWN)
         elif call.title == "Read":
-            language = os.path.splitext(call.detail)[1]
+            _, language = os.path.splitext(call.detail)
             given[0] = given[0]._replace(style=Style.CODE, language=language)
     return call._replace(
         parts=(*asked, *given),

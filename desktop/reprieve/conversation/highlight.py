@@ -4,6 +4,8 @@ import functools
 import html
 import re
 from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from pygments import lexers
 from pygments.lexer import Lexer
@@ -35,6 +37,11 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufdd0\ufdd1\ufffc]")
 _PREFERRED = {".h": "c", ".html": "html", ".js": "js", ".sql": "sql", ".xml": "xml", ".txt": ""}
 
 
+class _Span(NamedTuple):
+    name: str
+    text: str
+
+
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
@@ -49,11 +56,12 @@ def highlight(code: str, language: str) -> str:
     if lexer is None or max(map(len, code.split("\n"))) > _LONGEST_LINE:
         return escape(code)
     spans = []
-    for name, tokens in groupby(lexer.get_tokens(code + "\n"), lambda token: _class_of(token[0])):
-        spans.append((name, "".join(text for _, text in tokens)))
+    classed = (_Span(_class_of(kind), text) for kind, text in lexer.get_tokens(code + "\n"))
+    for name, run in groupby(classed, attrgetter("name")):
+        spans.append(_Span(name, "".join(span.text for span in run)))
     if "".join(text for _, text in spans) != code + "\n":  # Console lexers drop what they reject.
         return escape(code)
-    spans[-1] = spans[-1][0], spans[-1][1][:-1]
+    spans[-1] = spans[-1]._replace(text=spans[-1].text[:-1])
     return "".join(
         f'<span class="{name}">{escape(text)}</span>' if name else escape(text)
         for name, text in spans

@@ -187,7 +187,7 @@ def _whole_records(piece: bytes) -> Iterator[tuple[int, int, dict[str, Any]]]:
     while false_starts < _MAX_FALSE_STARTS and (opening := _OPENING.search(text, position)):
         start = opening.start()
         try:
-            position = _DECODER.raw_decode(text, start)[1]
+            _, position = _DECODER.raw_decode(text, start)
         except ValueError:
             position = start + 1
             false_starts += 1

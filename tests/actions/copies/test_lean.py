@@ -1,6 +1,8 @@
 """Lean copies, and continuing from a message."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -170,3 +172,21 @@ def test_tool_output_gives_way_before_any_message(new_session, lean):
     copy = lean(session, "--whole-turns", 1, "--max-tokens", 1000)
     assert spoken(copy) == ["One", "1", "Two", "2"]
     assert [f"Output {call}" in copy.read_text() for call in (0, 8)] == [False, True]
+
+
+KILLED_AT_THE_CHECK = """
+import os
+from reprieve.__main__ import main
+from reprieve.conversation.copies.thread import Thread
+
+Thread.faults = property(lambda thread: os._exit(9))
+main()
+"""
+
+
+def test_a_killed_copy_leaves_no_draft(new_session, home):
+    session = new_session().say("Hello", "Hi")
+    command = [sys.executable, "-c", KILLED_AT_THE_CHECK, "lean", session.id]
+    assert subprocess.run(command).returncode == 9
+    files = (path for path in home.parent.rglob("*") if path.is_file())
+    assert [path for path in files if b"Hello (lean)" in path.read_bytes()] == []

@@ -1,11 +1,9 @@
 """Handing a lean or mended copy to its client. The original is never changed."""
 
-import contextlib
 import itertools
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable
 
 from reprieve import words
 from reprieve.actions import marks as marking
@@ -16,7 +14,6 @@ from reprieve.capture.run import capture_now
 from reprieve.clients.types import Move
 from reprieve.conversation.copies.thread import Thread
 from reprieve.conversation.copies.types import Label
-from reprieve.conversation.loose import LooseFile
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.sessions import describe, lookup
 from reprieve.sessions.moved_projects import new_place
@@ -59,8 +56,13 @@ def hand_over(
     move = Move(source.root, session.id, label.session, project, has_moved)
     path = restorer.transcript_path(move, path)
     destination = Destination(source, move, path)
-    with _drafted(workspace, content) as draft:
-        thread = client.require_copier().thread(LooseFile(draft))
+    disk.make_folder(workspace.folders.cache)
+    # The system removes such a file even if this process is killed.
+    with tempfile.TemporaryFile(dir=workspace.folders.cache) as draft:
+        draft.writelines(content)
+        draft.flush()
+        written = draft.fileno()
+        thread = Thread(client.transcripts.reader, lambda: open(written, "rb", closefd=False))
         if thread.faults or not is_whole(thread):
             fault = next(iter(thread.faults), "some of its text is missing")
             raise ReprieveError(
@@ -70,23 +72,13 @@ def hand_over(
         problems = write_side_files(
             workspace, session.side_files if with_side_files else (), destination
         )
-        with draft.open("rb") as stream:
-            destination.write_transcript(workspace, stream)
+        draft.seek(0)
+        destination.write_transcript(workspace, disk.chunks(draft))
     activity.note(workspace, f"Made the copy “{label.title}”.")
     problems += _archive(workspace, session, label.session, project)
     resume = resume_at(workspace, session, source.root, path, label.session, project)
     notes = describe.resume_notes(client, project)
     return Restored(label.session, inside(source.root, path), resume, False, notes, problems)
-
-
-@contextlib.contextmanager
-def _drafted(workspace: Workspace, content: Iterable[bytes]) -> Iterator[Path]:
-    disk.make_folder(workspace.folders.cache)
-    with tempfile.TemporaryDirectory(prefix="draft-", dir=workspace.folders.cache) as folder:
-        draft = Path(folder, "transcript")
-        with draft.open("wb") as stream:
-            stream.writelines(content)
-        yield draft
 
 
 def _archive(workspace: Workspace, session: Session, id: str, project: str) -> list[str]:

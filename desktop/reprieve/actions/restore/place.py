@@ -1,6 +1,7 @@
 """Where a restored transcript goes: into its old place, or beside what is there under a new id."""
 
 import contextlib
+import posixpath
 import uuid
 from collections.abc import Iterable, Sequence
 
@@ -95,7 +96,7 @@ def _old_paths(session: Session, chosen: Sequence[Transcript]) -> list[str]:
     """Where that file has been, the latest first. Its name goes with its format."""
 
     def name(transcript: Transcript) -> str:
-        return transcript.version.path.rpartition("/")[2].removesuffix(".zst")
+        return posixpath.basename(transcript.version.path).removesuffix(".zst")
 
     paths = [
         t.version.path for t in newest_first(session.transcripts) if name(t) == name(chosen[-1])

@@ -108,19 +108,6 @@ def restore(
     )
 
 
-def restoremessages_in(
-    workspace: Workspace, sessions: Sequence[Session], *, project: str = ""
-) -> list[str]:
-    """Returns the problems. The oldest go first, so that they come back in their old order."""
-    problems = []
-    for session in sorted(sessions, key=lambda session: session.summary.last_activity or 0):
-        try:
-            problems += restore(workspace, session, project=project).problems
-        except ReprieveError as error:
-            problems.append(str(error))
-    return list(dict.fromkeys(problems))
-
-
 def restore_all(
     workspace: Workspace, sessions: Sequence[Session], *, project: str = ""
 ) -> list[str]:

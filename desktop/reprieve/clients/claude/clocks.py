@@ -28,7 +28,7 @@ def _deadline(copy: Copy, retention: Retention) -> Deadline | None:
     # The cleanup passes over linked transcripts and project folders, but follows `projects`.
     clocks = [] if "/" in copy.transcript.link else [(copy.transcript.stamp.mtime, "")]
     # A side file that is a little older than its transcript goes in the same cleanup.
-    first = clocks[0][0] - words.HOUR if clocks else float("inf")
+    first = copy.transcript.stamp.mtime - words.HOUR if clocks else float("inf")
     clocks += [(mtime, part) for _, mtime, part in _side_clocks(copy) if mtime < first]
     if not clocks:
         return None

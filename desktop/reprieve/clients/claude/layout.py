@@ -1,6 +1,7 @@
 """Which of Claude Code's files belong to which session, and where they go."""
 
 import hashlib
+import posixpath
 import re
 import struct
 from collections.abc import Sequence
@@ -87,7 +88,7 @@ def folder_of(path: str) -> str:
 def transcript_path(move: Move, path: str) -> str:
     folder = f"projects/{folder_name(move.project)}" if move.is_elsewhere else folder_of(path)
     is_same = move.new_session == move.session
-    return f"{folder}/{path.rpartition('/')[2] if is_same else f'{move.new_session}.jsonl'}"
+    return f"{folder}/{posixpath.basename(path) if is_same else f'{move.new_session}.jsonl'}"
 
 
 def side_path(move: Move, path: str, transcript: str) -> str:

@@ -1,6 +1,7 @@
 """Codex CLI's files, and where they go. A rollout keeps its name when moved or compressed."""
 
 import os
+import posixpath
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -24,7 +25,8 @@ _ROLLOUT = re.compile(r"rollout-(?:(\d{4})-(\d\d)-(\d\d))?.*\.jsonl(\.zst)?", re
 
 
 def is_memory(path: str) -> bool:
-    return path.partition("/")[0] in _MEMORY
+    top, _, _ = path.partition("/")
+    return top in _MEMORY
 
 
 def folder_of(path: str) -> str:
@@ -44,12 +46,13 @@ def role(path: str) -> FileRole | None:
 
 
 def thread_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return found[0] if (found := UUID.search(name)) else name.partition(".")[0]
+    name = posixpath.basename(path)
+    stem, _, _ = name.partition(".")
+    return found[0] if (found := UUID.search(name)) else stem
 
 
 def side_name(path: str) -> str:
-    is_rollout = _ROLLOUT.fullmatch(path.rpartition("/")[2])
+    is_rollout = _ROLLOUT.fullmatch(posixpath.basename(path))
     return f"subagents/{thread_of(path)}.jsonl" if is_rollout else ""
 
 
@@ -105,7 +108,7 @@ def _usual(name: str) -> str:
 
 
 def _spellings(path: str) -> list[str]:
-    if not _ROLLOUT.fullmatch(name := path.rpartition("/")[2].removesuffix(".zst")):
+    if not _ROLLOUT.fullmatch(name := posixpath.basename(path).removesuffix(".zst")):
         return [path]
     places = path.removesuffix(".zst"), _usual(name), f"{SHELVED}/{name}"
     return [plain + ending for plain in places for ending in ("", ".zst")]

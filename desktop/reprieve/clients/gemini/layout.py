@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -78,7 +79,7 @@ def hashed(project: str) -> str:
 
 def short_id(path: str) -> str:
     """The client deletes together all the files of a project that share it."""
-    return (found[1] or "") if (found := _ENDING.search(path.rpartition("/")[2])) else ""
+    return (found[1] or "") if (found := _ENDING.search(posixpath.basename(path))) else ""
 
 
 def projects(root: Path) -> dict[str, str]:
@@ -110,7 +111,7 @@ def transcript_path(move: Move, path: str) -> str:
     folder = folder_of(path)
     if os.path.isabs(move.project):
         folder = f"tmp/{_slug_of(move.root, move.project) or _new_slug(move.root, move.project)}"
-    name = path.rpartition("/")[2].partition(".unreadable-")[0]
+    name, _, _ = posixpath.basename(path).partition(".unreadable-")
     if move.new_session != move.session:  # Copies are always in the newer format.
         name = _ENDING.sub(f"-{move.new_session[:8]}.jsonl", name)
     return f"{folder}/chats/{name}"

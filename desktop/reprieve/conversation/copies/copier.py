@@ -37,7 +37,7 @@ class Copier(NamedTuple):
 
         Raises `LookupError` if there is no such message.
         """
-        return Thread(self.reader, source, until, stars)
+        return Thread(self.reader, source.open, until, stars)
 
     def write(self, thread: Thread, kept: Iterable[Kept | str], label: Label) -> Iterator[bytes]:
         """A transcript of these pieces. A string is a prompt that marks a gap."""

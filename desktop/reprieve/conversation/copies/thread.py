@@ -30,7 +30,7 @@ from reprieve.conversation.order import Author, Order
 from reprieve.conversation.plain import pretty
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json
-from reprieve.conversation.source import Source
+from reprieve.conversation.streams import Opener
 
 Row = TypeVar("Row", bound=tuple[int, ...])
 
@@ -93,9 +93,9 @@ class Thread(Sequence[Piece]):
     """The pieces in the order in which they were said. Thinking and bookkeeping give none."""
 
     def __init__(
-        self, reader: Reader, source: Source, until: str = "", stars: Collection[str] = ()
+        self, reader: Reader, open: Opener, until: str = "", stars: Collection[str] = ()
     ) -> None:
-        self._reader, self._source = reader, source
+        self._reader, self._open = reader, open
         self._steps = _Table(_StepRow, len(_StepRow._fields))
         self._rows = _Table(_PieceRow, len(_PieceRow._fields))
         self._ids: list[str] = []  # Of each row.
@@ -160,7 +160,7 @@ class Thread(Sequence[Piece]):
 
     def lines(self, items: Iterable[Kept | str]) -> Iterator[Line]:
         """What a copy of these pieces says. A string is a prompt that marks a gap."""
-        with self._source.open() as stream:
+        with self._open() as stream:
             read = self._step_reader(stream)
             step = read(self._rows[self._arranged[0]].step) if self else Step({})
             when = step.time or time.time()
@@ -175,7 +175,7 @@ class Thread(Sequence[Piece]):
 
     def steps(self) -> Iterator[tuple[Step, bool]]:
         """All of the branch, each with whether the API refuses its attachments."""
-        with self._source.open() as stream:
+        with self._open() as stream:
             read = self._step_reader(stream)
             for number in self._live:
                 yield read(number), number in self._refused
@@ -183,7 +183,7 @@ class Thread(Sequence[Piece]):
     def _read(self, order: Order, until: str) -> int | None:
         """Returns the step with which the thread ends, if `until` names one."""
         reader, end = self._reader, None
-        with self._source.open() as stream:
+        with self._open() as stream:
             for found in reader.records(stream):
                 if not isinstance(found, Record):
                     self.damage += found.length
