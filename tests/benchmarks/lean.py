@@ -4,18 +4,23 @@ Run `python -m tests.benchmarks.lean HOME [--only CASE]`. It needs the tests' Cl
 `tests.words` counts the words of plain copies, for every client.
 """
 
+import functools
 import json
 import multiprocessing
+import random
 import statistics
 import subprocess
+import uuid
 from pathlib import Path
 
+from reprieve.conversation.records import iso
 from tests.benchmarks import measuring
 from tests.benchmarks.measuring import MB, reprieve
-from tests.benchmarks.viewer import write_session
+from tests.benchmarks.viewer import WORDS, write_session
+from tests.support.cases import place_case
 from tests.support.claude import NEXT_PROMPT, Claude
 from tests.support.resuming import assert_in_order, assert_paired, spoken
-from tests.support.sessions import FakeSession
+from tests.support.sessions import FakeSession, lines
 
 WITH_TOOLS = ("--stubs", "--whole-turns", 2, "--images", "--max-tokens", 20_000)
 
@@ -52,20 +57,72 @@ def _lean(id, *options):
     return json.loads(reprieve("lean", id, "--json", *options).output)
 
 
-def large(report, options):
+def large(client, report, options):
     for megabytes in (10, 1000):
         with measuring.scratch_home() as home:
-            session = FakeSession(home / ".claude").append(b"")
             with multiprocessing.get_context("spawn").Pool(1) as pool:
-                pool.apply(write_session, (session.path,), {"size": megabytes * MB})
+                id = pool.apply(_write, (client, home, megabytes * MB))
             reprieve("archive")
             reprieve("list")
-            measured = reprieve("lean", session.id)
-            report.note(f"A session of {megabytes} MB", measured)
+            measured = reprieve("lean", id)
+            report.note(f"A session of {megabytes} MB in {client}", measured)
             if megabytes == 10:
                 report.limit("  time", measured.seconds, 1, " s")
             report.limit("  memory", measured.peak / MB, 300, " MB")
 
 
+def _write(client, home, size):
+    """Each turn is a prompt, a reply, a call with its output, and another reply."""
+    if client == "claude":
+        session = FakeSession(home / ".claude").append(b"")
+        write_session(session.path, size=size)
+        return session.id
+    id, path = place_case(home, f"{client}-quoted-framing.jsonl")
+    chance, records = random.Random(1), {"codex": _codex_turn, "gemini": _gemini_turn}[client]
+
+    def prose(words):
+        return " ".join(chance.choices(WORDS, k=words))
+
+    with path.open("ab") as file:
+        while file.tell() < size:
+            output = "\n".join(prose(10) for _ in range(chance.randrange(90)))
+            stamp = {"timestamp": iso(1.8e9 + file.tell() / 1000)}
+            turn = records(prose(20), prose(80), output, prose(70))
+            file.write(lines(*(stamp | record for record in turn)))
+    return id
+
+
+def _codex_turn(prompt, reply, output, ending):
+    def item(**payload):
+        return {"type": "response_item", "payload": payload}
+
+    def twice(role, event, text):
+        yield item(type="message", role=role, content=[{"type": "text", "text": text}])
+        yield {"type": "event_msg", "payload": {"type": event, "message": text}}
+
+    call = f"call_{uuid.uuid4().hex[:24]}"
+    yield from twice("user", "user_message", prompt)
+    yield from twice("assistant", "agent_message", reply)
+    yield item(type="function_call", call_id=call, name="shell", arguments='{"cmd": "make test"}')
+    yield item(type="function_call_output", call_id=call, output=output)
+    yield {"type": "event_msg", "payload": {"type": "exec_command_end", "stdout": output}}
+    yield from twice("assistant", "agent_message", ending)
+
+
+def _gemini_turn(prompt, reply, output, ending):
+    def message(type, content, **more):
+        return {"id": str(uuid.uuid4()), "type": type, "content": content, **more}
+
+    named = {"id": uuid.uuid4().hex, "name": "run_shell_command"}
+    result = [{"functionResponse": {**named, "response": {"output": output}}}]
+    call = {**named, "args": {"command": "make test"}, "status": "success", "result": result}
+    yield message("user", [{"text": prompt}])
+    yield (first := message("gemini", reply, model="gemini-2.5-pro"))
+    yield first | {"toolCalls": [call]}
+    yield message("user", result)
+    yield message("gemini", ending, model="gemini-2.5-pro")
+
+
 if __name__ == "__main__":
-    measuring.main(__doc__, {"home": every_session, "large": large})
+    by_client = {name: functools.partial(large, name) for name in ("claude", "codex", "gemini")}
+    measuring.main(__doc__, {"home": every_session, **by_client})
