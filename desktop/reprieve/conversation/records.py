@@ -30,7 +30,9 @@ def value_at(value: object, *path: str) -> object:
 
 
 def object_at(value: object, *path: str) -> Json:
-    return found if isinstance(found := value_at(value, *path), dict) else {}
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def blocks(content: object) -> list[Json]:

@@ -21,16 +21,19 @@ class TitleChooser:
     def __init__(self, reader: Reader, text: str = "", rank: int = Rank.NONE) -> None:
         self._reader = reader
         self._best = Title(text, rank)
+        self._is_settled = rank >= Rank.PROMPT  # No later prompt can give a better title.
         self._unproven: list[Title] = []
 
     def take(self, step: Step, *, is_inherited: bool = False) -> None:
         """What a fork inherited tells only of its original, so anything of its own is better."""
+        if self._is_settled and not step.title:
+            return
         highest = Rank.VAGUE if is_inherited else Rank.RENAMED
         if step.title and step.title.about:
             self._unproven.append(step.title)
         elif step.title:
             self._offer(step.title, highest)
-        elif self._best.rank < Rank.PROMPT and not step.is_subagent:
+        elif not step.is_subagent:
             for item in self._reader.items(step):
                 if isinstance(item, Message) and (item.title or item.kind is Kind.USER):
                     self._offer(item.title or _title_in(item.text), highest)
@@ -50,4 +53,4 @@ class TitleChooser:
         else:
             is_better = rank > Rank.PROMPT
         if text and is_better:
-            self._best = Title(text, rank)
+            self._best, self._is_settled = Title(text, rank), rank >= Rank.PROMPT

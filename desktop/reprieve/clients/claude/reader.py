@@ -1,5 +1,6 @@
 """What each record of a Claude Code transcript says."""
 
+import functools
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -85,16 +86,18 @@ class ClaudeReader(Reader):
         elif _is_queued(record):
             id = f"{QUEUED}{zlib.crc32(pretty(record).encode()):08x}"
         is_subagent = bool(record.get("isSidechain"))
-        return (Step(record, id, time, identity, model, is_subagent, title, refusal),)
+        is_told_by_type = not (identity or "subtype" in record or "attachment" in record)
+        items = _bookkeeping_of_type(kind) if is_told_by_type else ()
+        return (Step(record, id, time, identity, model, is_subagent, title, refusal, items),)
 
     def parse(self, step: Step) -> Iterator[Item]:
         record = step.data
-        kind, attached = text_at(record, "type"), object_at(record, "attachment")
+        kind = text_at(record, "type")
         if kind == "assistant":
             return _from_assistant(record)
         if kind == "user":
             return _from_user(value_at(record, "message", "content"), record)
-        if attached.get("type") == "queued_command":
+        if (attached := object_at(record, "attachment")).get("type") == "queued_command":
             return _from_user(attached.get("prompt"), attached)
         return _from_queue(record) if _is_queued(record) else _from_client(record, kind, attached)
 
@@ -124,6 +127,13 @@ class ClaudeReader(Reader):
 def is_warm_up(first: Json) -> bool:
     """Releases around 2.0 started idle subagents with this prompt, to fill their cache."""
     return bool(first.get("isSidechain")) and text_at(first, "message", "content") == "Warmup"
+
+
+@functools.lru_cache(2**6)
+def _bookkeeping_of_type(kind: str) -> Sequence[Item]:
+    """Nearly half of all records need no more parsing than this."""
+    is_bookkeeping = kind != "queue-operation" and _BOOKKEEPING.fullmatch(kind)
+    return (bookkeeping(kind),) if is_bookkeeping else ()
 
 
 def _is_queued(record: Json) -> bool:
