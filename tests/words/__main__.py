@@ -6,6 +6,7 @@ concerned, then the totals, and exits with 1 if there was a fault.
 
 import argparse
 import contextlib
+import json
 import shutil
 import statistics
 import sys
@@ -18,6 +19,7 @@ import pytest
 from tests.support.commands import PROGRAM, skip_welcome
 from tests.support.desktop import Desktop
 from tests.support.isolation import isolate
+from tests.support.sessions import lines
 from tests.support.waiting import wait_for
 from tests.words.count import PLACES, count, reprieve, sessions_in
 from tests.words.resuming import CLIENTS, faults_on_resuming
@@ -64,6 +66,8 @@ def _resume(home, sessions, copies):
         if copy := copies.get(session.id):
             if session.client == "gemini":
                 _move_to_project(Path(copy["path"]), clients["gemini"])
+            elif session.client == "codex":
+                _give_to_the_mock(Path(copy["path"]))
             yield from faults_on_resuming(clients[session.client], session, copy["id"])
 
 
@@ -72,6 +76,14 @@ def _move_to_project(copy, gemini):
     (chats := gemini.root / "tmp/project/chats").mkdir(parents=True, exist_ok=True)
     (chats.parent / ".project_root").write_text(str(gemini.project))
     copy.rename(chats / copy.name)
+
+
+def _give_to_the_mock(copy):
+    """Codex CLI resumes a session only with the provider that its header names."""
+    first, _, rest = copy.read_bytes().partition(b"\n")
+    header = json.loads(first)
+    header["payload"]["model_provider"] = "mock"
+    copy.write_bytes(lines(header) + rest)
 
 
 def _report(sessions, result, has_resumed):

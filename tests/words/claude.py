@@ -19,6 +19,7 @@ _REFUSAL = re.compile(
     r"(.*?)(?:\n\nNote: The user's next message.*)?",
     re.DOTALL,
 )
+_CAVEAT = "Caveat: The messages"
 _OWN_ERRANDS = ("agent-acompact-", "agent-aprompt_suggestion-")
 
 
@@ -83,10 +84,16 @@ def _each_once(records):
 
 def _rewound(records):
     """The ids of each prompt that a later one with the same parent replaced, and what followed."""
+    # Early releases put one caveat before every command and write it once, so it has many children.
+    caveats = {
+        record.get("uuid")
+        for record in records
+        if any(one.role is Role.CLIENT and one.text.startswith(_CAVEAT) for one in _said_by(record))
+    }
     prompts = [
         record
         for record in records
-        if record.get("type") == "user" and record.get("parentUuid")
+        if record.get("type") == "user" and record.get("parentUuid") not in (None, *caveats)
         if any(one.how in ("prompt", "command") for one in _said_by(record))
     ]
     last = {record["parentUuid"]: record["uuid"] for record in prompts}
@@ -148,7 +155,7 @@ def _typed(text, how, is_added=False, is_to_subagent=False):
         yield Said(Role.CLIENT, _TEAMMATE.sub("", text), "added")
     elif _NOTICE.match(text):
         yield Said(Role.CLIENT, text, "notice")
-    elif is_added or text.startswith("Caveat: The messages"):
+    elif is_added or text.startswith(_CAVEAT):
         yield Said(Role.CLIENT, text, "added")
     elif text.startswith(("<command-name>", "<command-message>")):
         yield Said(Role.COMMAND, _inside("command-name", text), "command")

@@ -18,6 +18,7 @@ _ADDED = re.compile(
     r"|skill)\b.*</\1>|</?image\b[^>]*>|# AGENTS\.md instructions( for |\n).*",
     re.DOTALL,
 )
+_NOTIFICATION = "<subagent_notification>"
 _REQUEST = "## My request for Codex:"
 _NOT_SPOKEN = re.compile(r"</?proposed_plan>|<oai-mem-citation>.*?</oai-mem-citation>", re.DOTALL)
 _ID_LENGTH = 36
@@ -107,24 +108,33 @@ def _is_also_an_event(one):
 
 
 def _typed(text, is_instructed):
-    inside = text.strip().partition("\n")[2].rpartition("\n")[0]
     if _ADDED.fullmatch(text.strip()):
         yield Said(Role.CLIENT, text, "added")
     elif text.startswith("<user_shell_command>"):
         command = re.search("<command>(.*?)</command>", text, re.DOTALL)[1]
         yield Said(Role.COMMAND, command, "command", is_live=False)
-    elif text.startswith("<subagent_notification>"):
-        status = parsed(inside)["status"]
-        for report in filter(None, status.values() if isinstance(status, dict) else ()):
-            yield Said(Role.AGENT, report, "report")
+    elif text.startswith(_NOTIFICATION):
+        yield from (Said(Role.AGENT, report, "report") for report in reports_in(text))
     elif text.startswith("<send_user_message_question_reply>"):
-        yield from (Said(Role.USER, reply["answer"], "answer") for reply in parsed(inside))
+        yield from (Said(Role.USER, reply["answer"], "answer") for reply in _between_tags(text))
     elif is_instructed:
         yield Said(Role.AGENT, text, "instructions")
     else:
         context, _, request = text.rpartition(_REQUEST)
         yield Said(Role.CLIENT, context, "added")
         yield Said(Role.USER, request, "prompt")
+
+
+def reports_in(text):
+    """What subagents reported, if the text is the client's notification of that."""
+    status = _between_tags(text)["status"] if text.startswith(_NOTIFICATION) else None
+    return list(filter(None, status.values())) if isinstance(status, dict) else []
+
+
+def _between_tags(text):
+    """The JSON between a first line and a last."""
+    _opening, *inside, _closing = text.strip().split("\n")
+    return parsed("\n".join(inside))
 
 
 def _answers(output):

@@ -6,6 +6,7 @@ from tests.support import others
 from tests.support.claude import Claude
 from tests.support.claude.mock_api import blocks
 from tests.support.sandbox import ClientError
+from tests.words.codex import reports_in
 from tests.words.count import Fault, compare, live
 from tests.words.places import Shown
 from tests.words.said import Role
@@ -18,7 +19,8 @@ def faults_on_resuming(client, session, copy):
     try:
         messages = _MESSAGES[session.client](client.resume(copy))
     except ClientError as error:
-        return [Fault(session.id, "request", "not resumed", str(error))]
+        _warnings, _, last_line = str(error).strip().rpartition("\n")
+        return [Fault(session.id, "request", "not resumed", last_line)]
     sent = [Shown(Role.USER if role == "user" else Role.ASSISTANT, text) for role, text in messages]
     sent += [Shown(None, text) for role, text in sent if role is Role.USER]
     found = compare(live(session), sent, is_exact=False)
@@ -37,7 +39,8 @@ def _to_gemini(sent):
 
 def _to_codex(sent):
     for item in json.loads(sent):
-        yield from ((item.get("role"), part.get("text", "")) for part in item.get("content") or ())
+        for text in (part.get("text", "") for part in item.get("content") or ()):
+            yield item.get("role"), "\n".join(reports_in(text)) or text
 
 
 _MESSAGES = {"claude": _to_claude, "gemini": _to_gemini, "codex": _to_codex}
