@@ -4,6 +4,7 @@ import itertools
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable
+from typing import BinaryIO
 
 from reprieve import words
 from reprieve.actions import marks as marking
@@ -61,8 +62,11 @@ def hand_over(
     with tempfile.TemporaryFile(dir=workspace.folders.cache) as draft:
         draft.writelines(content)
         draft.flush()
-        written = draft.fileno()
-        thread = Thread(client.transcripts.reader, lambda: open(written, "rb", closefd=False))
+
+        def reopen() -> BinaryIO:
+            return open(draft.fileno(), "rb", closefd=False)
+
+        thread = Thread(client.transcripts.reader, reopen)
         if thread.faults or not is_whole(thread):
             fault = next(iter(thread.faults), "some of its text is missing")
             raise ReprieveError(
@@ -72,8 +76,9 @@ def hand_over(
         problems = write_side_files(
             workspace, session.side_files if with_side_files else (), destination
         )
-        draft.seek(0)
-        destination.write_transcript(workspace, disk.chunks(draft))
+        with reopen() as stream:
+            stream.seek(0)
+            destination.write_transcript(workspace, disk.chunks(stream))
     activity.note(workspace, f"Made the copy “{label.title}”.")
     problems += _archive(workspace, session, label.session, project)
     resume = resume_at(workspace, session, source.root, path, label.session, project)

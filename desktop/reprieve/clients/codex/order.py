@@ -1,5 +1,7 @@
 """Which of a rollout's records repeat another, were rolled back, or were compacted away."""
 
+import itertools
+from array import array
 from typing import NamedTuple
 
 from reprieve.clients.codex import records, speech
@@ -25,13 +27,15 @@ class CodexOrder(Order):
         self._last: _Said | None = None
         self._review: int | None = None
         self._prompts: list[int] = []  # The first step of each.
-        self._context: dict[int, int] = {}  # A hash of each prompt and reply that the model sees.
+        # Each prompt and reply that the model sees, and a hash of its text.
+        self._context, self._hashes = array("i"), array("q")
 
     def add(self, step: Step, items: list[Item]) -> int | None:
         number, record = self.count, step.data
         said = [item for item in step.items if isinstance(item, Message)]
         if said and said[0].kind in SPEECH:
-            self._context[number] = hash(said[0].text.strip())
+            self._context.append(number)
+            self._hashes.append(hash(said[0].text.strip()))
             if self._is_subagent() and not self.is_inherited(step):
                 self.authors[number] = INSTRUCTIONS
         if said and (twin := speech.twin_in(record)):
@@ -79,7 +83,9 @@ class CodexOrder(Order):
             self.repeats[last.number] = self.count
         history = blocks(value_at(record, "payload", "replacement_history"))
         kept = {hash(said.text.strip()) for item in history for said in speech.speech_in(item)}
-        self._context = {number: text for number, text in self._context.items() if text in kept}
+        stays = [text in kept for text in self._hashes]
+        self._context = array("i", itertools.compress(self._context, stays))
+        self._hashes = array("q", itertools.compress(self._hashes, stays))
         self.forgotten, self._last = Compacted(self.count, set(self._context)), None
 
     def _take_event(self, event: Json, goal: str) -> None:

@@ -54,6 +54,8 @@ class Twin(NamedTuple):
             return False
         if self.is_item == earlier.is_item:  # Only the prompt of a review is announced twice.
             return self == earlier and not (self.is_item or self.is_reply)
+        if self.text == earlier.text:
+            return True
         item, event = (self, earlier) if self.is_item else (earlier, self)
         if self.is_reply:
             return letters(_PLAN.sub("", item.text)) == letters(_PLAN.sub("", event.text))

@@ -5,6 +5,7 @@ is read again when it is written.
 """
 
 import functools
+import struct
 import time
 from array import array
 from collections import Counter
@@ -75,18 +76,18 @@ class _Output(NamedTuple):
 
 
 class _Table(Generic[Row]):
-    def __init__(self, row: Callable[..., Row], width: int) -> None:
-        self._row, self._width, self._numbers = row, width, array("q")
+    """Rows of numbers, packed as `struct` does by that format."""
 
-    def __len__(self) -> int:
-        return len(self._numbers) // self._width
+    def __init__(self, row: Callable[..., Row], format: str) -> None:
+        self._row, self._struct, self._packed = row, struct.Struct(f"={format}"), bytearray()
 
     def __getitem__(self, at: int) -> Row:
-        return self._row(*self._numbers[at * self._width : (at + 1) * self._width])
+        return self._row(*self._struct.unpack_from(self._packed, at * self._struct.size))
 
     def __setitem__(self, at: int, row: Row) -> None:
         """It may lie just past the end."""
-        self._numbers[at * self._width : (at + 1) * self._width] = array("q", row)
+        size = self._struct.size
+        self._packed[at * size : (at + 1) * size] = self._struct.pack(*row)
 
 
 class Thread(Sequence[Piece]):
@@ -96,8 +97,8 @@ class Thread(Sequence[Piece]):
         self, reader: Reader, open: Opener, until: str = "", stars: Collection[str] = ()
     ) -> None:
         self._reader, self._open = reader, open
-        self._steps = _Table(_StepRow, len(_StepRow._fields))
-        self._rows = _Table(_PieceRow, len(_PieceRow._fields))
+        self._steps = _Table(_StepRow, "qiiiii")
+        self._rows = _Table(_PieceRow, "biiiiq?ii")
         self._ids: list[str] = []  # Of each row.
         self._models: list[str] = []
         self._reads: dict[int, tuple[str, bool]] = {}
@@ -206,7 +207,7 @@ class Thread(Sequence[Piece]):
             self._starred.append(number)
         self.refusal = step.refusal or self.refusal
         self.title = step.title.text if step.title and not step.title.about else self.title
-        first, tokens = len(self._rows), 0
+        first, tokens = len(self._ids), 0
         for at, item in enumerate(items):
             if isinstance(item, ToolCall):
                 tokens += self._take_call(number, at, step, item)
@@ -218,7 +219,7 @@ class Thread(Sequence[Piece]):
             if item.attachments:
                 self._images[number] += len(item.attachments)
                 tokens += len(item.attachments) * TOKENS_PER_IMAGE
-        pieces = len(self._rows) - first
+        pieces = len(self._ids) - first
         self._steps[number] = _StepRow(record.offset, record.length, slot, tokens, first, pieces)
 
     def _take_message(self, number: int, at: int, step: Step, message: Message) -> int:
