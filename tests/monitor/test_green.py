@@ -4,8 +4,12 @@ import shutil
 
 import pytest
 
+from reprieve.actions import verify
 from reprieve.clients import CLIENTS
-from tests.archive.handling import flip, forget, own_folder, root, stored
+from reprieve.errors import ArchiveUnusableError
+from reprieve.monitor.upkeep import upkeep
+from reprieve.workspace import perform
+from tests.archive.handling import flip, forget, month, own_folder, root, stored
 from tests.support.damage import spoil
 
 
@@ -180,3 +184,31 @@ def test_lost_messages_are_not_promised_from_an_archive_that_lacks_them(
         flip(stored(), -9)
         reprieve("verify", status=1)
     assert "still has" not in reprieve.reasons()
+
+
+def test_damage_that_a_repair_met_before_it_failed_is_danger(session, reprieve, monkeypatch):
+    def fail(*arguments):
+        raise ArchiveUnusableError("The disk is full.")
+
+    flip(stored(session.id), -9)
+    monkeypatch.setattr(verify, "repair_file", fail)
+    reprieve("verify", "--repair", status=1)
+    assert reprieve.state() == "danger"
+
+
+@pytest.mark.parametrize("action", [verify.verify, upkeep], ids=["verify", "daily check"])
+@pytest.mark.parametrize("place", [stored, month], ids=["stored file", "ledger"])
+def test_damage_that_a_check_met_before_it_was_stopped_is_danger(
+    place, action, session, new_session, reprieve, monkeypatch
+):
+    def stop(doing, done, total):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("reprieve.monitor.upkeep.CYCLE", 1)
+    harmed = place()
+    new_session().say("Later")
+    reprieve("archive")
+    flip(harmed, 20)
+    with pytest.raises(KeyboardInterrupt):
+        perform(action, stop)
+    assert reprieve.state() == "danger"

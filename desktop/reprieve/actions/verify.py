@@ -70,9 +70,9 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
             reconcile_all(workspace)
         # The catalog may remember entries that the ledger has lost, and so hide the loss.
         workspace.ledger_index.catch_up(afresh=True)
-    if before.damage and repair:
+    if repairs := bool(before.damage and repair):
         _repair(workspace, before.damage)
-    if repair if before.damage else not before.is_complete:
+    if repairs or not (before.damage or before.is_complete):
         known = workspace.state.archive.get().damage
         after = _check(workspace)
     left = [damage.file for damage in after.damage]

@@ -42,20 +42,35 @@ def check(
     progress: Progress,
     is_wanted: Callable[[Version], bool] = lambda version: True,
 ) -> Findings:
-    """Read the wanted versions and every ledger. `reached` is how far each is known to go."""
+    """Read the wanted versions and every ledger. `reached` is how far each is known to go.
+
+    The first damage is noted at once, in case the check or a repair after it is cut off.
+    """
     listing = _Listing(archive, reached)
+    damage: list[ArchiveDamage] = []
+
+    def add(found: ArchiveDamage) -> None:
+        if not damage:
+            archive.check()
+            archive.note_damage(found.file)
+        damage.append(found)
+
+    for flaw in listing.flaws:
+        add(flaw)
     versions = list(filter(is_wanted, listing.frames))
-    damage, length = list(listing.flaws), sum(map(listing.length, versions))
+    length = sum(map(listing.length, versions))
     meter = Meter(progress, "Checking", length)
     problems = in_parallel(lambda v: _problem(archive, v, listing.of(v)), versions)
     for version, problem in zip(versions, problems, strict=True):
         if problem:
-            damage.append(ArchiveDamage(version.file, problem, version))
+            add(ArchiveDamage(version.file, problem, version))
         meter.advance(listing.length(version))
     archive.check()  # A drive that was pulled out meanwhile is not a thousand lost files.
     named = {found.file for found in damage}
     unlisted = dict(_unlisted(archive, listing))
-    damage += [found for found, is_loss in unlisted.items() if is_loss and found.file not in named]
+    for found, is_loss in unlisted.items():
+        if is_loss and found.file not in named:
+            add(found)
     return Findings(damage, len(versions), length, is_complete=not unlisted)
 
 

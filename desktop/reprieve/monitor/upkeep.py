@@ -65,8 +65,9 @@ def _check_a_share(workspace: Workspace) -> list[str]:
         return zlib.crc32(version.file.encode()) % CYCLE in shares
 
     if not (has_news := workspace.needs_check()):
+        known = set(workspace.state.archive.get().damage)
         damage = check(workspace.archive, workspace.reached(), workspace.progress, is_due).damage
-        has_news = not {found.file for found in damage} <= set(workspace.state.archive.get().damage)
+        has_news = not {found.file for found in damage} <= known
         if not damage:
             activity.note(workspace, "Checked the day's share of the archive: all is sound.")
     left = verify_archive(workspace, repair=True).damaged if has_news else []
