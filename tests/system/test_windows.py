@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from reprieve.archive import prefix
 from reprieve.capture.scan import walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart, disk, paths, scheduler, sharing
@@ -22,11 +21,11 @@ from tests.support.sessions import FakeSession, age
 
 def test_a_client_can_move_and_delete_a_file_that_is_being_read(tmp_path):
     (file := tmp_path / "é 東.jsonl").write_bytes(b"one\r\n\x1atwo")
-    with prefix.open_source(str(file)) as stream:
+    with sharing.open_to_read(str(file)) as stream:
         file.rename(tmp_path / "moved").unlink()
         assert stream.read() == b"one\r\n\x1atwo"
     with pytest.raises(FileNotFoundError, match="jsonl"):
-        prefix.open_source(str(file))
+        sharing.open_to_read(str(file))
 
 
 def test_a_write_outwaits_a_reader(tmp_path):

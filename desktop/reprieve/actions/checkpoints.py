@@ -12,6 +12,7 @@ from reprieve.actions.copies.trim import Options
 from reprieve.actions.memory import MemoryFile
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
+from reprieve.archive.names import tag
 from reprieve.errors import ReprieveError
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
@@ -138,4 +139,4 @@ def _is_as_now(workspace: Workspace, file: MemoryFile, number: int) -> bool:
 
 
 def _tag(file: MemoryFile) -> str:
-    return hashlib.sha256("/".join(file.key).encode()).hexdigest()[:8]
+    return tag("/".join(file.key))

@@ -25,7 +25,7 @@ from reprieve.capture.sources import (
 from reprieve.catalog.ledger_index import Stage
 from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
-from reprieve.system.paths import from_text, inside, shown
+from reprieve.system.paths import from_text, full_path, inside, shown
 from reprieve.workspace import Workspace, activity
 
 LARGEST_SHOWN = 2 * 10**6
@@ -91,7 +91,7 @@ def memory_files(workspace: Workspace) -> list[MemoryFile]:
 
 def find_memory(workspace: Workspace, given: str) -> MemoryFile:
     """The memory file with this path, or with enough of its end to tell it from the others."""
-    known, path = memory_files(workspace), os.path.abspath(os.path.expanduser(given))
+    known, path = memory_files(workspace), full_path(given)
     exact = [f for f in known if f.path == path or (f.live and f.live.found.location == path)]
     match exact[:1] or [file for file in known if file.path.endswith(os.sep + given)]:
         case [file]:
@@ -201,8 +201,7 @@ def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
         )
     capture_or_fail(workspace, live)
     try:
-        disk.make_folder(target.parent)
-        disk.replace_file(target, content(workspace, stage))
+        disk.provide_file(target, content(workspace, stage))
     except OSError as error:
         raise ReprieveError(f"{shown(target)} could not be written: {explain(error)}.") from error
     capture_now(workspace, [found for found in Scan(workspace).files if found.key == key])

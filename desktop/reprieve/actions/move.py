@@ -133,8 +133,7 @@ def _copy(source: Path, target: Path) -> None:
                 written.update(chunk)
                 yield chunk
 
-    disk.make_folder(target.parent)
-    disk.replace_file(target, content())
+    disk.provide_file(target, content())
     disk.drop_cache(target)
     with target.open("rb") as stream:
         if hashlib.file_digest(stream, "sha256").digest() != written.digest():

@@ -10,7 +10,7 @@ from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system.credentials import is_credential
-from reprieve.system.paths import is_within, shown
+from reprieve.system.paths import full_path, is_within, shown
 from reprieve.workspace import Workspace
 
 HUGE = 200 * 10**6
@@ -31,7 +31,7 @@ class Extent(NamedTuple):
 
 def measure_memory(workspace: Workspace, given: str) -> Extent:
     """What adding a path would archive. Raises if it cannot be added."""
-    path = os.path.abspath(os.path.expanduser(given))
+    path = full_path(given)
     real = os.path.realpath(path)
     if not os.path.exists(path):
         raise ReprieveError(f"There is no {shown(path)}. Choose a file or folder that exists.")
@@ -50,13 +50,13 @@ def measure_memory(workspace: Workspace, given: str) -> Extent:
 
 def add_memory(workspace: Workspace, given: str, *, at_once: bool = False) -> list[str]:
     """Archive a path from the next pass on, or at once. Returns the problems."""
-    _set_own(workspace, Path(os.path.abspath(os.path.expanduser(given))), True)
+    _set_own(workspace, Path(full_path(given)), True)
     return capture(workspace, Scan(workspace)).problems if at_once else []
 
 
 def remove_memory(workspace: Workspace, given: str) -> None:
     """Stop archiving a path. What is archived of it stays."""
-    path = Path(os.path.abspath(os.path.expanduser(given)))
+    path = Path(full_path(given))
     if path not in workspace.settings.memory:
         raise ReprieveError(f"{shown(path)} is not among the paths that you added.")
     _set_own(workspace, path, False)

@@ -5,11 +5,12 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from posixpath import basename
 from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.sync.status import mirror_statuses
-from reprieve.archive import check, frames, ledger, prefix, reader
+from reprieve.archive import check, frames, ledger, reader
 from reprieve.archive.check import ArchiveDamage
 from reprieve.archive.repair import repair_file
 from reprieve.archive.versions import Frame, Version
@@ -18,6 +19,7 @@ from reprieve.capture.scan import Scan
 from reprieve.errors import ArchiveUnusableError, DamageError
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
+from reprieve.system import sharing
 from reprieve.workspace import Workspace, activity
 
 
@@ -83,13 +85,8 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
         return Finding(damage, [s for s in sessions if damage.file in s.stored_files])
 
     repaired = [finding(damage) for damage in before.damage if damage.file not in left]
-    verified = Verified(
-        list(map(finding, after.damage)),
-        repaired,
-        after.files,
-        after.length,
-        is_behind=_is_behind(workspace),
-    )
+    damaged, is_behind = list(map(finding, after.damage)), _is_behind(workspace)
+    verified = Verified(damaged, repaired, after.files, after.length, is_behind=is_behind)
     done = f" Repaired {words.count(len(repaired), 'place')}." if repaired else ""
     activity.note(workspace, verified.text + done, failed=bool(left))
     return verified
@@ -106,9 +103,9 @@ def _check(workspace: Workspace) -> check.Findings:
 def _sync(workspace: Workspace, *, check: bool) -> list[str]:
     if not (mirrors := workspace.settings.mirrors.values()):
         return []
-    from reprieve.actions.sync.run import sync
+    from reprieve.actions.sync.run import ALL, sync
 
-    outcomes = (sync(workspace, m, lambda bundles: bundles if check else ()) for m in mirrors)
+    outcomes = (sync(workspace, m, ALL if check else 0) for m in mirrors)
     return [problem for synced in outcomes for problem in synced.problems]
 
 
@@ -145,9 +142,9 @@ class _Donors:
         self._workspace, self._last_resort = workspace, last_resort
         self._live, self._versions = defaultdict(list), defaultdict(list)
         for file in Scan(workspace).files:
-            self._live[_name(file.found.path)].append(file.found.location)
+            self._live[basename(file.found.path)].append(file.found.location)
         for version in workspace.ledger_index.versions():
-            self._versions[_name(version.path)].append(version)
+            self._versions[basename(version.path)].append(version)
 
     def find(self, version: Version, frame: Frame) -> bytes | None:
         offers = itertools.chain(self._offers(version, frame), self._last_resort(version, frame))
@@ -155,11 +152,11 @@ class _Donors:
 
     def _offers(self, version: Version, frame: Frame) -> Iterator[bytes]:
         yield b""
-        for location in self._live[_name(version.path)]:
-            with contextlib.suppress(OSError), prefix.open_source(location) as stream:
+        for location in self._live[basename(version.path)]:
+            with contextlib.suppress(OSError), sharing.open_to_read(location) as stream:
                 stream.seek(frame.offset)
                 yield stream.read(frame.length)
-        for other in self._versions[_name(version.path)]:
+        for other in self._versions[basename(version.path)]:
             listed = self._workspace.ledger_index.frames(other)
             with (
                 contextlib.suppress(DamageError),
@@ -167,7 +164,3 @@ class _Donors:
             ):
                 stream.seek(frame.offset)
                 yield stream.read(frame.length)
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

@@ -7,14 +7,9 @@ from typing import BinaryIO
 from reprieve.archive import frames
 from reprieve.archive.frames import Chunk
 from reprieve.archive.versions import Frame
-from reprieve.system import sharing
 from reprieve.system.walk import Stamp
 
 QUICK_ABOVE = 64 * 10**6
-
-
-def open_source(location: str) -> BinaryIO:
-    return sharing.open_to_read(location)
 
 
 def starts_with(source: BinaryIO, listed: Sequence[Frame], *, quick: bool = False) -> bool:

@@ -10,6 +10,7 @@ from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.capture.sources import LiveFile
 from reprieve.catalog.live_files import FileMatch
+from reprieve.system import sharing
 from reprieve.system.progress import Meter
 from reprieve.system.threads import in_parallel
 from reprieve.system.walk import Stamp
@@ -85,7 +86,7 @@ def _compare(
     quick: bool,
     deep: bool,
 ) -> Change:
-    with prefix.open_source(file.found.location) as source:
+    with sharing.open_to_read(file.found.location) as source:
         stamp = Stamp.of(os.fstat(source.fileno()))
         quick = quick and is_busy(stamp)
         change = Change(file, stamp, newest, proved=not stamp.changed_within(_RACY))

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from reprieve.archive import prefix
 from reprieve.capture.sources import ClientFolder
 from reprieve.clients.parts import Client
 from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError
+from reprieve.system import sharing
 from reprieve.system.paths import is_within
 from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
@@ -97,7 +97,7 @@ def is_excluded(path: str, exclude: Sequence[Path]) -> bool:
 def _project(client: Client, file: Found) -> str | None:
     """Empty if the transcript names none, and None if it cannot tell yet."""
     try:
-        with unpacked(prefix.open_source(file.location), file.path) as stream:
+        with unpacked(sharing.open_to_read(file.location), file.path) as stream:
             for length in _STARTS:
                 stream.seek(0)
                 start = stream.read(length)

@@ -10,6 +10,7 @@ from reprieve.archive.versions import Frame, Version, frame_entry
 from reprieve.archive.writer import ArchiveWriter
 from reprieve.capture.changes import Change
 from reprieve.errors import ArchiveUnusableError
+from reprieve.system import sharing
 from reprieve.system.paths import to_text
 from reprieve.system.threads import in_parallel
 from reprieve.workspace import Workspace
@@ -67,7 +68,7 @@ def _append(writer: ArchiveWriter, job: Stored) -> Stored:
     def pieces() -> Generator[Chunk, None, None]:
         nonlocal job
         try:
-            with prefix.open_source(job.change.file.found.location) as source:
+            with sharing.open_to_read(job.change.file.found.location) as source:
                 yield from prefix.read_on(source, job.change.stamp, shared, stop)
         except OSError as error:
             job = job._replace(failure=error)

@@ -14,12 +14,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reprieve import words
-from reprieve.archive import prefix
 from reprieve.archive.names import tag
 from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change
 from reprieve.capture.sources import Key, LiveFile, Source
-from reprieve.system import disk
+from reprieve.system import disk, sharing
 from reprieve.system.paths import from_text
 from reprieve.system.walk import Found, Stamp
 from reprieve.workspace import Workspace
@@ -115,7 +114,7 @@ def is_rationed(newest: Version | None) -> bool:
 
 
 def _content(change: Change) -> Iterator[bytes]:
-    with prefix.open_source(change.file.found.location) as source:
+    with sharing.open_to_read(change.file.found.location) as source:
         yield from disk.chunks(source)
         if Stamp.of(os.fstat(source.fileno())) != change.stamp:
             raise OSError("It changed while it was copied")
@@ -123,12 +122,12 @@ def _content(change: Change) -> Iterator[bytes]:
 
 def _stamp_if_superseding(file: LiveFile, copies: Iterable[LiveFile]) -> Stamp | None:
     """The live file's stamp, if it is no smaller than any copy and has all their text in order."""
-    with contextlib.suppress(OSError), prefix.open_source(file.found.location) as live:
+    with contextlib.suppress(OSError), sharing.open_to_read(file.found.location) as live:
         stamp = Stamp.of(os.fstat(live.fileno()))
         for copy in copies:
             if copy.found.stamp.size > stamp.size:
                 return None
-            with prefix.open_source(copy.found.location) as held:
+            with sharing.open_to_read(copy.found.location) as held:
                 rest = _texts(live)
                 if not all(text in rest for text in _texts(held)):
                     return None

@@ -8,8 +8,7 @@ from collections import Counter
 from reprieve import __version__, words
 from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
-from reprieve.monitor.health import assess
-from reprieve.sessions.survey import survey
+from reprieve.monitor.status import status
 from reprieve.system.frozen import is_frozen
 from reprieve.workspace import Workspace
 
@@ -23,15 +22,14 @@ _MOST_LINES = 60
 
 
 def diagnostics(workspace: Workspace) -> str:
-    tray_running = workspace.is_tray_running()
-    found = survey(workspace, tray_running=tray_running)
-    health = assess(workspace, found, tray_running=tray_running)
+    asked = status(workspace)
+    found, health = asked.survey, asked.health
     versions = workspace.ledger_index.versions()
     facts = {
         "Reprieve": f"{__version__}, installed as an app" if is_frozen() else __version__,
         "System": platform.platform(),
         "Python": f"{platform.python_version()}, SQLite {sqlite3.sqlite_version}",
-        "Tray": "running" if tray_running else "not running",
+        "Tray": "running" if workspace.is_tray_running() else "not running",
         "Health": [health.level, *(reason.kind for reason in health.reasons)],
         "Last pass": words.ago(found.time - health.checked) if health.checked else "none",
         "Sessions": [

@@ -1,9 +1,7 @@
 """What keeps the archive safe besides capture: the daily check, the syncs, and the nightly job."""
 
-import random
 import time
 import zlib
-from collections.abc import Sequence
 
 from reprieve import words
 from reprieve.actions import jobs
@@ -14,7 +12,6 @@ from reprieve.actions.verify import verify_archive
 from reprieve.archive.check import check
 from reprieve.archive.versions import Version
 from reprieve.errors import ReprieveError
-from reprieve.mirrors.bundles import Bundle
 from reprieve.workspace import Workspace, activity
 
 CYCLE = 28
@@ -26,13 +23,9 @@ def upkeep(workspace: Workspace, *, all_mirrors: bool = False) -> list[str]:
     """Do whatever is due. Returns the problems."""
     is_daily = jobs.is_check_due(workspace)
     problems = _check_a_share(workspace) if is_daily else []
-
-    def sample(bundles: Sequence[Bundle]) -> Sequence[Bundle]:
-        return random.sample(bundles, min(_SAMPLE, len(bundles))) if is_daily else ()
-
     everyone = list(workspace.settings.mirrors.values())
     for mirror in everyone if is_daily or all_mirrors else due_mirrors(workspace):
-        problems += sync(workspace, mirror, sample).problems
+        problems += sync(workspace, mirror, _SAMPLE if is_daily else 0).problems
     return problems
 
 

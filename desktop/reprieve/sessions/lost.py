@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
-from reprieve.archive import prefix, reader
+from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import client_of
 from reprieve.clients.types import Prompt, Summary
@@ -14,6 +14,7 @@ from reprieve.errors import ReprieveError
 from reprieve.sessions.classify import SessionFiles
 from reprieve.sessions.history_files import AnyFile, HistoryFiles
 from reprieve.sessions.session import Session
+from reprieve.system import sharing
 from reprieve.system.paths import inside
 from reprieve.workspace import Workspace
 
@@ -78,7 +79,7 @@ def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
             elif isinstance(file, Version):
                 return ""
             else:
-                stream = prefix.open_source(str(inside(file.source.root, name)))
+                stream = sharing.open_to_read(str(inside(file.source.root, name)))
             with stream:
                 return stream.read(MAX_OUTPUT).decode(errors="replace")
         return ""
@@ -92,6 +93,6 @@ def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
 
 def _open(workspace: Workspace, file: AnyFile) -> BinaryIO:
     if not isinstance(file, Version):
-        return prefix.open_source(file.found.location)
+        return sharing.open_to_read(file.found.location)
     frames = workspace.ledger_index.frames(file)
     return reader.open_version(workspace.archive, file, frames, past_damage=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from reprieve.archive import prefix, reader
+from reprieve.archive import reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
 from reprieve.clients.loose_files import is_file_name, open_file
@@ -16,6 +16,7 @@ from reprieve.conversation.source import Source
 from reprieve.conversation.streams import joined, unpacked
 from reprieve.sessions import lookup, lost
 from reprieve.sessions.session import Session, fullest_first, last_continuation
+from reprieve.system import sharing
 from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
 
@@ -24,7 +25,7 @@ class _Live(NamedTuple):
     location: str
 
     def open(self) -> BinaryIO:
-        return unpacked(prefix.open_source(self.location), self.location)
+        return unpacked(sharing.open_to_read(self.location), self.location)
 
     def size(self) -> int:
         return os.stat(self.location).st_size

@@ -15,6 +15,7 @@ from reprieve.clients.parts import Client
 from reprieve.clients.types import UUID, Summary
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
+from reprieve.system import sharing
 from reprieve.system.processes import WORTH_SPREADING, in_processes
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -127,7 +128,7 @@ class Summariser:
         outcome = _Outcome(earlier, is_whole=False)
         if client := client_of(file.source.name):
             # Capture reports a file that cannot be read.
-            with contextlib.suppress(OSError), prefix.open_source(file.found.location) as stream:
+            with contextlib.suppress(OSError), sharing.open_to_read(file.found.location) as stream:
                 start = earlier if prefix.starts_with(stream, last) else Summary()
                 outcome = _read(client, stream, file.found.path, start)
         self._take(_subject(file), file.found.stamp.text, outcome, file.key)

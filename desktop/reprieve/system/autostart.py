@@ -79,9 +79,8 @@ else:
         return Path(config, "autostart", "reprieve.desktop")
 
     def install(command: Sequence[str]) -> None:
-        disk.make_folder(_file().parent)
         describe = launch_agent if sys.platform == "darwin" else desktop_entry
-        disk.replace_file(_file(), describe(command))
+        disk.provide_file(_file(), describe(command))
 
     def is_installed() -> bool:
         return _file().exists()

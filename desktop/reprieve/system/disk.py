@@ -118,6 +118,12 @@ def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
         sharing.replace(staged, target)
 
 
+def provide_file(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """As `replace_file`, and makes the file's folder if need be."""
+    make_folder(path.parent)
+    replace_file(path, content)
+
+
 def create_file(path: Path, content: Iterable[bytes]) -> None:
     """Make a file, all or nothing. Raises FileExistsError rather than overwrite."""
     with _staged(path, content) as staged:

@@ -67,12 +67,13 @@ def install(command: Sequence[str]) -> str:
             _run("schtasks", "/Create", "/F", "/TN", _task_name(), "/XML", str(task))
         return "a scheduled task"
     if sys.platform == "darwin":
-        _write(_agent(), launch_agent(command))
+        disk.provide_file(_agent(), launch_agent(command))
         _run("launchctl", "bootstrap", f"gui/{os.getuid()}", str(_agent()))
         return "a launchd agent"
     if _succeeds("systemctl", "--user", "show-environment"):
-        _write(_unit("service"), _SERVICE.format(command=" ".join(map(_quote, command))).encode())
-        _write(_unit("timer"), _TIMER.encode())
+        service = _SERVICE.format(command=" ".join(map(_quote, command)))
+        disk.provide_file(_unit("service"), service.encode())
+        disk.provide_file(_unit("timer"), _TIMER.encode())
         _run("systemctl", "--user", "daemon-reload")
         _run("systemctl", "--user", "enable", "--now", _unit("timer").name)
         return "a systemd timer"
@@ -167,11 +168,6 @@ def _crontab() -> list[str]:
 
 def _set_crontab(lines: Sequence[str]) -> None:
     _run("crontab", "-", given=os.fsencode("".join(f"{line}\n" for line in lines)))
-
-
-def _write(file: Path, content: bytes) -> None:
-    disk.make_folder(file.parent)
-    disk.replace_file(file, content)
 
 
 def _run(program: str, *arguments: str, given: bytes = b"") -> None:

@@ -14,12 +14,6 @@ def open_to_read(path: str | Path, buffering: int = -1) -> BinaryIO:
     return open(path, "rb", buffering, opener=_open)
 
 
-def read(path: Path) -> bytes:
-    """Unlike `read_bytes`, it is not refused while another process puts the file in place."""
-    with open_to_read(path) as stream:
-        return stream.read()
-
-
 def replace(source: Path, target: Path) -> None:
     """Windows refuses while either file is open, if only in a virus scanner."""
     deadline = time.monotonic() + _PATIENCE

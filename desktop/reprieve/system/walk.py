@@ -17,7 +17,7 @@ from reprieve.system.disk import TEMPORARY
 from reprieve.system.paths import is_within, plain, to_text, unbounded
 
 # A folder of notes or skills is often a repository or a project as well.
-_TOOLS_FOLDERS = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
+TOOLS_FOLDERS = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
 # People keep shared notes and sessions beside the client's own files, which are of other kinds.
 _DOCUMENTS = (".md", ".jsonl")
 
@@ -223,7 +223,7 @@ class Walk:
             folder = folder._replace(top=above)
         self._by_location[folder.location] = self._by_path[folder.path] = folder
         children, is_notes, skip = [], self._is_notes(folder), self._skip
-        for child in sorted(os.scandir(folder.location), key=_name):
+        for child in sorted(os.scandir(folder.location), key=operator.attrgetter("name")):
             path = f"{folder.path}/{child.name}"
             if skip and skip(path):
                 continue
@@ -245,14 +245,11 @@ class Walk:
             return True
         if name in self._secrets or (is_notes and is_credential(entry.location, entry.top)):
             self.tree.passed_over[to_text(path)] = MAY_HOLD_KEYS
-        elif is_notes and name in _TOOLS_FOLDERS:
+        elif is_notes and name in TOOLS_FOLDERS:
             self.tree.passed_over[to_text(path)] = "It is a programming tool's own folder."
         else:
             return False
         return True
-
-
-_name = operator.attrgetter("name")
 
 
 def _identities(root: str, names: Collection[str]) -> Iterator[tuple[int, int]]:

@@ -49,7 +49,6 @@ class Location:
                 disk.replace_file(self._spare, with_checksum({"location": name}))
 
     def _read_spare(self) -> str:
-        try:
-            return str((parse_checked(sharing.read(self._spare)) or {}).get("location", ""))
-        except OSError:
-            return ""
+        with contextlib.suppress(OSError), sharing.open_to_read(self._spare) as stream:
+            return str((parse_checked(stream.read()) or {}).get("location", ""))
+        return ""

@@ -8,14 +8,10 @@ from reprieve.workspace import Workspace
 SNOOZE = 7 * words.DAY
 
 
-def quiet_time(workspace: Workspace) -> float:
-    return workspace.settings.quiet_days * words.DAY
-
-
 def is_quiet(workspace: Workspace, now: float) -> bool:
     # A start in the future means that the clock was wrong, and must not silence us for ever.
     since = workspace.state.notices.get().quiet_since
-    return -words.DAY < now - since < quiet_time(workspace)
+    return -words.DAY < now - since < workspace.settings.quiet_days * words.DAY
 
 
 def is_answered(workspace: Workspace, now: float) -> bool:

@@ -126,8 +126,7 @@ def provide(file: Path) -> None:
     from importlib.resources import files
 
     if not os.path.lexists(file):
-        disk.make_folder(file.parent)
-        disk.replace_file(file, (files("reprieve_resources") / "settings.toml").read_bytes())
+        disk.provide_file(file, (files("reprieve_resources") / "settings.toml").read_bytes())
 
 
 def change(file: Path, name: str, value: object, *, table: str = "") -> None:

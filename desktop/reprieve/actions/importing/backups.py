@@ -22,6 +22,7 @@ from reprieve.errors import ReprieveError, explain
 from reprieve.mirrors.git_program import GitError
 from reprieve.mirrors.history import GitHistory
 from reprieve.system.paths import plain, shown, unbounded
+from reprieve.system.walk import TOOLS_FOLDERS
 
 UNREADABLE = (
     *(OSError, EOFError, ValueError, RuntimeError, ReprieveError),
@@ -30,7 +31,7 @@ UNREADABLE = (
 """What a damaged or encrypted backup raises."""
 PACKAGE = re.compile(r".*\.(zip|tar|t[gbx]z|tar\.(gz|bz2|xz|zst))", re.IGNORECASE)
 
-_NEVER = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__", "__MACOSX"})
+_NEVER = TOOLS_FOLDERS | {"__MACOSX"}
 
 
 class BackupFile(NamedTuple):

@@ -21,6 +21,8 @@ from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
 
+_ANOTHER = "Choose another backup. A mirror is read with “reprieve mirror add”."
+
 
 class ImportPlan(NamedTuple):
     """What an import would take. Close its `backup` when done."""
@@ -71,10 +73,8 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
         notes = list(_notes(search, backup))
         if not finds:
             causes = [*list(backup.problems.values())[:1], *notes]
-            advice = causes or [
-                "Choose another backup. A mirror is read with “reprieve mirror add”."
-            ]
-            raise ReprieveError(" ".join([f"{shown(backup.place)} holds no sessions.", *advice]))
+            advice = " ".join(causes) or _ANOTHER
+            raise ReprieveError(f"{shown(backup.place)} holds no sessions. {advice}")
         stack.pop_all()
         return ImportPlan(backup, scratch, in_order(finds), list(search.marks.values()), notes)
 

@@ -12,6 +12,7 @@ from reprieve.capture.sources import ClientFolder
 from reprieve.clients.types import Copy, Move
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session, SessionKey, Transcript, newest_first
+from reprieve.system import sharing
 from reprieve.workspace import Workspace
 
 _COPIES = uuid.UUID("3f1c0b7e-5a52-4c8d-9a35-6f0e2d7b9c14")
@@ -119,7 +120,7 @@ def _holds(
         return True
     if wanted and copy.session != session.id and wanted == there:
         return True  # A new id may have changed its bytes.
-    with contextlib.suppress(OSError), prefix.open_source(copy.transcript.location) as live:
+    with contextlib.suppress(OSError), sharing.open_to_read(copy.transcript.location) as live:
         return all(
             prefix.starts_with(live, workspace.ledger_index.frames(t.version)) for t in chosen
         )

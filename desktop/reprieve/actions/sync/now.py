@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reprieve.actions.sync.add import find
 from reprieve.actions.sync.connection import key_of
-from reprieve.actions.sync.run import Synced, sync
+from reprieve.actions.sync.run import ALL, Synced, sync
 from reprieve.actions.sync.status import MirrorStatus, mirror_statuses
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan
@@ -24,7 +24,7 @@ def sync_now(
         with contextlib.suppress(ArchiveUnusableError):  # Each sync says so.
             capture(workspace, Scan(workspace))
         heap.give_back()
-    synced = [sync(workspace, each, lambda bundles: bundles if check else ()) for each in mirrors]
+    synced = [sync(workspace, each, ALL if check else 0) for each in mirrors]
     return synced, workspace.settings.problems
 
 

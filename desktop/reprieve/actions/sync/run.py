@@ -1,7 +1,9 @@
 """One sync: fetch, check if asked, then send. A mirror that fails does not stop the others."""
 
+import random
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reprieve import words
@@ -10,14 +12,12 @@ from reprieve.actions.sync.fetch import Fetch
 from reprieve.actions.sync.send import Send
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.errors import DamageError, ReprieveError
-from reprieve.mirrors.bundles import Bundle
 from reprieve.mirrors.git import CROWDED
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace, activity
 from reprieve.workspace.settings import Mirror
 
-Sample = Callable[[Sequence[Bundle]], Sequence[Bundle]]
-"""Picks the bundles to read back."""
+ALL = sys.maxsize
 
 
 class Synced(NamedTuple):
@@ -37,7 +37,8 @@ class Synced(NamedTuple):
         return f"{text} {refilled} replaced." if self.refilled else text
 
 
-def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: ()) -> Synced:
+def sync(workspace: Workspace, mirror: Mirror, sample: int = 0) -> Synced:
+    """`sample` is how many of its bundles to read back and check, up to `ALL`."""
     try:
         workspace.provide_archive()
         reconcile_all(workspace)
@@ -64,7 +65,7 @@ def sync(workspace: Workspace, mirror: Mirror, sample: Sample = lambda bundles: 
     return synced._replace(problems=[f"Mirror “{mirror.name}”: {p}" for p in synced.problems])
 
 
-def _exchange(workspace: Workspace, connection: Connection, sample: Sample) -> Synced:
+def _exchange(workspace: Workspace, connection: Connection, sample: int) -> Synced:
     fetching = Fetch(workspace, connection)
     fetching.run()
     damaged = _check(workspace, connection, sample)
@@ -77,11 +78,12 @@ def _exchange(workspace: Workspace, connection: Connection, sample: Sample) -> S
     return Synced(connection.mirror, sending.length, fetching.length, damaged, problems, warning)
 
 
-def _check(workspace: Workspace, connection: Connection, sample: Sample) -> int:
+def _check(workspace: Workspace, connection: Connection, sample: int) -> int:
     """Count the damaged bundles in a sample. Their hashes tell, so it takes no key."""
     damaged = connection.known.damaged
     before = len(damaged)
-    chosen = sample([bundle for bundle in connection.bundles if bundle.tag not in damaged])
+    unharmed = [bundle for bundle in connection.bundles if bundle.tag not in damaged]
+    chosen = sorted(random.sample(unharmed, min(sample, len(unharmed))))
     meter = Meter(workspace.progress, f"Checking {connection.mirror.name}", len(chosen))
     for bundle, content in connection.read(chosen):
         try:
