@@ -99,8 +99,7 @@ def _batches(archive: Archive, files: Iterable[FileToIndex]) -> Iterator[Batch]:
         try:
             for end, passages in _read(archive, file, summaries):
                 for passage in passages:
-                    origin = path if file.is_output else passage.message
-                    blocks.add(file.session, key, passage, origin)
+                    blocks.add(file.session, key, passage)
                 batch.read += end - position
                 position = end
                 is_full = blocks.length > _MOST_TEXT or len(blocks.places) > _MOST_PASSAGES
@@ -142,7 +141,7 @@ def _read(
         return
     with open_version(archive, file.version, file.frames) as stream:
         if file.is_output:
-            yield from _read_output(stream, file.start)
+            yield from _read_output(stream, path, file.start)
         elif file.summary and (builder := transcripts.begin_summary(path, file.summary)):
             yield from builder.passages(stream, file.start)
             summaries[file.version] = builder.summary(stream)
@@ -150,8 +149,10 @@ def _read(
             yield from transcripts.reader.passages(unpacked(stream, path), file.start)
 
 
-def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[Passage]]]:
-    """As much as the viewer shows. The message is found later, as the one that names the file."""
+def _read_output(
+    stream: BinaryIO, path: str, start: int
+) -> Iterator[tuple[int, Iterable[Passage]]]:
+    """As much as the viewer shows. The path stands for the message that names the file."""
     while start < MAX_OUTPUT:
         stream.seek(max(0, start - 4 * OVERLAP))  # A character has up to four bytes.
         content = stream.read(_MOST_TEXT)
@@ -160,4 +161,4 @@ def _read_output(stream: BinaryIO, start: int) -> Iterator[tuple[int, Iterable[P
             return
         start = stream.tell()
         text = without_colours(codecs.decode(content, errors="replace"))
-        yield start, [Passage(Voice.TOOL_OUTPUT, text, "", None)]
+        yield start, [Passage(Voice.TOOL_OUTPUT, text, path, None)]

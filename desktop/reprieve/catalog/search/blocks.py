@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 import zstandard
 
-from reprieve.catalog.search.index import VOICES, TextTable, digest
+from reprieve.catalog.search.index import VOICES, TextTable, passage_digest
 from reprieve.catalog.search.query import MOST_CHARACTERS
 from reprieve.catalog.search.tokens import indexed
 from reprieve.conversation.model import Passage
@@ -26,12 +26,11 @@ class PassageBlock(NamedTuple):
     session: str
     table: TextTable
     digests: Sequence[int]
-    """The same wherever the session repeats a passage."""
     voices: Sequence[int]
     times: Sequence[float | None]
     words: Sequence[bytes]
     packed: bytes
-    """Their digests, their messages' ids and their texts, as compressed JSON."""
+    """Their messages' ids and their texts, as compressed JSON."""
 
 
 class BlockBuilder:
@@ -43,21 +42,20 @@ class BlockBuilder:
         self.length = 0
         self._passages: dict[tuple[str, TextTable], dict[int, Passage]] = defaultdict(dict)
 
-    def add(self, session: str, file: int, passage: Passage, origin: str) -> None:
-        """`origin` tells it from the same text elsewhere in the session."""
-        voice = passage.voice
+    def add(self, session: str, file: int, passage: Passage) -> None:
+        passages = self._passages[session, _TABLES[passage.voice]]
         for piece in _cut(passage) if len(passage.text) > PIECE else (passage,):
-            same = digest(f"{session} {origin} {voice!s} {piece.text}".encode())
+            same = passage_digest(session, piece)
             self.places.add((same, file))
-            self._passages[session, _TABLES[voice]].setdefault(same, piece)
+            passages.setdefault(same, piece)
             self.length += len(piece.text)
 
     def finish(self) -> list[PassageBlock]:
-        compressor, blocks = zstandard.ZstdCompressor(level=1, write_checksum=True), []
+        compressor, blocks = zstandard.ZstdCompressor(level=2, write_checksum=True), []
         for (session, table), passages in self._passages.items():
             for block in _filled(passages, _FULL[table]):
                 voices, texts, messages, times = zip(*block.values(), strict=True)
-                packed = compressor.compress(orjson.dumps([list(block), messages, texts]))
+                packed = compressor.compress(orjson.dumps([messages, texts]))
                 numbers, words = list(map(VOICES.index, voices)), list(map(indexed, texts))
                 blocks.append(
                     PassageBlock(session, table, list(block), numbers, times, words, packed)

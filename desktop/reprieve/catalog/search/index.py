@@ -13,7 +13,7 @@ import zstandard
 from reprieve.archive.versions import Version
 from reprieve.catalog import database
 from reprieve.clients.types import READING_VERSION
-from reprieve.conversation.model import Voice
+from reprieve.conversation.model import Passage, Voice
 from reprieve.errors import ReprieveError, explain
 from reprieve.system.paths import shown
 
@@ -37,7 +37,7 @@ class TextTable(enum.StrEnum):
 _FTS = "words, content='', columnsize=0, tokenize=ascii"
 # Raise the revision when tokens change, and every index is built again.
 _SCHEMA = f"""
--- Revision 4 of reading {READING_VERSION}, with {", ".join(VOICES)}
+-- Revision 5 of reading {READING_VERSION}, with {", ".join(VOICES)}
 CREATE TABLE sessions (number INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE files (key INTEGER PRIMARY KEY, position, length, is_damaged);
 CREATE TABLE complete (id INTEGER PRIMARY KEY, stamp);
@@ -107,8 +107,13 @@ def note_complete(index: sqlite3.Connection, stamp: str) -> None:
 
 def file_key(session: str, version: Version) -> int:
     """A new archive may use a name again, but not at the same instant."""
-    return digest(f"{session} {version.file} {version.began}".encode())
+    return _digest(f"{session} {version.file} {version.began}")
 
 
-def digest(content: bytes) -> int:
-    return int.from_bytes(hashlib.sha256(content).digest()[:8], signed=True)
+def passage_digest(session: str, passage: Passage) -> int:
+    """The same wherever the session repeats a passage, as its versions do."""
+    return _digest(f"{session} {passage.message} {passage.voice!s} {passage.text}")
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 import zstandard
 
-from reprieve.catalog.search.index import SESSION_SHIFT, VOICES, TextTable
+from reprieve.catalog.search.index import SESSION_SHIFT, VOICES, TextTable, passage_digest
 from reprieve.catalog.search.query import parse
 from reprieve.conversation.model import Passage, Voice
 
@@ -79,9 +79,10 @@ class IndexReader:
             voice, time, first, packed = row
             if first != self._first:
                 self._first, self._block = first, orjson.loads(self._unpack(packed))
-            digest, message, text = (column[id - first] for column in self._block)
+            message, text = (column[id - first] for column in self._block)
             passage = Passage(VOICES[voice], text, message, time)
-        except (IndexError, TypeError, ValueError) as error:
+            digest = passage_digest(self._names[id >> SESSION_SHIFT], passage)
+        except (LookupError, TypeError, ValueError) as error:
             raise sqlite3.DatabaseError("a passage is malformed") from error
         files = self._index.execute("SELECT file FROM places WHERE digest = ?", (digest,))
         return passage, {file for (file,) in files}
