@@ -50,7 +50,7 @@ def test_a_real_session_keeps_its_words_and_sheds_the_rest(samples, reprieve):
     assert again["title"].endswith("(lean 2)")
 
 
-def test_only_the_live_branch_is_kept_across_compactions(new_session, lean):
+def test_only_the_live_branch_is_kept_across_compactions(new_session, lean, reprieve):
     session = new_session().say("  One\n", "1")
     fork = session.leaf
     session.say("Rewound", "no")
@@ -62,6 +62,8 @@ def test_only_the_live_branch_is_kept_across_compactions(new_session, lean):
     assert spoken(copy) == ["One", "1", "Two", "2", "Typed meanwhile", "Three", "3"]
     assert json.dumps("  One\n") in copy.read_text()
     assert "The summary" not in copy.read_text()
+    left_out = reprieve.json("lean", session.id, "--dry-run")["left_out"]
+    assert "2 messages on rewound and other side branches." in left_out
 
 
 def test_any_message_can_be_continued_from(new_session, lean, reprieve):

@@ -255,3 +255,9 @@ def test_a_subagent_that_no_call_names_is_exported(name, prompt, times, new_sess
     side.parent.mkdir(parents=True)
     side.write_bytes(lines({"type": "user", "isSidechain": True, "message": {"content": prompt}}))
     assert reprieve("export", session.id, "--format", "md").stdout.count(prompt) == times
+
+
+def test_a_command_that_names_an_old_caveat_as_its_parent_is_no_rewind(case, reprieve):
+    session = case("caveat-written-once")
+    entries = json.loads(reprieve("export", session.id, "--format", "json").stdout)["entries"]
+    assert [entry["title"] for entry in entries if entry["branch"]] == []

@@ -70,6 +70,9 @@ def plan(layout: LeanLayout, options: Options) -> Plan:
     trimmed = trim(thread, options, set(layout.session.stars), layout.is_memory)
     if not trimmed.kept:
         raise ReprieveError(f"No message fits in {options.max_tokens:,} tokens. Raise the budget.")
+    if thread.rewound:
+        rewound = f"{words.count(thread.rewound, 'message')} on rewound and other side branches."
+        trimmed = trimmed._replace(left_out=[rewound, *trimmed.left_out])
     size = sum(map(len, _written(layout, trimmed)))
     is_larger = trimmed.tokens > thread.context and Sort.SUMMARY in (p.sort for p in thread)
     return Plan(layout, trimmed, size, _LARGER if is_larger else "")

@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Container, MutableSequence, Sequence
 from typing import NamedTuple
 
+from reprieve.clients.claude.prompts import CAVEAT
 from reprieve.clients.claude.queue import Queue
 from reprieve.conversation.messages import Item, Step, ToolOutput
 from reprieve.conversation.order import Branch, Compacted, History
@@ -42,6 +43,7 @@ class Chain(Queue):
         self._replies = array("q")  # A hash that the records of one reply share, or 0.
         self._roles = bytearray()
         self._compactions: dict[int, object] = {}
+        self._caveats: dict[int, bool] = {}  # Whether each has a child.
         self._last = self._replayed = _NONE
         self._after_replay: tuple[int, int] | None = None  # A record, and the last new one before.
         self._pointer, self._is_explicit = "", False
@@ -76,8 +78,14 @@ class Chain(Queue):
             named = record["logicalParentUuid"]
         if (parent := self.numbers.get(named, _NONE)) == _NONE:
             self._unknown[number] = named
+        elif parent in self._caveats:
+            # Releases around 1.0 wrote it once, and named it as the parent of every later command.
+            is_reused, self._caveats[parent] = self._caveats[parent], True
+            parent = self._last if is_reused else parent
         elif parent == self._replayed:
             self._after_replay = number, self._last
+        if record.get("isMeta") and text_at(record, "message", "content").startswith(CAVEAT):
+            self._caveats[number] = False
         if is_boundary(record):
             self._compactions[number] = record.get("compactMetadata")
             parent = self._undo_replay(record, parent)

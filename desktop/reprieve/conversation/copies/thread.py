@@ -122,6 +122,9 @@ class Thread(Sequence[Piece]):
         """A star may name a record that repeats a message. These name the message too."""
         self.gaps = sum(step in history.gaps for step in self._live)
         self.has_branches = bool(history.branches)
+        aside = set(history.branches).difference(self._live, order.repeats)
+        self.rewound = self._count_speech(aside)
+        """How many prompts and replies lie on other branches."""
         sent = (step for step in self._live if step not in history.forgotten)
         self.context = sum(self._steps[step].tokens for step in sent)
         """By `estimate`, all that a resume of this branch would send, so nothing compacted."""
@@ -266,6 +269,11 @@ class Thread(Sequence[Piece]):
         self._ids.append(step.id)
         self._models.append(self._model)
         return held
+
+    def _count_speech(self, steps: Iterable[int]) -> int:
+        rows = map(self._steps.__getitem__, steps)
+        held = (at for row in rows for at in range(row.first_piece, row.first_piece + row.pieces))
+        return sum(self._rows[at].sort in (Sort.PROMPT, Sort.REPLY) for at in held)
 
     def _refused_steps(self) -> set[int]:
         """An attachment that the API has answered before is at fault only if there is no other."""
