@@ -115,11 +115,28 @@ class Green(RuleBasedStateMachine):
         forget(folder)
         self.check()
 
+    # Chance alone seldom strings these steps together.
+    @rule(id=ids, reader=st.sampled_from(["cat", "verify"]))
+    def damage_and_forget_it(self, id, reader):
+        self.expire(id)
+        self.damage(id, "flip", reader)
+        self.lose_a_folder("state")
+
+    @rule(id=ids, harm=st.sampled_from(["empty", "delete"]))
+    def move_and_forget_it(self, id, harm):
+        self.run("move {new}", id)
+        self.talk(id)
+        self.expire(id)
+        if (file := find_folders().settings).exists():
+            HARMS[harm](file)
+        self.check()
+
     @rule()
     def unplug_for_a_pass(self):
         archive = Path(self.reprieve.json("status")["archive"])
         away = archive.rename(self.folder / "away")
         self.check()
+        assert not archive.exists(), "A second archive was begun"
         away.rename(archive)
 
 
