@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reprieve.clients import CLIENTS
+from reprieve.clients.transcripts import Transcripts
 from reprieve.sessions.survey import survey
 from reprieve.workspace import perform
 from tests.archive.handling import archived, one_pass, put
@@ -102,8 +102,7 @@ def test_a_reader_that_raises_stops_no_capture(
 
     exclude(reprieve, home / "private")
     with monkeypatch.context() as patch:
-        for client in CLIENTS.values():
-            patch.setattr(client.transcripts, "summarise", fail)
+        patch.setattr(Transcripts, "summarise", fail)
         reprieve("archive")
         assert perform(survey).unparsed
         assert reprieve.json("list")

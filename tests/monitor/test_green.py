@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from reprieve.actions import verify
-from reprieve.clients import CLIENTS
+from reprieve.clients.transcripts import Transcripts
 from reprieve.errors import ArchiveUnusableError
 from reprieve.monitor.upkeep import upkeep
 from reprieve.workspace import perform
@@ -147,7 +147,7 @@ def test_a_file_that_its_reader_fails_on_is_named(new_session, reprieve, monkeyp
     def fail(*arguments):
         raise KeyError
 
-    monkeypatch.setattr(CLIENTS["claude"].transcripts, "summarise", fail)
+    monkeypatch.setattr(Transcripts, "summarise", fail)
     session = new_session().say("Hello")
     reprieve("archive")
     assert reprieve.state() == "attention"
