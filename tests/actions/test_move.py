@@ -126,3 +126,18 @@ def test_a_move_that_is_killed_near_its_end_can_be_finished(at, reprieve, new_se
         shutil.rmtree(home / old)
     assert reprieve.cat(session.id) == session.path.read_bytes()
     reprieve("verify")
+
+
+@pytest.mark.parametrize("has_key", [True, False], ids=["with its key", "without its key"])
+def test_a_mirror_is_not_fetched_or_sent_again_after_a_move(
+    has_key, reprieve, new_session, tmp_path
+):
+    new_session().say("Hello")
+    reprieve("mirror", "add", "usb", tmp_path / "drive", "--key-file", key := tmp_path / "key")
+    reprieve("mirror", "sync")
+    if not has_key:
+        key.unlink()
+    reprieve("move", tmp_path / "new")
+    (synced,) = reprieve.json("mirror", "sync", status=0 if has_key else 1)
+    assert synced["fetched"] == 0
+    assert synced["sent"] == 0

@@ -48,7 +48,8 @@ def test_every_record_is_carried_over(has_written, state, home):
     assert state.job("hooks").get().program == str(home.parent / "bin/python")
     assert state.upkeep.get().checked > 0
     assert state.mirror(str(home.parent / "drive")).get().succeeded
-    assert len(state.bundles("ffedf55a6dea8cd9").get().seen) == 1
+    bundles = state.bundles(Path("/tmp/frozen/reprieve/archive"), "/tmp/frozen/drive")
+    assert len(bundles.get().seen) == 1
     assert state.passes.get().time
     assert list(state.archive.get().reached.values()) == [6]
     assert not state.archive.get().needs_check

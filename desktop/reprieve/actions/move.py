@@ -99,6 +99,10 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
         for folder in {parent for path in _listing(target) for parent in path.parents}:
             disk.sync_folder(target / folder)
         disk.replace_file(target / "FORMAT", (old / "FORMAT").read_bytes())
+        for mirror in workspace.settings.mirrors.values():
+            # Or the copy would take its own bundles for those of another writer.
+            known = workspace.state.bundles(old, mirror.target).get()
+            workspace.state.bundles(target, mirror.target).set(known)
         settings.change(workspace.folders.settings, "archive", str(target))
         workspace.location.remember(target, is_copy=True)
     (target / _UNFINISHED).unlink()

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reprieve.archive.names import tag
+from reprieve.system.paths import to_text
 from reprieve.workspace.state_file import Slot
 
 
@@ -120,8 +122,9 @@ class State:
     def mirror(self, target: str) -> Slot[MirrorRecord]:
         return Slot(self._folder, f"mirror {target}", MirrorRecord)
 
-    def bundles(self, tag: str) -> Slot[BundleRecord]:
-        return Slot(self._folder, f"bundles {tag}", BundleRecord)
+    def bundles(self, archive: Path, target: str) -> Slot[BundleRecord]:
+        pair = tag(f"{to_text(archive)} {target}", 16)
+        return Slot(self._folder, f"bundles {pair}", BundleRecord)
 
     def note_damage(self, file: str) -> None:
         """Record that reading a stored file met damage. There may then be more."""

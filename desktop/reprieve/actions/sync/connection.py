@@ -15,7 +15,6 @@ from reprieve.mirrors.folder import Folder
 from reprieve.mirrors.git import Repository
 from reprieve.mirrors.keys import Key
 from reprieve.system import disk, locks
-from reprieve.system.paths import to_text
 from reprieve.workspace import Workspace
 from reprieve.workspace.settings import Mirror
 from reprieve.workspace.state import BundleRecord
@@ -54,8 +53,7 @@ class Connection:
         names = there.names()
         self.bundles = backend.bundles_in(names)
         self.sent = backend.sent_to(names)
-        pair = tag(f"{to_text(workspace.archive.root)} {mirror.target}", 16)
-        self.known = KnownBundles(workspace.state.bundles(pair))
+        self.known = KnownBundles(workspace.state.bundles(workspace.archive.root, mirror.target))
         fingerprint = backend.fingerprint_at(there, names)
         if fingerprint is None and any(bundle.tag in self.known.seen for bundle in self.bundles):
             backend.begin(there, names, keys.fingerprint(mirror.public_key))
