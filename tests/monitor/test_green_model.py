@@ -129,7 +129,7 @@ class Green(RuleBasedStateMachine):
         self.expire(id)
         if (file := find_folders().settings).exists():
             HARMS[harm](file)
-        self.check()
+        self.command("verify", id)
 
     @rule()
     def unplug_for_a_pass(self):
