@@ -48,6 +48,15 @@ def test_what_the_client_would_drop_is_predicted_and_mended(how, claude, new_ses
         assert "Listing" in str(sent.messages)
 
 
+def test_a_command_under_an_old_caveat_cuts_the_original_but_not_its_copy(claude, home, reprieve):
+    session = claude_case(home, "caveat-written-once", claude.project)
+    assert reprieve.session(session.id)["stranded_messages"]
+    copy = reprieve.json("repair", session.id)["id"]
+    assert not reprieve.session(copy)["stranded_messages"]
+    assert "Mend the kiln timer." not in claude.resume(session.id).text
+    assert "Mend the kiln timer." in claude.resume(copy).text
+
+
 def test_a_mended_copy_of_a_compacted_session_sends_the_same(claude, samples, reprieve):
     original = transcript(samples, FULL)
     before = claude.resume(FULL, cwd=PROJECT).text

@@ -193,7 +193,8 @@ class TranscriptBuilder:
                 elif number in history.forgotten:
                     entry = entry._replace(forgotten=True)
                 if not at and number in history.gaps:
-                    detail = f"at byte {entry.origins[0].offset:,}: the record before is missing"
+                    offset = entry.origins[0].offset
+                    detail = f"at byte {offset:,}: the link to the record before is broken"
                     yield Entry(f"{number} gap", Kind.DAMAGE, "Gap", detail, branch=entry.branch)
                 if entry.model and not branch:
                     if model not in ("", entry.model):

@@ -44,6 +44,8 @@ class Chain(Queue):
         self._roles = bytearray()
         self._compactions: dict[int, object] = {}
         self._caveats: dict[int, bool] = {}  # Whether each has a child.
+        self.mislinked: set[int] = set()
+        """Records that name a false parent, so that a resume drops all before them."""
         self._last = self._replayed = _NONE
         self._after_replay: tuple[int, int] | None = None  # A record, and the last new one before.
         self._pointer, self._is_explicit = "", False
@@ -81,7 +83,9 @@ class Chain(Queue):
         elif parent in self._caveats:
             # Releases around 1.0 wrote it once, and named it as the parent of every later command.
             is_reused, self._caveats[parent] = self._caveats[parent], True
-            parent = self._last if is_reused else parent
+            if is_reused:
+                parent = self._last
+                self.mislinked.add(number)
         elif parent == self._replayed:
             self._after_replay = number, self._last
         if record.get("isMeta") and text_at(record, "message", "content").startswith(CAVEAT):
@@ -152,7 +156,7 @@ class Chain(Queue):
 
     def _tree(self, end: int | None) -> _Tree:
         """A record without a parent is taken to follow the one written before it."""
-        parents, gaps, previous = array("i", self._named), set(), _NONE
+        parents, gaps, previous = array("i", self._named), set(self.mislinked), _NONE
         for number, uuid in self._unknown.items():
             parents[number] = self.numbers.get(uuid, _NONE)
         for number in filter(self._is_linked, range(self.count)):

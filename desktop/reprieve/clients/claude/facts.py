@@ -78,7 +78,8 @@ class ClaudeFacts(Facts):
         if is_boundary(step.data):
             self.known = known._replace(stranded=0, reached=0, refusal="")
         elif parent != self._tail and self._tail:
-            self._is_in_doubt |= bool(known.stranded)
+            is_command = text_at(step.data, "message", "content").startswith("<")
+            self._is_in_doubt |= bool(known.stranded) or is_command  # See `Chain.mislinked`.
             if not (parent and (parent in self._links or digest(parent) in self.messages)):
                 self._awaited.add(parent)
         elif known.stranded and step.identity:
@@ -124,5 +125,6 @@ def _reach(stream: BinaryIO) -> tuple[int, int]:
         if number in messages:
             is_lost = is_cut_off or number not in legible
             stranded, reached = stranded + is_lost, reached + (not is_lost)
+        is_cut_off |= number in chain.mislinked
         is_cut_off |= number in loose and chain.numbers.get(loose[number]) not in legible
     return stranded, reached if stranded else 0
