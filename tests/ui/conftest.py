@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.support.commands import skip_welcome
-from tests.ui.user import User
+from tests.ui.user import MouseUser
 
 
 @pytest.fixture(autouse=True)
@@ -15,11 +15,22 @@ def _on_linux():
 
 
 @pytest.fixture
-def start(qtbot, home):
+def kind_of_user():
+    return MouseUser
+
+
+@pytest.fixture
+def start_first_run(qtbot, home, kind_of_user):
     """Call it to start the app. Offscreen there is no tray and no notification daemon."""
     users = []
-    skip_welcome()
-    yield lambda: users.append(User(qtbot)) or users[-1]
+    yield lambda: users.append(kind_of_user(qtbot)) or users[-1]
     for user in users:
         user.quit()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def start(start_first_run):
+    """The same, for someone who has seen the welcome."""
+    skip_welcome()
+    return start_first_run

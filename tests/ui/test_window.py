@@ -50,9 +50,9 @@ def test_restore_by_keyboard_and_copy_the_command(start, new_session):
     one_pass()
     session.path.unlink()
     user = start()
-    user.press(Key.Key_Home)
+    user.key(Key.Key_Home)
     user.until(lambda: "About Gone" in user.reading())
-    user.press(Key.Key_Return)
+    user.key(Key.Key_Return)
     user.click("Copy", user.dialog())
     assert QGuiApplication.clipboard().text() == f"claude --resume {session.id}"
     assert session.path.exists()
@@ -62,7 +62,7 @@ def test_opening_an_intact_session_reads_it(start, new_session):
     session = new_session().say("Live").aged(5)
     user = start()
     user.select(session)
-    user.press(Key.Key_Return)
+    user.key(Key.Key_Return)
     (window,) = user.until(lambda: open_windows)
     user.until(lambda: session.id in window.panel.resume.text.text())
     assert age(session.path) > 4
@@ -80,14 +80,14 @@ def test_sorting_filters_and_several_at_once(start, new_session, qtmodeltester):
         user.table.sortByColumn(column, Qt.SortOrder.AscendingOrder)
         assert "".join(title[0] for title in user.titles()) == wanted
     assert {session.id for session in user.table.selected()} == {old.id, young.id}
-    user.press(Key.Key_2, CONTROL)
+    user.key(Key.Key_2, CONTROL)
     assert user.titles() == ["B old"]
-    user.press(Key.Key_3, CONTROL)
+    user.key(Key.Key_3, CONTROL)
     assert user.titles() == ["C gone"]
-    user.press(Key.Key_1, CONTROL)
+    user.key(Key.Key_1, CONTROL)
     user.select(old, young)
-    user.press(Key.Key_K, CONTROL)
-    user.press(Key.Key_4, CONTROL)
+    user.key(Key.Key_K, CONTROL)
+    user.key(Key.Key_4, CONTROL)
     user.until(lambda: sorted(user.titles()) == ["A young", "B old"])
 
 
@@ -105,7 +105,7 @@ def test_titles_and_labels_stay_text(start, new_session, reprieve):
     user.until(lambda: reprieve.session(session.id)["labels"] == ["Garden"])
     labels = [label for label in user.window.findChildren(QLabel) if label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
-    assert any(line.startswith("<b>R&&D</b>") for line in user.menu())
+    assert any(line.startswith("<b>R&&D</b>") for line in user.tray_menu())
 
 
 def test_raising_the_period(start, new_session):
@@ -127,7 +127,7 @@ def test_a_search_lands_on_the_message(start, new_session):
     user.window.browser.search.summon()
     user.qtbot.keyClicks(user.window.focusWidget(), "quin")
     user.until(lambda: user.window.browser.results.rows.rows)
-    user.press(Key.Key_Down)
+    user.key(Key.Key_Down)
     page = user.window.panel.viewer.page
     user.until(lambda: page.sheet.rows and user.window.panel.is_idle())
     near = page.sheet.rows[page.column.top.row :][:20]
@@ -183,14 +183,14 @@ def test_damage_is_shown_and_repaired(start, new_session, reprieve):
 def test_pause_and_an_unplugged_archive(start, new_session, reprieve, tmp_path):
     session = new_session().say("One")
     user = start()
-    user.menu()["Pause archiving"].trigger()
+    user.tray_menu()["Pause archiving"].trigger()
     user.sees("Archiving is paused")
     root().rename(tmp_path / "away")
     session.say("Two")
     user.sees("The archive cannot be used")
     assert user.titles() == ["One"]
     (tmp_path / "away").rename(root())
-    user.menu()["Resume archiving"].trigger()
+    user.tray_menu()["Resume archiving"].trigger()
     user.sees("1 session safe")
     assert reprieve.cat(session.id) == session.path.read_bytes()
 
@@ -201,7 +201,7 @@ def test_a_fault_in_a_pass_reaches_health_and_the_log(start, monkeypatch, caplog
         user = start()
         user.sees("fault of its own")
     assert "ZeroDivisionError" in caplog.text
-    user.menu()["Archive now"].trigger()
+    user.tray_menu()["Archive now"].trigger()
     user.sees("No sessions found yet")
 
 

@@ -16,6 +16,7 @@ from reprieve.ui.dialogs.retention import RetentionDialog
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.memory.page import MemoryPage
 from reprieve.ui.theme import style
+from reprieve.ui.toast import Toast
 from reprieve.ui.window import menus
 from reprieve.ui.window.activity import ActivityPage
 from reprieve.ui.window.banner import Banner
@@ -57,9 +58,7 @@ class Window(QMainWindow):
                 "Activity": self.activity,
             }
         )
-        self.message = widgets.label(wrap=False)
         self.period = QPushButton(flat=True)
-        self._message_timer = QTimer(self, singleShot=True, interval=10_000)
         self._lay_out()
         menus.fill(self.menuBar(), self, controller)
 
@@ -75,7 +74,6 @@ class Window(QMainWindow):
         self.commands.read_wanted.connect(self._read)
         self.commands.memory_wanted.connect(self._show_memory)
         self.period.clicked.connect(self.offer_longer_period)
-        self._message_timer.timeout.connect(self.message.clear)
         controller.reported.connect(self._show_period)
         clock = QTimer(self, interval=30_000)
         clock.timeout.connect(self.banner.refresh)
@@ -86,9 +84,7 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         size = (self.screen().availableSize() - QSize(24, 48)).boundedTo(_SIZE)
         self.setCentralWidget(widgets.stack(QWidget(), self.banner, widgets.rule(), self.pages))
-        self.message.setIndent(10)
         self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addWidget(self.message, 1)
         self.statusBar().addPermanentWidget(self.period)
         self.resize(size)
 
@@ -102,8 +98,7 @@ class Window(QMainWindow):
             self.browser.reveal(sessions)
 
     def tell(self, message: str) -> None:
-        self.message.setText(message)
-        self._message_timer.start()
+        Toast.of(self).say(message)
 
     def choose_transcript(self) -> None:
         kinds = "Transcripts (*.jsonl *.json *.zst);;All files (*)"
