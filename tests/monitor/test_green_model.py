@@ -115,22 +115,6 @@ class Green(RuleBasedStateMachine):
         forget(folder)
         self.check()
 
-    # Chance alone seldom strings these steps together.
-    @rule(id=ids, reader=st.sampled_from(["cat", "verify"]))
-    def damage_and_forget_it(self, id, reader):
-        self.expire(id)
-        self.damage(id, "flip", reader)
-        self.lose_a_folder("state")
-
-    @rule(id=ids, harm=st.sampled_from(["empty", "delete"]))
-    def move_and_forget_it(self, id, harm):
-        self.run("move {new}", id)
-        self.talk(id)
-        self.expire(id)
-        if (file := find_folders().settings).exists():
-            HARMS[harm](file)
-        self.command("verify", id)
-
     @rule()
     def unplug_for_a_pass(self):
         archive = Path(self.reprieve.json("status")["archive"])
@@ -142,3 +126,29 @@ class Green(RuleBasedStateMachine):
 
 TestGreen = Green.TestCase
 TestGreen.settings = settings(max_examples=20, stateful_step_count=12)
+
+
+# Chance alone seldom strings the following steps together.
+
+
+@pytest.fixture
+def green():
+    machine = Green()
+    yield machine
+    machine.teardown()
+
+
+@pytest.mark.parametrize("reader", ["cat", "verify"])
+def test_the_state_is_lost_after_damage(reader, green):
+    green.expire(IDS[0])
+    green.damage(IDS[0], "flip", reader)
+    green.lose_a_folder("state")
+
+
+@pytest.mark.parametrize("harm", ["empty", "delete"])
+def test_the_settings_are_lost_after_a_move(harm, green):
+    green.command("move {new}", IDS[0])
+    green.talk(IDS[0])
+    green.expire(IDS[0])
+    HARMS[harm](find_folders().settings)
+    green.command("verify", IDS[0])
