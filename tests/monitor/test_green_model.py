@@ -140,9 +140,11 @@ def green():
 
 @pytest.mark.parametrize("reader", ["cat", "verify"])
 def test_the_state_is_lost_after_damage(reader, green):
+    green.command("mirror sync", IDS[0])
     green.expire(IDS[0])
     green.damage(IDS[0], "flip", reader)
     green.lose_a_folder("state")
+    green.command("mirror sync", IDS[0])  # Until then, the mirror alone keeps health from safe.
 
 
 @pytest.mark.parametrize("harm", ["empty", "delete"])
