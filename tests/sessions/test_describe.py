@@ -40,3 +40,19 @@ def test_not_once_a_read_has_met_damage(session, reprieve):
     flip(stored(), -9)
     reprieve("cat", session.id, status=1)
     assert "its copy in the archive is damaged" in outlook()
+
+
+def test_a_list_names_the_damage_too(session):
+    stored().unlink()
+    (found,) = perform(survey).sessions
+    assert describe.standing(found, time.time()) == "damaged in the archive"
+    assert describe.brief_standing(found, time.time()) == "Damaged"
+
+
+def test_a_session_that_cannot_be_read_is_not_called_empty(new_session):
+    session = new_session().say("One")
+    one_pass()
+    session.path.unlink()
+    stored().write_bytes(b"")
+    (found,) = perform(survey).sessions
+    assert found.title == "Unreadable session"

@@ -17,6 +17,8 @@ def standing(session: Session, now: float) -> str:
     """Where it stands with its client, in a few words."""
     if session.is_lost:
         return "lost"
+    if session.is_damaged:
+        return "damaged in the archive"
     if not session.live:
         return "archive out of reach" if session.archive_is_missing else "only in the archive"
     if session.is_foreign:
@@ -36,6 +38,8 @@ def brief_standing(session: Session, now: float) -> str:
     """Where a session stands, for a narrow column under the heading “Time left”."""
     if session.is_lost:
         return "Lost"
+    if session.is_damaged:
+        return "Damaged"
     if not session.live:
         return "Out of reach" if session.archive_is_missing else "Only in archive"
     if session.lost and not session.is_foreign:

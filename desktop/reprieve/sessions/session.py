@@ -117,8 +117,11 @@ class Session(NamedTuple):
 
     @property
     def title(self) -> str:
-        given = (self.marks and self._text(MarkName.TITLE)) or self.summary.title
-        return given or ("Untitled session" if self.summary.digests else "Empty session")
+        if given := (self.marks and self._text(MarkName.TITLE)) or self.summary.title:
+            return given
+        if self.summary.digests:
+            return "Untitled session"
+        return "Unreadable session" if self.is_damaged and not self.live else "Empty session"
 
     @property
     def project(self) -> str:
