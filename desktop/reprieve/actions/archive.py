@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reprieve import advice
 from reprieve.actions.importing.scratch import remove_abandoned
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, out_of_reach
@@ -36,7 +37,7 @@ def archive_now(
     notes += workspace.settings.problems
     notes += [f"{file.shown} kept changing, and is left for later." for file in captured.unsettled]
     if not scan.files:
-        notes.append("No sessions were found. “reprieve status” shows where Reprieve looks.")
+        notes.append(f"No sessions were found. {advice.SOURCES}")
     done = Archived(captured.files, captured.length, notes, captured.problems, False)
     if not any(marks.get(MarkName.KEPT) for marks in workspace.ledger_index.marks().values()):
         return done

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions import marks, memory
 from reprieve.actions.copies import lean
 from reprieve.actions.copies.trim import Options
@@ -76,7 +76,7 @@ def find_checkpoint(workspace: Workspace, name: str) -> Checkpoint:
         if checkpoint.name.casefold() == name.strip().casefold():
             return checkpoint
     raise ReprieveError(
-        f"There is no checkpoint “{words.one_line(name)}”. “reprieve memory checkpoint” lists them."
+        f"There is no checkpoint “{words.one_line(name)}”. {advice.LIST_CHECKPOINTS}"
     )
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.choose import find_several
 from reprieve.clients.loose_files import is_file_name, may_be_a_transcript, open_file
 from reprieve.conversation.export import Format, export
@@ -137,7 +137,7 @@ def export_to_file(
     _refuse_own_places(workspace, path)
     if os.path.lexists(path):
         if not overwrite:
-            raise ReprieveError(f"{shown(path)} already exists. Choose another name, or --force.")
+            raise ReprieveError(f"{shown(path)} already exists. {advice.OVERWRITE}")
         if not path.is_file() or may_be_a_transcript(path.name):
             raise ReprieveError(f"{shown(path)} is not an earlier export. Choose another name.")
     elif not path.parent.is_dir():

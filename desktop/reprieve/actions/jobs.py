@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.client_settings import rewrite
 from reprieve.capture.sources import find_sources
 from reprieve.errors import ReprieveError
@@ -117,16 +117,15 @@ def is_check_due(workspace: Workspace) -> bool:
     return workspace.archive.exists() and (is_new_day or workspace.needs_check())
 
 
-def troubles(workspace: Workspace, now: float) -> Iterator[tuple[str, str]]:
-    """A headline and a detail for each job that is set up and does not work."""
+def troubles(workspace: Workspace, now: float) -> Iterator[tuple[Job, str, str]]:
+    """Each job that is set up and does not work, with a headline and a detail."""
     for job, record in installed(workspace).items():
-        again = f"Run “reprieve setup {job}” again."
+        again = advice.SET_UP_AGAIN[job]
         if not os.path.exists(record.program):
-            yield f"{job.called} cannot start", f"Reprieve has moved since it was set up. {again}"
+            detail = f"Reprieve has moved since it was set up. {again}"
+            yield job, f"{job.called} cannot start", detail
         elif record.problem:
-            yield f"{job.called} failed", record.problem
+            yield job, f"{job.called} failed", record.problem
         elif job is Job.NIGHTLY and now - (record.ran or record.since) > _OVERDUE:
-            yield (
-                f"{job.called} has not run for days",
-                f"If the computer was on, it is broken. {again}",
-            )
+            detail = f"If the computer was on, it is broken. {again}"
+            yield job, f"{job.called} has not run for days", detail

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.run import capture_now
@@ -97,10 +97,10 @@ def find_memory(workspace: Workspace, given: str) -> MemoryFile:
         case [file]:
             return file
         case []:
-            advice = "is no archived memory file. “reprieve memory list” shows them all."
+            why = f"is no archived memory file. {advice.LIST_MEMORY}"
         case several:
-            advice = f"fits {len(several)} memory files. Give more of the path."
-    raise ReprieveError(f"“{words.one_line(given)}” {advice}")
+            why = f"fits {len(several)} memory files. Give more of the path."
+    raise ReprieveError(f"“{words.one_line(given)}” {why}")
 
 
 def recogniser(workspace: Workspace, project: str) -> Callable[[str], bool]:
@@ -189,7 +189,7 @@ def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
         if not (client := client_of(version.source)):
             raise ReprieveError(
                 f"{shown(file.path)} came from another machine or a backup. "
-                "Name a place for it with “reprieve memory restore --to”."
+                f"{advice.RESTORE_MEMORY_TO}"
             )
         source = ClientFolder.of(client, client.layout.roots()[-1])
     target, key = inside(source.root, version.path), (source.name, version.path)

@@ -2,6 +2,7 @@
 
 import time
 
+from reprieve import advice
 from reprieve.errors import ReprieveError
 from reprieve.sessions.retirements import authorship, to_pin
 from reprieve.sessions.session import Session
@@ -15,7 +16,7 @@ def check_pin(workspace: Workspace, session: Session) -> None:
     if not to_pin(session, workspace.settings, time.time()):
         why = authorship(session, workspace.settings, time.time()) or "It names no model."
         raise ReprieveError(
-            f"The model of {session.quoted_title} cannot be pinned. {why} Leave out --pin."
+            f"The model of {session.quoted_title} cannot be pinned. {why} {advice.UNPIN}"
         )
 
 

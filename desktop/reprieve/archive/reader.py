@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
+from reprieve import advice
 from reprieve.archive import frames
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
@@ -61,7 +62,7 @@ def _damage(archive: Archive, version: Version, offset: int, cause: str) -> Dama
     archive.note_damage(version.file)
     return DamageError(
         f"The archived copy of {version.path} cannot be read from byte {offset:,}: {cause}. "
-        "Run “reprieve verify --repair”."
+        f"{advice.REPAIR}"
     )
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from reprieve import advice
 from reprieve.archive.ledger import MOST_ENTRIES
 from reprieve.archive.names import MACHINE, STORED
 from reprieve.errors import ArchiveUnusableError, explain
@@ -57,7 +58,7 @@ class Archive:
         except (FileNotFoundError, NotADirectoryError):
             raise ArchiveUnusableError(
                 f"The archive is missing from {shown(self.root)}. If it is on another drive, "
-                "connect that. If it is gone for good, run “reprieve archive --start-new”."
+                f"connect that. {advice.START_NEW}"
             ) from None
         except OSError as error:
             raise self._failing("cannot be read", error) from error

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.archive.names import source_name
 from reprieve.capture.projects import Projects, is_excluded
 from reprieve.capture.sources import (
@@ -231,10 +231,7 @@ def _memory_walks(paths: Collection[str], own: Collection[str]) -> dict[Source, 
 
 def out_of_reach(place: str, settings: Settings) -> str:
     if place in map(shown, settings.memory):
-        return (
-            f"{place} is not there. Connect its drive, restore it from the Memory page, "
-            "or stop archiving it with “reprieve memory add --remove”."
-        )
+        return f"{place} is not there. {advice.MISSING_MEMORY}"
     return f"{place} leads to something that is not there. Connect its drive, or remove the link."
 
 

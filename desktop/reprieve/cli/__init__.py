@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from reprieve import __version__, api, words
+from reprieve import __version__, advice, api, words
 from reprieve.errors import ReprieveError, explain
 
 log = logging.getLogger(__name__)
@@ -42,13 +42,13 @@ class _Modules(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except ReprieveError as error:
-            raise click.ClickException(words.printable(str(error))) from error
+            raise click.ClickException(words.printable(advice.for_terminal(str(error)))) from error
         except OSError as error:
             log.exception("A command failed")
             place = f" ({api.shown(error.filename)})" if isinstance(error.filename, str) else ""
-            advice = "Check the drive, its free space and its permissions."
+            hint = "Check the drive, its free space and its permissions."
             raise click.ClickException(
-                words.printable(f"{explain(error)}{place}. {advice}")
+                words.printable(f"{explain(error)}{place}. {hint}")
             ) from error
         except Exception as error:
             log.exception("A command failed")

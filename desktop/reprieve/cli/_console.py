@@ -11,12 +11,13 @@ from typing import TypeVar
 import click
 import orjson
 
-from reprieve import api, words
+from reprieve import advice, api, words
 
 Result = TypeVar("Result")
 
 _WORTH_SHOWING = 0.5
 _BETWEEN_LINES = 5.0
+_MESSAGES = ("problems", "notes", "reasons")
 _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
@@ -33,9 +34,20 @@ def work(action: Callable[["api.Workspace"], Result]) -> Result:
 def report(as_json: bool, value: object, *lines: str) -> None:
     """Names come from transcripts and file systems, and must not drive the terminal."""
     if as_json:
-        write([orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)])
+        layout = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        write([orjson.dumps(_with_commands(value), option=layout)])
     elif lines:
         click.echo("\n".join(map(words.printable, lines)))
+
+
+def _with_commands(value: object) -> object:
+    """Reprieve's own messages in a result get a terminal's advice. No other text is touched."""
+    if isinstance(value, list):
+        return [_with_commands(item) for item in value]
+    if not isinstance(value, dict) or value.keys().isdisjoint(_MESSAGES):
+        return value
+    said = {key: list(map(advice.for_terminal, value[key])) for key in _MESSAGES if key in value}
+    return value | said
 
 
 def write(chunks: Iterable[bytes]) -> None:
@@ -51,7 +63,7 @@ def write(chunks: Iterable[bytes]) -> None:
 def tell(notes: Iterable[str]) -> None:
     """Print the notes that are not empty."""
     for note in filter(None, notes):
-        click.echo(words.printable(note), err=True)
+        click.echo(words.printable(advice.for_terminal(note)), err=True)
 
 
 def fail_on(problems: Sequence[str]) -> None:

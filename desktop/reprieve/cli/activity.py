@@ -1,6 +1,6 @@
 import click
 
-from reprieve import api, words
+from reprieve import advice, api, words
 from reprieve.cli._console import json_option, report, work
 
 
@@ -9,7 +9,7 @@ from reprieve.cli._console import json_option, report, work
 @json_option
 def command(limit: int, as_json: bool) -> None:
     """Tell what Reprieve did and what failed, the latest first."""
-    found = work(api.events)[:limit]
+    found = [e._replace(text=advice.for_terminal(e.text)) for e in work(api.events)[:limit]]
     value = [event._asdict() | {"time": words.iso(event.time)} for event in found]
     lines = [
         f"{api.date_and_time(event.time):>18}  {'Failed: ' if event.failed else ''}{event.text}"

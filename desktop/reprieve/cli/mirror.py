@@ -4,7 +4,7 @@ import time
 
 import click
 
-from reprieve import api, words
+from reprieve import advice, api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
@@ -99,9 +99,8 @@ def list_mirrors(as_json: bool) -> None:
         plain = "" if each.mirror.public_key else ", not encrypted"
         lines.append(f"{each.mirror.name}: {api.shown(each.mirror.target)}{plain}")
         lines += [f"  Leaves out {api.shown(path)}" for path in each.mirror.leave_out]
-        lines += [
-            f"  {text}" for text in (each.text(now), each.last.problem, each.last.warning) if text
-        ]
+        said = each.text(now), advice.for_terminal(each.last.problem), each.last.warning
+        lines += [f"  {text}" for text in said if text]
     report(as_json, [_fields(each, now) for each in found], *lines)
     tell(mistakes if found or mistakes else [_NONE])
 
@@ -116,7 +115,7 @@ def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
         "synced_at": found.last.succeeded and words.iso(found.last.succeeded),
         "waiting_bytes": found.waiting_bytes,
         "stale": found.is_stale(now),
-        "problem": found.last.problem or None,
+        "problem": advice.for_terminal(found.last.problem) or None,
     }
 
 

@@ -1,6 +1,6 @@
 import click
 
-from reprieve import api, words
+from reprieve import advice, api, words
 from reprieve.cli._console import json_option, report, work
 
 
@@ -23,8 +23,8 @@ def command(as_json: bool) -> None:
         "passed_over": [{"path": each.shown, "reason": each.reason} for each in found.passed_over],
     }
     lines = [f"{str(health.level).capitalize()}: {health.headline(found.time)}"]
-    lines += [f"  {reason.detail}" for reason in health.reasons[:1]]
-    lines += [f"Also: {reason.text}" for reason in health.reasons[1:]]
+    lines += [f"  {advice.for_terminal(reason.detail)}" for reason in health.reasons[:1]]
+    lines += [f"Also: {advice.for_terminal(reason.text)}" for reason in health.reasons[1:]]
     unarchived = f"{health.unarchived:,} not archived"
     if found.archive_is_missing:
         unarchived = "none known to be archived"

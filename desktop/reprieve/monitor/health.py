@@ -4,7 +4,7 @@ import enum
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.capture.scan import out_of_reach
@@ -69,6 +69,8 @@ class Reason(NamedTuple):
     """Short enough for a menu."""
     detail: str
     sessions: Sequence[Session] = ()
+    job: jobs.Job | None = None
+    """The one that does not work."""
 
     @property
     def level(self) -> Level:
@@ -138,14 +140,11 @@ def _of_archive(
         touching = f", in {these(affected)}" if affected else ""
         detail = (
             f"There is damage in {words.count(len(damaged), 'place')}{touching}. "
-            "Repair restores what it can from other copies: run “reprieve verify --repair”."
+            f"{advice.WHAT_REPAIR_DOES}"
         )
         yield Reason(ReasonKind.DAMAGE, "The archive is damaged", detail, affected)
     elif not survey.archive_is_missing and workspace.needs_check():
-        detail = (
-            "This computer has no record of whether it is sound. "
-            "Reprieve checks it by itself while it is running, or you can run “reprieve verify”."
-        )
+        detail = f"This computer has no record of whether it is sound. {advice.CHECK}"
         yield Reason(ReasonKind.UNCHECKED, "The archive needs a check", detail)
 
 
@@ -170,7 +169,7 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
         headline = f"{words.count(len(paths), 'file')} cannot be shown or searched"
         detail = (
             f"Reprieve's reader failed on {words.one_line(paths[0])}. Such files are archived "
-            "like any other. Please report this, with the output of “reprieve diagnostics”."
+            f"like any other. {advice.REPORT}"
         )
         yield Reason(ReasonKind.UNPARSED, headline, detail)
 
@@ -185,13 +184,13 @@ def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Itera
     if asked and is_wanted and not is_answered(workspace, survey.time):
         it = "it" if len(asked) == 1 else "them"
         deleter = " or ".join(sorted({session.client.title for session in asked}))
-        advice = max(session.deadline.advice for session in asked if session.deadline)
+        hint = max(session.deadline.advice for session in asked if session.deadline)
         is_sound = not damaged or not any(damaged & session.stored_files for session in asked)
         safe = f"{'It is' if len(asked) == 1 else 'They are'} safe in the archive, but"
         detail = (
             f"{safe if is_sound else 'The archive is damaged, and'} {deleter} "
             f"may delete {it} within {words.count(survey.warning_days, 'day')}. "
-            f"Rescue {it} to keep {it} there too. {advice}"
+            f"Rescue {it} to keep {it} there too. {hint}"
         ).rstrip()
         yield Reason(ReasonKind.EXPIRING, f"{_count(asked)} near the cutoff", detail, asked)
 
@@ -201,7 +200,7 @@ def _of_capture(
 ) -> Iterator[Reason]:
     if tray_running and (detail := workspace.state.tray.get().fault):
         yield Reason(ReasonKind.FAULT, FAULT, detail)
-    advice = "" if tray_running else " Start Reprieve, or run “reprieve archive”."
+    hint = "" if tray_running else f" {advice.START}"
     if tray_running and workspace.is_paused():
         yield Reason(
             ReasonKind.PAUSED, "Archiving is paused", "Nothing new is archived until you resume."
@@ -209,30 +208,31 @@ def _of_capture(
     elif survey.waiting:
         waiting = [session for session in survey.flagged if session.waiting]
         what = _count(waiting) if waiting else words.count(len(survey.waiting), "file")
-        detail = f"The archive lacks the latest changes.{advice}"
+        detail = f"The archive lacks the latest changes.{hint}"
         yield Reason(ReasonKind.WAITING, f"{what} waiting to be archived", detail, waiting)
     elif checked is None:
-        yield Reason(ReasonKind.STALE, "Not checked yet", f"No pass has finished.{advice}")
+        yield Reason(ReasonKind.STALE, "Not checked yet", f"No pass has finished.{hint}")
     elif survey.time - checked > (_STALE_WHEN_GUARDED if tray_running else _STALE):
         headline = f"Last checked {words.ago(survey.time - checked)}"
-        yield Reason(ReasonKind.STALE, headline, f"No pass has finished since.{advice}")
+        yield Reason(ReasonKind.STALE, headline, f"No pass has finished since.{hint}")
     elif checked - survey.time > _STALE_WHEN_GUARDED:
-        detail = f"The last pass is dated in the future, so its age is unknown.{advice}"
+        detail = f"The last pass is dated in the future, so its age is unknown.{hint}"
         yield Reason(ReasonKind.STALE, "The clock has been put back", detail)
 
 
 def _of_upkeep(workspace: Workspace, now: float) -> Iterator[Reason]:
     for found in mirror_statuses(workspace):
-        advice = found.last.problem or "Start Reprieve, or run “reprieve mirror sync”."
+        hint = found.last.problem or advice.SYNC
         if found.last.is_ahead:
             headline = f"Not all of the mirror “{found.mirror.name}” is fetched"
             yield Reason(
-                ReasonKind.MIRROR, headline, f"Sessions may be missing or cut short. {advice}"
+                ReasonKind.MIRROR, headline, f"Sessions may be missing or cut short. {hint}"
             )
         elif found.is_stale(now):
             headline = f"The mirror “{found.mirror.name}” is out of date"
-            yield Reason(ReasonKind.MIRROR, headline, f"{found.text(now)} {advice}")
-    yield from (Reason(ReasonKind.JOB, *trouble) for trouble in jobs.troubles(workspace, now))
+            yield Reason(ReasonKind.MIRROR, headline, f"{found.text(now)} {hint}")
+    for job, headline, detail in jobs.troubles(workspace, now):
+        yield Reason(ReasonKind.JOB, headline, detail, job=job)
 
 
 def _of_set_up(workspace: Workspace, survey: Survey) -> Iterator[Reason]:

@@ -4,7 +4,6 @@ import contextlib
 from typing import TYPE_CHECKING
 
 from reprieve.actions import jobs
-from reprieve.monitor.health import Reason
 from reprieve.system import disk, locks
 from reprieve.system.folders import find_folders
 from reprieve.workspace import Workspace, settings
@@ -26,13 +25,6 @@ def prepare_tray(workspace: Workspace) -> bool:
     with contextlib.suppress(OSError):  # It is only there to be read.
         settings.provide(workspace.folders.settings)
     return not workspace.state.tray.get().welcomed
-
-
-def set_up_again(workspace: Workspace, reason: Reason) -> None:
-    """Set up the job that the reason is about. The others keep their record of failures."""
-    for job in jobs.installed(workspace):
-        if reason.headline.startswith(job.called):
-            jobs.set_up(workspace, job, True)
 
 
 def note_welcomed(workspace: Workspace) -> None:

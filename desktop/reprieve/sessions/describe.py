@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Summary
 from reprieve.sessions.session import Session, Transcript
@@ -97,7 +97,7 @@ def resume_notes(client: Client, project: str) -> list[str]:
     if restorer.needs_project and not project:
         notes.append(
             f"{client.title} resumes it only in its project folder, which is not known. "
-            "If the command fails there, restore it to that folder (--project)."
+            f"{advice.RESTORE_TO_PROJECT}"
         )
     return notes
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder, LiveFile, client_of, find_sources
 from reprieve.catalog.links import Depth, Link, Links
@@ -126,22 +126,19 @@ def choose(sessions: Sequence[Session], given: str) -> Session:
             is_shared = len({session.id for session in several}) < len(several)
             names = sorted(words.one_line(str(s.key) if is_shared else s.id) for s in several)
             listed = ", ".join(names[:_MOST_NAMED]) + (", …" if len(names) > _MOST_NAMED else "")
-            advice = (
+            hint = (
                 "Put its client before the id, as there." if is_shared else "Give more of the id."
             )
             raise ReprieveError(
-                f"“{words.one_line(given)}” fits {len(names)} sessions ({listed}). {advice}"
+                f"“{words.one_line(given)}” fits {len(names)} sessions ({listed}). {hint}"
             )
-    raise ReprieveError(
-        f"No session's id starts with “{words.one_line(given)}”. “reprieve list” shows them all."
-    )
+    raise ReprieveError(f"No session's id starts with “{words.one_line(given)}”. {advice.LIST}")
 
 
 def unless_lost(session: Session) -> Session:
     if session.is_lost:
         raise ReprieveError(
-            f"{session.quoted_title} was deleted before it could be archived. “reprieve lost” "
-            "shows what is left of it, and “reprieve import” may find it in an old backup."
+            f"{session.quoted_title} was deleted before it could be archived. {advice.LOST}"
         )
     return session
 

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.archive.versions import Version
 from reprieve.capture.sources import LiveFile, is_imported
 from reprieve.clients.parts import Client
@@ -198,7 +198,7 @@ class Session(NamedTuple):
     def transcript(self, number: int | None = None) -> Transcript:
         """That version, or the newest."""
         if not self.transcripts:
-            raise ReprieveError(f"{self.quoted_title} is not archived yet. Run “reprieve archive”.")
+            raise ReprieveError(f"{self.quoted_title} is not archived yet. {advice.ARCHIVE}")
         if number is None:
             fullest = fullest_first(self.transcripts)[0]
             is_better = is_imported(fullest.version.source)

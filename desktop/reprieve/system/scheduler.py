@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.errors import ReprieveError
 from reprieve.system import disk
 from reprieve.system.program import NO_WINDOW
@@ -79,8 +79,7 @@ def install(command: Sequence[str]) -> str:
         return "a systemd timer"
     if not shutil.which("crontab"):
         raise ReprieveError(
-            "This system has neither systemd for users nor cron. Install one, or have your own "
-            "scheduler run “reprieve run nightly”."
+            f"This system has neither systemd for users nor cron. {advice.NO_SCHEDULER}"
         )
     line = shlex.join(command).replace("%", "\\%")
     _set_crontab([*_crontab(), f"17 * * * * {line} >/dev/null 2>&1 {_IN_CRONTAB}"])

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtWidgets import QApplication
+
 from reprieve import api
 from reprieve.api import Reason, ReasonKind
 from reprieve.ui.controller import Controller
@@ -55,14 +57,18 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
         case ReasonKind.CROWDED:
             return [page("Safety")]
         case ReasonKind.JOB:
-            set_up = partial(controller.run, partial(api.set_up_again, reason=reason))
+            if not reason.job:
+                return [page("Safety")]
+            set_up = partial(controller.run, partial(api.set_up, job=reason.job, wanted=True))
             return [HealthAction("Set up again", set_up), page("Safety")]
         case ReasonKind.DAMAGE:
             return [HealthAction("Repair", partial(controller.verify, repair=True))]
         case ReasonKind.UNCHECKED:
             return [HealthAction("Check the archive", controller.verify)]
         case ReasonKind.ARCHIVE:
-            return [again, page("Settings")]
+            anew = HealthAction("Start a new archive…", partial(_offer_new_archive, controller))
+            is_missing = controller.survey and controller.survey.archive_is_missing
+            return [again, page("Settings"), *([anew] if is_missing else [])]
         case ReasonKind.FAILING:
             return [again]
         case ReasonKind.UNAVAILABLE:
@@ -81,3 +87,16 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             return [HealthAction("Dismiss", controller.dismiss_fault), diagnostics]
         case ReasonKind.WAITING | ReasonKind.STALE:
             return [HealthAction("Archive now", controller.archive_now)]
+
+
+def _offer_new_archive(controller: Controller) -> None:
+    from reprieve.ui.dialogs.base import confirm
+
+    text = (
+        "It begins with the sessions that your clients still have. Those that were only in the "
+        "old archive come back only from a mirror or a backup. If its drive is only unplugged, "
+        "connect that instead."
+    )
+    start = partial(controller.run, partial(api.archive_now, start_new=True), long=True)
+    window = QApplication.activeWindow()
+    confirm(window, "Start a new archive?", text, "Start a new archive", start, icon="attention")

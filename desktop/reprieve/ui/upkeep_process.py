@@ -21,7 +21,8 @@ class UpkeepProcess(QObject):
         self._child = ChildProcess(self)
         self._child.ended.connect(self._finish)
         self._not_before = 0.0
-        self._is_wanted = False
+        self._wanted: tuple[str, ...] = ()
+        """The command that waits for the running one to end."""
 
     def is_running(self) -> bool:
         return self._child.is_running()
@@ -32,9 +33,16 @@ class UpkeepProcess(QObject):
             self.changed.emit()
 
     def sync_now(self) -> None:
-        self._is_wanted = self.is_running()
-        if not self._is_wanted:
-            self._child.start("mirror", "sync")
+        self._run(self._wanted or ("mirror", "sync"))
+
+    def check_mirrors(self) -> None:
+        """A sync that also reads all of each mirror back, and replaces what is damaged."""
+        self._run(("mirror", "sync", "--check"))
+
+    def _run(self, command: tuple[str, ...]) -> None:
+        self._wanted = command if self.is_running() else ()
+        if not self._wanted:
+            self._child.start(*command)
             self.changed.emit()
 
     def stop(self) -> None:
@@ -42,7 +50,7 @@ class UpkeepProcess(QObject):
 
     def _finish(self, problem: str) -> None:
         self._not_before = time.monotonic() + _AFTER_FAILURE if problem else 0
-        if self._is_wanted:
-            self.sync_now()
+        if self._wanted:
+            self._run(self._wanted)
         self.changed.emit()
         self.ended.emit()

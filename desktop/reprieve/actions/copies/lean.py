@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions import memory
 from reprieve.actions.copies.handover import hand_over, new_label
 from reprieve.actions.copies.trim import Options, Trimmed, trim
@@ -60,8 +60,7 @@ def lay_out(
         is_memory = memory.recogniser(workspace, session.project)
         return LeanLayout(session, thread, source.size(), label, is_memory)
     raise ReprieveError(
-        f"{session.quoted_title} has no message “{words.one_line(until)}”. "
-        "“reprieve search --json” gives the ids of messages."
+        f"{session.quoted_title} has no message “{words.one_line(until)}”. {advice.PICK_MESSAGE}"
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.importing.backups import UNREADABLE, Backup
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.importing.scratch import scratch_in
@@ -21,7 +21,7 @@ from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
 
-_ANOTHER = "Choose another backup. A mirror is read with “reprieve mirror add”."
+_ANOTHER = f"Choose another backup. {advice.READ_MIRROR}"
 
 
 class ImportPlan(NamedTuple):
@@ -73,19 +73,19 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
         notes = list(_notes(search, backup))
         if not finds:
             causes = [*list(backup.problems.values())[:1], *notes]
-            advice = " ".join(causes) or _ANOTHER
-            raise ReprieveError(f"{shown(backup.place)} holds no sessions. {advice}")
+            hint = " ".join(causes) or _ANOTHER
+            raise ReprieveError(f"{shown(backup.place)} holds no sessions. {hint}")
         stack.pop_all()
         return ImportPlan(backup, scratch, in_order(finds), list(search.marks.values()), notes)
 
 
 def _notes(search: BackupSearch, backup: Backup) -> Iterator[str]:
     """What was passed over, and why."""
-    advice = "Import each by itself if it may hold sessions."
+    hint = "Import each by itself if it may hold sessions."
     if search.unopened:
-        yield f"Not opened: {words.count(search.unopened, 'zip or tar file')} inside. {advice}"
+        yield f"Not opened: {words.count(search.unopened, 'zip or tar file')} inside. {hint}"
     if backup.repositories:
-        yield f"Not read: the git history of {_first_few(backup.repositories)}. {advice}"
+        yield f"Not read: the git history of {_first_few(backup.repositories)}. {hint}"
     if search.credentials:
         yield f"Not imported, since they may hold keys: {_first_few(search.credentials)}."
 

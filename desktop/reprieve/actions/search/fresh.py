@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.search.find import Filters, Results, search
 from reprieve.actions.search.update import pending, update_index
 from reprieve.errors import ArchiveUnusableError, ReprieveError
@@ -54,7 +54,7 @@ def search_afresh(
     if unarchived:
         notes.append(
             "Search covers only what is archived, which leaves out all or part of "
-            f"{words.count(len(unarchived), 'session')}. Run “reprieve archive”."
+            f"{words.count(len(unarchived), 'session')}. {advice.ARCHIVE}"
         )
     return Searched(results, notes, [])
 
@@ -70,7 +70,5 @@ def _projects(known: Collection[str], given: str) -> set[str]:
         or project.startswith(os.path.join(folder, ""))
     }
     if not projects:
-        raise ReprieveError(
-            f"No session is in a project “{words.one_line(given)}”. “reprieve list” shows them all."
-        )
+        raise ReprieveError(f"No session is in a project “{words.one_line(given)}”. {advice.LIST}")
     return projects

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.sync.connection import connect
 from reprieve.capture.sources import folders_in_use
 from reprieve.errors import DamageError, ReprieveError
@@ -54,8 +54,8 @@ def find(workspace: Workspace, name: str) -> Mirror:
     for mirror in workspace.settings.mirrors.values():
         if mirror.name.casefold() == name.strip().casefold():
             return mirror
-    advice = next(iter(workspace.settings.problems), "“reprieve mirror list” shows them all.")
-    raise ReprieveError(f"There is no mirror “{words.one_line(name)}”. {advice}")
+    hint = next(iter(workspace.settings.problems), advice.LIST_MIRRORS)
+    raise ReprieveError(f"There is no mirror “{words.one_line(name)}”. {hint}")
 
 
 def add(workspace: Workspace, request: Request) -> Added:
@@ -110,7 +110,7 @@ def _mirror(workspace: Workspace, request: Request) -> Mirror:
     if request.git:
         check_address(target, with_token=bool(request.token))
     elif re.match(r"\w+://|[\w.-]+@[\w.-]+:", target) or request.token:
-        raise ReprieveError("That is for a git mirror. Add it as one, with --git.")
+        raise ReprieveError(f"That is for a git mirror. {advice.ADD_AS_GIT}")
     if not request.git or os.path.exists(os.path.expanduser(target)):
         target = full_path(target)
     if not request.git:

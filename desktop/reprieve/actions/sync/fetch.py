@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reprieve import advice
 from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.fork import part_ways
 from reprieve.archive import ledger
@@ -59,8 +60,7 @@ class Fetch:
             meter.advance(1)
         self.problems += [
             f"Entries {bundle.first} to {bundle.last} of machine {bundle.machine} were not "
-            f"fetched from their bundle: {error}. "
-            "Run “reprieve mirror sync --check” on a machine that has them."
+            f"fetched from their bundle: {error}. {advice.CHECK_MIRROR}"
             for bundle, error in failed.items()
             if self._lacks(bundle)
         ]

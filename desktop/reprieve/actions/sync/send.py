@@ -4,6 +4,7 @@ import heapq
 import zlib
 from collections.abc import Iterator, Mapping
 
+from reprieve import advice
 from reprieve.actions.sync.connection import Connection, runs
 from reprieve.actions.sync.leave_out import LeaveOutFilter
 from reprieve.archive import frames, ledger
@@ -18,7 +19,7 @@ from reprieve.sessions.survey import survey
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
 
-_DAMAGED = "What is damaged in the archive could not be sent. Run “reprieve verify --repair”."
+_DAMAGED = f"What is damaged in the archive could not be sent. {advice.REPAIR}"
 
 
 class Send:

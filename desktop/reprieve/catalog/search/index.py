@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import zstandard
 
+from reprieve import advice
 from reprieve.archive.versions import Version
 from reprieve.catalog import database
 from reprieve.clients.types import READING_VERSION
@@ -87,9 +88,7 @@ def opened(cache: Path) -> Iterator[sqlite3.Connection]:
                 "Check the drive, its free space and its permissions."
             ) from error
         database.discard(path)
-        raise IndexDamagedError(
-            "The search index was damaged. Run “reprieve index” to build it again."
-        ) from error
+        raise IndexDamagedError(f"The search index was damaged. {advice.INDEX}") from error
 
 
 def bookmarks(index: sqlite3.Connection) -> dict[int, Bookmark]:

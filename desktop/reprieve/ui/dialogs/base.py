@@ -77,7 +77,7 @@ class Dialog(QDialog):
 
 
 def confirm(
-    parent: QWidget,
+    parent: QWidget | None,
     title: str,
     text: str,
     choice: str,

@@ -39,6 +39,7 @@ def _fill_archive(menu: QMenu, window: "Window", controller: Controller) -> None
     menu.addAction("Archive now", QKeySequence("F5"), controller.archive_now)
     pause = menu.addAction("Pause archiving")
     menu.addAction("Check the whole archive", lambda: controller.verify())
+    menu.addAction("Check the mirrors", controller.upkeep.check_mirrors)
     menu.addSeparator()
     menu.addAction("Keep sessions longer…", window.offer_longer_period)
     ask = menu.addAction("Ask about archived sessions near the cutoff")

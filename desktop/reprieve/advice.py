@@ -1,0 +1,106 @@
+"""What to do next, where that differs between the window and a terminal.
+
+A message holds the window's words, and a command swaps them for its own as it prints. So a
+message that one process stores reads rightly in any other, and the window never shows a command.
+Each “name” in the window's words is the text of a button or of a line in a menu.
+"""
+
+IN_TERMINAL: dict[str, str] = {}
+"""The terminal's words, by the window's."""
+
+
+def _either(window: str, terminal: str) -> str:
+    IN_TERMINAL[window] = terminal
+    return window
+
+
+def for_terminal(message: str) -> str:
+    for window, terminal in IN_TERMINAL.items():
+        message = message.replace(window, terminal)
+    return message
+
+
+# The archive
+ARCHIVE = _either("Choose “Archive now” in the Archive menu.", "Run “reprieve archive”.")
+START = _either("Start Reprieve to catch up.", "Start Reprieve, or run “reprieve archive”.")
+START_NEW = _either(
+    "If it is gone for good, choose “Start a new archive…”.",
+    "If it is gone for good, run “reprieve archive --start-new”.",
+)
+CHECK = _either(
+    "Reprieve checks it by itself, or you can have that done now.",
+    "Reprieve checks it by itself while it is running, or you can run “reprieve verify”.",
+)
+REPAIR = _either(
+    "Choose “Repair” at the top of the main window.", "Run “reprieve verify --repair”."
+)
+WHAT_REPAIR_DOES = _either(
+    "Repair restores what it can from other copies.",
+    "Repair restores what it can from other copies: run “reprieve verify --repair”.",
+)
+INDEX = _either("Reprieve builds it again by itself.", "Run “reprieve index” to build it again.")
+SOURCES = _either(
+    "The Settings page shows where Reprieve looks.", "“reprieve status” shows where Reprieve looks."
+)
+REPORT = _either(
+    "Please report this, with what “Copy diagnostics” gives.",
+    "Please report this, with the output of “reprieve diagnostics”.",
+)
+
+# Sessions
+LIST = _either("The list of sessions shows them all.", "“reprieve list” shows them all.")
+LOST = _either(
+    "“Lost” shows what is left of it, and “Import an old backup…” may find it.",
+    "“reprieve lost” shows what is left of it, and “reprieve import” may find it in an old backup.",
+)
+RESTORE_TO_PROJECT = _either(
+    "If it does not open there, choose “Restore to another folder…”.",
+    "If the command fails there, restore it to that folder (--project).",
+)
+UNPIN = _either("Continue without pinning it.", "Leave out --pin.")
+PICK_MESSAGE = _either(
+    "Pick the message in the conversation again.",
+    "“reprieve search --json” gives the ids of messages.",
+)
+OVERWRITE = _either("Export it under another name.", "Choose another name, or --force.")
+
+# Memory
+LIST_MEMORY = _either("The Memory page shows them all.", "“reprieve memory list” shows them all.")
+LIST_CHECKPOINTS = _either(
+    "The Memory page lists the checkpoints.", "“reprieve memory checkpoint” lists them."
+)
+RESTORE_MEMORY_TO = _either(
+    "Copy its text from the Memory page into a file of your own.",
+    "Name a place for it with “reprieve memory restore --to”.",
+)
+MISSING_MEMORY = _either(
+    "Connect its drive. The Memory page can also restore it, or stop archiving it.",
+    "Connect its drive, restore it from the Memory page, "
+    "or stop archiving it with “reprieve memory add --remove”.",
+)
+
+# Mirrors
+LIST_MIRRORS = _either("The Safety page shows them all.", "“reprieve mirror list” shows them all.")
+ADD_AS_GIT = _either("Add it as a git repository instead.", "Add it as one, with --git.")
+READ_MIRROR = _either(
+    "To read a mirror, add it on the Safety page.", "A mirror is read with “reprieve mirror add”."
+)
+SYNC = _either("“Sync now” brings it up to date.", "Start Reprieve, or run “reprieve mirror sync”.")
+CHECK_MIRROR = _either(
+    "On a computer that has them, choose “Check the mirrors” in the Archive menu.",
+    "Run “reprieve mirror sync --check” on a machine that has them.",
+)
+
+# What runs by itself
+SET_UP_AGAIN = {
+    job: _either(f"Set {called} up again.", f"Run “reprieve setup {job}” again.")
+    for job, called in (
+        ("autostart", "start at login"),
+        ("nightly", "the nightly job"),
+        ("hooks", "the hooks"),
+    )
+}
+NO_SCHEDULER = _either(
+    "Install one, or have Reprieve start at login instead.",
+    "Install one, or have your own scheduler run “reprieve run nightly”.",
+)
