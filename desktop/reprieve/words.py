@@ -50,6 +50,12 @@ def when(moment: float, now: float) -> str:
     return f"{date.day} {date:%b %Y}"
 
 
+def when_briefly(moment: float, now: float) -> str:
+    """The same, without the year if that is this one."""
+    this_year = datetime.fromtimestamp(now, UTC).astimezone().year
+    return when(moment, now).removesuffix(f" {this_year}")
+
+
 def storable(text: str) -> str:
     """A path with its undecodable bytes replaced, which JSON and Qt need."""
     return text.encode(errors="replace").decode()

@@ -59,7 +59,7 @@ def test_settings_go_both_ways_between_the_page_and_the_file(start, reprieve, tm
 def test_a_lost_session_is_read_and_then_imported(start, samples, tmp_path):
     shutil.move(transcript(samples, CLEARED), tmp_path)
     user = start()
-    user.click("Lost  1")
+    user.click("Lost")
     user.table.selectRow(0)
     user.sees("the replies are gone")
     user.until(lambda: "Remember this" in user.reading())

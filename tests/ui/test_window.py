@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QLabel
 
 from reprieve.monitor import loop
 from reprieve.ui.widgets import open_windows
-from reprieve.ui.window import session_model
 from tests.archive.handling import flip, one_pass, root, stored
 from tests.support.sessions import age, lines
 
@@ -21,7 +20,7 @@ Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 def test_an_empty_home_waits_and_a_first_session_appears(start, new_session):
     user = start()
     user.sees("No sessions found yet")
-    assert user.table.placeholder[0] == "No sessions yet"
+    user.sees("No sessions yet")
     new_session().say("Hello")
     user.sees("1 session safe")
     assert user.titles() == ["Hello"]
@@ -76,8 +75,8 @@ def test_sorting_filters_and_several_at_once(start, new_session, qtmodeltester):
     user = start()
     qtmodeltester.check(user.table.rows)
     user.select(old, young)
-    for column, wanted in ((session_model.TITLE, "ABC"), (session_model.TIME_LEFT, "BAC")):
-        user.table.sortByColumn(column, Qt.SortOrder.AscendingOrder)
+    for order, wanted in (("Title", "ABC"), ("In reverse", "CBA"), ("Time left", "BAC")):
+        user.menu("Sort by", order)
         assert "".join(title[0] for title in user.titles()) == wanted
     assert {session.id for session in user.table.selected()} == {old.id, young.id}
     user.key(Key.Key_2, CONTROL)
@@ -111,7 +110,8 @@ def test_titles_and_labels_stay_text(start, new_session, reprieve):
 def test_raising_the_period(start, new_session):
     session = new_session().say("Old").aged(28)
     user = start()
-    user.window.period.click()
+    user.press("Expiring")
+    user.press("Change…", user.window.browser)
     user.click("Raise the period", user.dialog())
     user.sees("1 session safe")
     assert json.loads((session.config / "settings.json").read_text())["cleanupPeriodDays"] == 3650
@@ -140,10 +140,11 @@ def test_the_activity_picture_filters_by_date(start, new_session):
     old.say("Old")
     new_session().say("New")
     user = start()
+    user.press("Dates")
     for key, wanted in ((Key.Key_Left, ["New"]), (Key.Key_Right, ["Old"])):
-        user.qtbot.keyClick(user.window.browser.timeline, key)
+        user.qtbot.keyClick(user.window.browser.filters.timeline, key)
         assert user.titles() == wanted
-        user.qtbot.keyClick(user.window.browser.timeline, Key.Key_Escape)
+        user.qtbot.keyClick(user.window.browser.filters.timeline, Key.Key_Escape)
     assert user.titles() == ["New", "Old"]
 
 
@@ -238,6 +239,6 @@ def test_one_id_in_two_clients_is_selected_one_at_a_time(start, new_session, hom
     user.until(lambda: sorted(user.titles()) == ["In Claude", "In Codex"])
     for chosen in user.controller.survey.sessions:
         user.window.present([chosen])
-        for order in Qt.SortOrder:
-            user.table.sortByColumn(session_model.TITLE, order)
+        for order in ("Title", "In reverse"):
+            user.menu("View", "Sort by", order)
             assert [each.title for each in user.table.selected()] == [chosen.title]

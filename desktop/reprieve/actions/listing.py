@@ -2,14 +2,17 @@
 
 import enum
 import functools
+from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from reprieve import words
 from reprieve.clients.types import Prompt
-from reprieve.sessions import lost
+from reprieve.sessions import describe, lost
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey, survey
+from reprieve.system.paths import shown
 from reprieve.workspace import Workspace
 from reprieve.workspace.settings import Settings
 
@@ -48,6 +51,33 @@ class SessionFilter(NamedTuple):
         if self.project is not None:
             passing = [s for s in passing if s.project.casefold() == self.project.casefold()]
         return [s for s in passing if self.client in (None, s.client.key)]
+
+
+class Project(NamedTuple):
+    path: str
+    name: str
+    sessions: int
+
+
+def count_categories(sessions: Collection[Session], found: Survey) -> dict[Category, int]:
+    return {category: sum(category.holds(s, found) for s in sessions) for category in Category}
+
+
+def projects(sessions: Collection[Session]) -> list[Project]:
+    """By name, with namesakes told apart by their paths.
+
+    Editors spell one Windows folder in different cases, so letter case does not count.
+    """
+    paths = {session.project.casefold(): session.project for session in sessions if session.project}
+    counts = Counter(session.project.casefold() for session in sessions)
+    namesakes = Counter(map(describe.project_name, paths))
+    found = []
+    for key, path in paths.items():
+        name = describe.project_name(path)
+        if namesakes[describe.project_name(key)] > 1:
+            name += f" ({shown(path)})"
+        found.append(Project(path, words.one_line(name), counts[key]))
+    return sorted(found, key=lambda project: project.name.casefold())
 
 
 def list_sessions(workspace: Workspace) -> tuple[Survey, Settings]:

@@ -60,6 +60,8 @@ class Summary(NamedTuple):
     title: str = ""
     title_rank: int = 0
     """Of two titles, the one of higher rank is shown."""
+    snippet: str = ""
+    """The start of the last thing that was said, on one line and without Markdown."""
     project: str = ""
     folders: Sequence[str] = ()
     """Everywhere the client has worked, since settings there can shorten its retention."""
@@ -96,6 +98,10 @@ class Summary(NamedTuple):
     """The client began it, and nothing was ever said."""
     mentions: Sequence[Mention] = ()
     digests: bytes = b""
+
+    @property
+    def message_count(self) -> int:
+        return len(self.digests) // DIGEST
 
     @property
     def messages(self) -> set[bytes]:

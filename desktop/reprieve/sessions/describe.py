@@ -35,7 +35,7 @@ def standing(session: Session, now: float) -> str:
 
 
 def brief_standing(session: Session, now: float) -> str:
-    """Where a session stands, for a narrow column under the heading “Time left”."""
+    """Where a session stands, for a badge. Empty if it is in its client, and will stay."""
     if session.is_lost:
         return "Lost"
     if session.is_damaged:
@@ -44,10 +44,12 @@ def brief_standing(session: Session, now: float) -> str:
         return "Out of reach" if session.archive_is_missing else "Only in archive"
     if session.lost and not session.is_foreign:
         return "Lost messages"
-    if session.kept or session.is_broken or session.lost or not session.deadline:
+    if session.kept or session.is_broken or session.lost or session.is_excluded:
         return standing(session, now).capitalize()
+    if not session.deadline:
+        return ""
     left = session.deadline.at - now
-    return words.span(left) if left > 0 else "May go any time"
+    return words.time_left(left) if left > 0 else "May go any time"
 
 
 def outlook(session: Session, now: float) -> str:

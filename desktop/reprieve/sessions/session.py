@@ -128,6 +128,10 @@ class Session(NamedTuple):
         return self._text(MarkName.PROJECT) or self.summary.project
 
     @property
+    def last_activity(self) -> float | None:
+        return self.summary.last_activity
+
+    @property
     def model(self) -> str:
         """The one that wrote last."""
         return self.summary.models[-1] if self.summary.models else ""

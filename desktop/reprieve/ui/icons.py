@@ -4,7 +4,8 @@ import functools
 import sys
 from importlib.resources import files
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QIcon, QPaintDevice, QPainter, QPixmap
 
 from reprieve import api
 from reprieve.api import Reason
@@ -18,6 +19,15 @@ def icon_path(name: str) -> str:
 @functools.cache
 def icon(name: str) -> QIcon:
     return QIcon(icon_path(f"{name}.svg"))
+
+
+def tinted(name: str, colour: QColor, side: int, device: QPaintDevice) -> QPixmap:
+    """An outline icon in one colour, as sharp as the device can show it."""
+    picture = icon(name).pixmap(QSize(side, side), device.devicePixelRatioF())
+    with QPainter(picture) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(picture.rect(), colour)
+    return picture
 
 
 def tray_icon(name: str) -> QIcon:

@@ -82,6 +82,7 @@ def _apply(window: QWidget) -> None:
     text = palette.text().color()
     colours = {
         "paper": palette.base().color(),
+        "sidebar": faded(text, 0.035),
         "text": text,
         "muted": faded(text, 0.66),
         "disabled": faded(text, 0.35),
@@ -95,7 +96,7 @@ def _apply(window: QWidget) -> None:
         "primary_hover": QColor("#1a5fb4"),
     }
     names = {name: colour.name(QColor.NameFormat.HexArgb) for name, colour in colours.items()}
-    for name in ("arrow", "tick"):
+    for name in ("arrow", "drop", "tick"):
         names[name] = icons.icon_path(f"{name}.svg").replace("\\", "/")
     sheet = _TEMPLATE.substitute(names)
     if sheet != window.styleSheet():

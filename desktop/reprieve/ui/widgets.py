@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.ui import theme
+from reprieve.ui import icons, theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -68,6 +69,40 @@ class Note(QLabel):
         self.setVisible(bool(text))
 
 
+class EmptyState(QWidget):
+    """What a list says in the place of rows: why there are none, and what to do."""
+
+    def __init__(self, view: QAbstractScrollArea) -> None:
+        super().__init__()
+        self._act: Callable[[], object] = self.hide
+        self._icon, self.heading = QLabel(), label(scale=1.15, bold=True)
+        self.advice, self._button = quiet_label(), button("", lambda: self._act())
+        for part in (self._icon, self.heading, self.advice):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        way_out = row(STRETCH, self._button, STRETCH)
+        parts = self._icon, self.heading, self.advice, 4, way_out
+        self.setLayout(column(STRETCH, *parts, STRETCH, 48, gap=8))
+        self.setMaximumWidth(440)
+        view.viewport().setLayout(row(24, self, 24))
+        self.hide()
+
+    def say(
+        self,
+        icon: str,
+        heading: str,
+        advice: str,
+        *,
+        action: tuple[str, Callable[[], object]] | None = None,
+    ) -> None:
+        name, self._act = action or ("", self.hide)
+        self._icon.setPixmap(icons.icon(icon).pixmap(36, 36))
+        self.heading.setText(heading)
+        self.advice.setText(advice)
+        self._button.setText(name)
+        self._button.setVisible(bool(action))
+        self.show()
+
+
 class ProgressBar(QProgressBar):
     def __init__(self) -> None:
         super().__init__(textVisible=False, maximum=0)
@@ -101,7 +136,7 @@ def named(name: str, widget: Widget) -> Widget:
 
 
 def styled(variant: str, widget: Widget) -> Widget:
-    """The widget, in a variant of the style sheet: quiet, primary, paper, card, rule or tab."""
+    """The widget, in a variant of the style sheet: such as quiet, primary, paper or card."""
     widget.setProperty(variant, True)
     return widget
 
@@ -125,6 +160,18 @@ def button(text: str, act: Callable[[], object]) -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.clicked.connect(lambda: act())
     return made
+
+
+def flat_button(text: str, act: Callable[[], object]) -> QPushButton:
+    made = button(text, act)
+    made.setFlat(True)
+    return made
+
+
+def shows_focus(widget: QWidget) -> bool:
+    """A ring is for someone who uses the keyboard."""
+    is_by_keys = widget.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+    return widget.hasFocus() and is_by_keys
 
 
 def toggle(text: str = "") -> QPushButton:
@@ -207,8 +254,8 @@ def section(heading: str, about: str, *parts: QWidget | QLayout) -> QVBoxLayout:
 
 def fill_page(area: QScrollArea, *sections: QWidget | QLayout) -> None:
     """Make it a page of one column, no wider than reads well."""
-    body = styled("paper", padded(column(*sections, STRETCH, gap=28), 20, 20, 20, 20))
-    body.setMaximumWidth(820)
+    body = styled("paper", padded(column(*sections, STRETCH, gap=28), 24, 24, 24, 24))
+    body.setMaximumWidth(760 + 2 * 24)
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

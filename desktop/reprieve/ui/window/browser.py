@@ -1,4 +1,4 @@
-"""The left side of the window: search, filters, and the sessions that pass them."""
+"""The middle of the window: search, filters, and the sessions that pass them."""
 
 from collections.abc import Sequence
 
@@ -6,54 +6,81 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 
 from reprieve import api
-from reprieve.api import Session
+from reprieve.api import Category, Session, SessionKey
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
-from reprieve.ui.window.filters import WHEN_EMPTY, FilterBar
+from reprieve.ui.window.filters import FilterBar
 from reprieve.ui.window.panel import StartingPoint
 from reprieve.ui.window.results import ResultList
 from reprieve.ui.window.search_bar import SearchBar
 from reprieve.ui.window.session_table import SessionTable
-from reprieve.ui.window.timeline import Timeline
+
+_WHEN_EMPTY = {
+    Category.ALL: (
+        "No sessions yet",
+        "Talk to Claude Code, Gemini CLI or Codex CLI as you always do. "
+        "Each conversation appears here within seconds, already archived.",
+    ),
+    Category.EXPIRING: ("Nothing is about to be deleted", "You will be told before anything is."),
+    Category.GONE: (
+        "Nothing has been deleted",
+        "When a client deletes a session, it waits here. A double-click brings it back.",
+    ),
+    Category.KEPT: (
+        "No session is kept",
+        "Select a session and choose Keep. It then stays in its client, ready to resume.",
+    ),
+    Category.LOST: (
+        "Nothing is known to be lost",
+        "No client has traces of a session that is gone.",
+    ),
+}
 
 
 class Browser(QWidget):
     chosen = Signal()
+    counted = Signal(object)
+    """How many sessions of each category pass the filters."""
+    period_wanted = Signal()
 
     def __init__(self, controller: Controller, indexer: Indexer) -> None:
         super().__init__()
         self._controller, self._indexer = controller, indexer
         self._answered = ""
-        self._passing: Sequence[Session] | None = None
+        self._searched: Sequence[Session] = ()
         self._listed: Sequence[Session] = ()
-        self.search, self.filters, self.timeline = SearchBar(), FilterBar(), Timeline()
+        self._lingering: set[SessionKey] = set()
+        self.search, self.filters = SearchBar(), FilterBar()
         self.table, self.results = SessionTable(), ResultList()
-        self.index_note = widgets.Note()
+        self.index_note, self._period = widgets.Note(), widgets.quiet_label()
         self._lists = QStackedWidget()
         self._lay_out()
-        self.table.placeholder = ("Looking for sessions", "They appear here once they are safe.")
-        self.filters.changed.connect(self._filter)
-        for part in (self.search, self.timeline):
-            part.changed.connect(self._narrow)
+        self._no_sessions.say("all", "Looking for sessions", "They appear here once they are safe.")
+        self.filters.changed.connect(self._start_over)
+        self.search.changed.connect(self._narrow)
         for view in (self.table, self.results):
             view.chosen.connect(self.chosen)
         self.search.found.connect(self._show_results)
         self.search.left_downwards.connect(self.enter_list)
         self.search.jobs.failed.connect(controller.failed)
         self.results.more_wanted.connect(self.search.want_more)
-        controller.reported.connect(self._take_survey)
+        controller.reported.connect(self.take_survey)
         indexer.advanced.connect(self._take_index)
-        self._take_survey()
-        self._take_index()
 
     def _lay_out(self) -> None:
-        top = widgets.column(self.search, self.index_note, self.filters, self.timeline, gap=8)
-        head = widgets.padded(top, 12, 12, 12, 2)
+        self._head = widgets.padded(widgets.column(self.search, self.filters, gap=4), 8, 12, 8, 4)
         self._lists.addWidget(self.table)
         self._lists.addWidget(self.results)
-        widgets.stack(self, head, self._lists)
-        self.timeline.hide()
+        self._no_sessions = widgets.EmptyState(self.table)
+        self._no_results = widgets.EmptyState(self.results)
+        change = widgets.button("Change…", self.period_wanted.emit)
+        widgets.named("Change how long clients keep sessions", change)
+        period = widgets.row(self._period, change, gap=8, grow=self._period)
+        self._cure = widgets.padded(period, 16, 4, 16, 8)
+        self._cure.hide()
+        self.index_note.setContentsMargins(16, 0, 16, 4)
+        widgets.stack(self, self._head, self.index_note, self._cure, self._lists)
 
     @property
     def view(self) -> QAbstractItemView:
@@ -69,58 +96,92 @@ class Browser(QWidget):
         if not self.view.selectionModel().hasSelection():
             self.view.setCurrentIndex(self.view.model().index(0, 0))
 
+    def lists(self, sessions: Sequence[Session]) -> bool:
+        """Whether the category and the filters let all of them through."""
+        return {session.key for session in sessions} <= {session.key for session in self._listed}
+
     def reveal(self, sessions: Sequence[Session]) -> None:
-        wanted = {session.key for session in sessions}
         self.search.field.clear()
-        if not wanted <= {session.key for session in self.table.rows.sessions}:
+        if not self.lists(sessions):
             self.filters.reset()
-            self.timeline.choose(None)
-        self.table.select(wanted)
+        self.table.select({session.key for session in sessions})
         self.table.setFocus()
 
-    def _take_survey(self) -> None:
+    def take_survey(self) -> None:
         if survey := self._controller.survey:
-            self.table.survey = survey
+            # The session that is being read stays, even if a restore takes it out of the category.
+            if len(selected := self.table.selected()) == 1:
+                self._lingering.add(selected[0].key)
+            self.table.survey = self.results.survey = survey
+            self._head.setVisible(bool(survey.sessions or survey.lost))
+            self._period.setText(api.describe_shortest_period(survey))
             self.filters.offer(survey)
             self._filter()
 
     def _take_index(self) -> None:
-        done, problem = self._indexer.share_done, self._indexer.problem
-        note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
-        self.index_note.say(note if done is not None or self.search.query else "")
         if self.search.query:
             self._narrow()
 
+    def _start_over(self) -> None:
+        self._lingering.clear()
+        self._filter()
+        self.table.start_at_top()
+
     def _filter(self) -> None:
-        if survey := self._controller.survey:
-            self._passing = self.filters.passing(survey)
-            self._listed = [s for s in self._passing if self.filters.category.holds(s, survey)]
-            self.timeline.show_sessions(self._listed)
-            self._narrow()
+        if not (survey := self._controller.survey):
+            return
+        filters, category = self.filters, self.filters.category
+        passing = filters.passing(filters.chosen)
+        self.counted.emit(api.count_categories(passing, survey))
+        self._listed = [
+            session
+            for session in passing
+            if category.holds(session, survey) or session.key in self._lingering
+        ]
+        # Under “All”, a search should find the lost ones too.
+        self._searched = passing if category is Category.ALL else self._listed
+        self._cure.setVisible(category is Category.EXPIRING and bool(self._period.text()))
+        self._narrow()
 
     def _narrow(self) -> None:
-        if (sessions := self._passing) is None:
+        if not self._controller.survey:
             return
-        self.search.search(sessions, days := self.timeline.days)
+        done, problem = self._indexer.share_done, self._indexer.problem
+        note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
+        self.index_note.say(note if self.search.query else "")
+        self.filters.sort.setVisible(not self.search.query)
+        self.search.search(self._searched, self.filters.timeline.days)
         if self.view is self.table:
-            self._list([s for s in self._listed if not days or api.was_active(s, days)])
+            self._list()
 
-    def _list(self, sessions: Sequence[Session]) -> None:
-        heading, advice = WHEN_EMPTY[self.filters.category]
-        if self.timeline.days or self.filters.is_narrowed:
-            heading, advice = "No session fits", "Try another label, project or date."
-        self.table.placeholder = heading, advice
-        self.table.rows.show(sessions)
-        self.table.viewport().update()
+    def _list(self) -> None:
+        table, filters = self.table, self.filters
+        table.order, table.is_reversed = filters.order, filters.reverse.isChecked()
+        table.shows_projects = not filters.chosen.project
+        table.show_sessions(self._listed)
+        if self._listed:
+            self._no_sessions.hide()
+        elif filters.is_narrowed:
+            advice = f"None under “{filters.category.value}” passes the filters."
+            way_out = "Clear the filters", filters.reset
+            self._no_sessions.say("search", "No session fits", advice, action=way_out)
+        else:
+            self._no_sessions.say(filters.category.name.lower(), *_WHEN_EMPTY[filters.category])
         self.chosen.emit()
 
     def _show_results(self, results: api.Results) -> None:
         if results.is_rebuilding:
             self._indexer.look()
-        advice = "Try fewer words, or check the filters. Quotes find an exact phrase."
+        advice = "Try fewer words. Quotes find an exact phrase."
         if self._indexer.share_done is not None:
             advice = "Older sessions are still being prepared for search."
-        self.results.placeholder = "Nothing found", advice
+        elif self.filters.is_narrowed or self.filters.category is not Category.ALL:
+            advice = f"Only the sessions listed under “{self.filters.category.value}” were searched"
+            advice += ", with the filters above." if self.filters.is_narrowed else "."
+        if results.groups:
+            self._no_results.hide()
+        else:
+            self._no_results.say("search", "Nothing found", advice)
         self.results.show_results(results, is_same_query=self.search.query == self._answered)
         self._answered = self.search.query
         self._lists.setCurrentWidget(self.view)

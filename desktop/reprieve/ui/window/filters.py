@@ -1,65 +1,19 @@
-"""Narrowing the list: by standing, label, project and date."""
+"""The line above the list, which narrows it by project, date, label and client, and sorts it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from reprieve import api, words
-from reprieve.api import Category, Session, Survey, describe
+from reprieve.api import Category, Session, SessionFilter, Survey, describe
 from reprieve.ui import widgets
-
-WHEN_EMPTY = {
-    Category.ALL: (
-        "No sessions yet",
-        "Reprieve is waiting for Claude Code, Gemini CLI or Codex CLI. "
-        "A new session appears here within seconds, already archived.",
-    ),
-    Category.EXPIRING: ("Nothing is near the cutoff", "You will be told before anything is."),
-    Category.GONE: (
-        "Nothing has been deleted",
-        "When a client deletes a session, it waits here. A double-click brings it back.",
-    ),
-    Category.KEPT: (
-        "No session is kept",
-        "Select a session and choose Keep. It then stays in its client, ready to resume.",
-    ),
-    Category.LOST: (
-        "Nothing is known to be lost",
-        "No client has traces of a session that is gone.",
-    ),
-}
-
-
-class Choice(QComboBox):
-    """A filter that is off while its first line is chosen."""
-
-    def __init__(self, anything: str) -> None:
-        super().__init__()
-        self.setProperty("quiet", True)
-        self.setAccessibleName(anything)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance(anything) + 44)
-        self.addItem(anything, "")
-        self._options: dict[str, str] = {}
-
-    @property
-    def value(self) -> str:
-        return str(self.currentData())
-
-    def offer(self, options: dict[str, str]) -> None:
-        """The text for each value."""
-        if options == self._options:
-            return
-        self._options, chosen = options, self.value
-        self.blockSignals(True)
-        self.model().removeRows(1, self.count() - 1)
-        for value, text in options.items():
-            self.addItem(text, value)
-            self.setItemData(self.count() - 1, widgets.tip(text), Qt.ItemDataRole.ToolTipRole)
-        self.setCurrentIndex(max(0, self.findData(chosen)))
-        self.blockSignals(False)
-        self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 30))
+from reprieve.ui.window.project_picker import ALL_PROJECTS, ProjectPicker
+from reprieve.ui.window.session_model import ORDERS, Order
+from reprieve.ui.window.timeline import Timeline
 
 
 class FilterBar(QWidget):
@@ -67,66 +21,131 @@ class FilterBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.categories = {category: widgets.toggle(category.value) for category in Category}
-        self.label, self.project = Choice("Any label"), Choice("Any project")
-        self.client = Choice("Any client")
-        self._choices = self.label, self.project, self.client
-        group = QButtonGroup(self)
-        self.setLayout(
-            widgets.row(*self.categories.values(), widgets.STRETCH, *self._choices, gap=2)
-        )
-        for category, button in self.categories.items():
-            button.setChecked(category is Category.ALL)
-            button.toggled.connect(lambda checked: self.changed.emit() if checked else None)
-            group.addButton(button)
-        for choice in self._choices:
-            choice.hide()
-            choice.currentIndexChanged.connect(self.changed)
-
-    @property
-    def category(self) -> Category:
-        return next(category for category, button in self.categories.items() if button.isChecked())
+        self._survey: Survey | None = None
+        self.category, self.chosen, self.order = Category.ALL, SessionFilter(), ORDERS[0]
+        self.project = widgets.named("Project", _drop_down(ALL_PROJECTS))
+        self.dates, self.timeline = widgets.toggle("Dates"), Timeline()
+        self.more = _drop_down("Filter", QMenu(self))
+        self.sort = widgets.named("Sort by", _drop_down(self.order.name, QMenu("Sort by", self)))
+        self._offer_orders(self.sort.menu())
+        self._summary = widgets.quiet_label()
+        clear = widgets.named("Clear the filters", widgets.flat_button("Clear", self.reset))
+        summary = widgets.row(self._summary, clear, grow=self._summary)
+        self._in_force = widgets.padded(summary, 8, 0, 0, 0)
+        line = widgets.row(self.project, self.dates, self.more, widgets.STRETCH, self.sort, gap=0)
+        self.setLayout(widgets.column(line, self.timeline, self._in_force, gap=4))
+        self.project.setMinimumWidth(64)
+        self.project.clicked.connect(self._offer_projects)
+        self.more.menu().aboutToShow.connect(self._offer_more)
+        self.dates.toggled.connect(self._show_timeline)
+        self.timeline.changed.connect(self._announce)
+        for part in (self.timeline, self._in_force):
+            part.hide()
 
     @property
     def is_narrowed(self) -> bool:
-        return any(choice.value for choice in self._choices)
+        return self.chosen != SessionFilter() or bool(self.timeline.days)
 
     def reset(self) -> None:
-        self.categories[Category.ALL].setChecked(True)
-        for choice in self._choices:
-            choice.setCurrentIndex(0)
+        self.chosen = SessionFilter()
+        self.dates.setChecked(False)
+        self._announce()
 
     def offer(self, survey: Survey) -> None:
-        for category, button in self.categories.items():
-            count = sum(category.holds(session, survey) for session in survey.with_lost)
-            button.setVisible(bool(count) or category is not Category.LOST or button.isChecked())
-            button.setText(f"{category.value}  {count:,}" if count else category.value)
-        self.label.offer({label.casefold(): label for label in api.known_labels(survey.sessions)})
-        self.label.setVisible(self.label.count() > 1)
-        self.project.offer(_projects(survey.with_lost))
-        clients = {session.client.key: session.client.title for session in survey.with_lost}
-        self.client.offer(dict(sorted(clients.items())))
-        for choice in (self.project, self.client):
-            choice.setVisible(choice.count() > 2)
+        self._survey = survey
+        has_labels = any(session.labels for session in survey.sessions if session.marks)
+        has_clients = len({session.client.key for session in survey.sessions}) > 1
+        self.more.setVisible(has_labels or has_clients)
+        self._draw_timeline()
 
-    def passing(self, survey: Survey) -> list[Session]:
-        """Under “All”, that includes the lost ones, which a search should find."""
-        return api.SessionFilter(
-            categories=() if self.category is Category.ALL else [self.category],
-            label=self.label.value or None,
-            project=self.project.value or None,
-            client=self.client.value or None,
-        ).apply(survey)
+    def show_category(self, category: Category) -> None:
+        self.category = category
+        self._announce()
+
+    def passing(self, chosen: SessionFilter) -> list[Session]:
+        """Of any category, and so the lost ones too."""
+        sessions, days = chosen.apply(self._survey) if self._survey else [], self.timeline.days
+        return [s for s in sessions if api.was_active(s, days)] if days else sessions
+
+    def _listed(self, chosen: SessionFilter) -> list[Session]:
+        return self.passing(chosen._replace(categories=[self.category]))
+
+    def _choose(self, field: str, value: str) -> None:
+        self.chosen = self.chosen._replace(**{field: value or None})  # type: ignore[arg-type]
+        self._announce()
+
+    def _announce(self) -> None:
+        chosen = self.chosen
+        name = words.one_line(describe.project_name(chosen.project or ALL_PROJECTS), 16)
+        self.project.setText(name.replace("&", "&&"))
+        self.project.setAccessibleDescription(name)
+        client = api.CLIENTS[chosen.client].title if chosen.client else ""
+        label = f"labelled “{chosen.label}”" if chosen.label else ""
+        self._summary.setText(" ".join(filter(None, ["Only", client, "sessions", label])))
+        self._in_force.setVisible(bool(client or label))
+        self._draw_timeline()
+        self.changed.emit()
+
+    def _show_timeline(self, wanted: bool) -> None:
+        """Hidden dates filter nothing."""
+        self.timeline.setVisible(wanted)
+        self.timeline.choose(None)
+        self._draw_timeline()
+
+    def _draw_timeline(self) -> None:
+        if self._survey and self.dates.isChecked():
+            sessions = self.chosen._replace(categories=[self.category]).apply(self._survey)
+            self.timeline.show_sessions(sessions)
+
+    def _offer_projects(self) -> None:
+        sessions, path = self._listed(self.chosen._replace(project=None)), self.chosen.project
+        picker = ProjectPicker(self.project, api.projects(sessions), len(sessions), path or "")
+        picker.picked.connect(partial(self._choose, "project"))
+
+    def _offer_more(self) -> None:
+        self.more.menu().clear()
+        sessions = self._listed(self.chosen._replace(client=None))
+        counts = Counter(session.client.key for session in sessions)
+        clients = {key: f"{api.CLIENTS[key].title}  ({counts[key]:,})" for key in sorted(counts)}
+        self._offer_values("client", {"": "Any client", **clients})
+        sessions = self._listed(self.chosen._replace(label=None))
+        counts = Counter(label.casefold() for session in sessions for label in session.labels)
+        labels = {
+            label: f"{label}  ({counts[label.casefold()]:,})"
+            for label in api.known_labels(sessions)
+        }
+        if labels or self.chosen.label:
+            self.more.menu().addSeparator()
+            self._offer_values("label", {"": "Any label", **labels})
+
+    def _offer_values(self, field: str, texts: Mapping[str, str]) -> None:
+        for value, text in texts.items():
+            choose = partial(self._choose, field, value)
+            action = self.more.menu().addAction(text.replace("&", "&&"), choose)
+            action.setCheckable(True)
+            action.setChecked(value == (getattr(self.chosen, field) or ""))
+
+    def _offer_orders(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for order in ORDERS:
+            action = group.addAction(menu.addAction(order.name, partial(self._sort, order)))
+            action.setCheckable(True)
+            action.setChecked(order is self.order)
+        menu.addSeparator()
+        self.reverse = menu.addAction("In reverse", lambda: self._sort(self.order))
+        self.reverse.setCheckable(True)
+
+    def _sort(self, order: Order) -> None:
+        if order is not self.order:
+            self.order = order
+            self.reverse.setChecked(False)
+        self.sort.setText(order.reverse_name if self.reverse.isChecked() else order.name)
+        self.sort.setAccessibleDescription(self.sort.text())
+        self.changed.emit()
 
 
-def _projects(sessions: Sequence[Session]) -> dict[str, str]:
-    """Editors spell one Windows folder in different cases. Namesakes are shown by their paths."""
-    paths = {session.project.casefold(): session.project for session in sessions if session.project}
-    names = [describe.project_name(key) for key in paths]
-    texts = {
-        key: describe.project_name(path) + (f"  ({path})" if names.count(name) > 1 else "")
-        for (key, path), name in zip(paths.items(), names, strict=True)
-    }
-    return {
-        key: words.one_line(texts[key]) for key in sorted(texts, key=lambda k: texts[k].lower())
-    }
+def _drop_down(text: str, menu: QMenu | None = None) -> QPushButton:
+    button = widgets.styled("drops", QPushButton(text, flat=True))
+    if menu:
+        widgets.styled("menu", button).setMenu(menu)
+    return button

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from reprieve import api
-from reprieve.api import Session
+from reprieve.api import Category, Session
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
@@ -26,6 +25,7 @@ from reprieve.ui.window.pages import Pages
 from reprieve.ui.window.panel import Panel
 from reprieve.ui.window.safety import SafetyPage
 from reprieve.ui.window.settings import SettingsPage
+from reprieve.ui.window.status import Status
 from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
 _SIZE = QSize(1360, 840)
@@ -46,19 +46,15 @@ class Window(QMainWindow):
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
         self.panel = Panel(controller, self.commands)
         self.memory, self.safety = MemoryPage(controller), SafetyPage(controller)
-        sessions = widgets.side_by_side(self.browser, self.panel, 54)
-        self.settings = SettingsPage(controller)
-        self.activity = ActivityPage(controller)
-        self.pages = Pages(
-            {
-                "Sessions": sessions,
-                "Memory": self.memory,
-                "Safety": self.safety,
-                "Settings": self.settings,
-                "Activity": self.activity,
-            }
-        )
-        self.period = QPushButton(flat=True)
+        self.settings, self.activity = SettingsPage(controller), ActivityPage(controller)
+        self.status = Status(controller)
+        others = {
+            "Memory": self.memory,
+            "Safety": self.safety,
+            "Activity": self.activity,
+            "Settings": self.settings,
+        }
+        self.pages = Pages(widgets.side_by_side(self.browser, self.panel, 37), others, self.status)
         self._lay_out()
         menus.fill(self.menuBar(), self, controller)
 
@@ -73,20 +69,17 @@ class Window(QMainWindow):
             view.customContextMenuRequested.connect(self._show_menu)
         self.commands.read_wanted.connect(self._read)
         self.commands.memory_wanted.connect(self._show_memory)
-        self.period.clicked.connect(self.offer_longer_period)
-        controller.reported.connect(self._show_period)
-        clock = QTimer(self, interval=30_000)
-        clock.timeout.connect(self.banner.refresh)
-        clock.start()
-        self._show_period()
+        self.browser.period_wanted.connect(self.offer_longer_period)
+        self.browser.counted.connect(self._show_counts)
+        self.pages.category_chosen.connect(self.browser.filters.show_category)
+        controller.changed.connect(self._show_health)
+        self.browser.take_survey()
+        self._show_health()
         self.browser.table.setFocus()
 
     def _lay_out(self) -> None:
-        size = (self.screen().availableSize() - QSize(24, 48)).boundedTo(_SIZE)
         self.setCentralWidget(widgets.stack(QWidget(), self.banner, widgets.rule(), self.pages))
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addPermanentWidget(self.period)
-        self.resize(size)
+        self.resize((self.screen().availableSize() - QSize(24, 48)).boundedTo(_SIZE))
 
     def present(self, sessions: Sequence[Session] = ()) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -94,7 +87,10 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
         if sessions:
-            self.pages.turn_to(self.browser)
+            if not self.browser.lists(sessions):
+                widest = Category.LOST if sessions[0].is_lost else Category.ALL
+                self.pages.categories[widest].click()
+            self.pages.turn_to_sessions()
             self.browser.reveal(sessions)
 
     def tell(self, message: str) -> None:
@@ -109,7 +105,7 @@ class Window(QMainWindow):
             RetentionDialog(self._controller, survey, self).present()
 
     def search(self) -> None:
-        self.pages.turn_to(self.browser)
+        self.pages.turn_to_sessions()
         self.browser.search.summon()
 
     def switch_side(self) -> None:
@@ -128,14 +124,17 @@ class Window(QMainWindow):
         SessionWindow(self._controller, session, self.panel.start)
 
     def _show_memory(self, session: Session) -> None:
-        self.pages.turn_to(self.memory)
+        self.pages.tabs["Memory"].click()
         self.memory.show_as_of(session)
 
-    def _show_period(self) -> None:
-        survey = self._controller.survey
-        text = api.describe_shortest_period(survey) if survey else ""
-        self.period.setText(f"{text}  Change…")
-        self.period.setVisible(bool(text))
+    def _show_counts(self, counts: dict[Category, int]) -> None:
+        if survey := self._controller.survey:
+            self.pages.show_counts(counts, has_lost=bool(survey.lost))
+            self.panel.setVisible(bool(survey.sessions or survey.lost))
+
+    def _show_health(self) -> None:
+        health = self._controller.health
+        self.banner.setVisible(bool(health and health.reasons))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _files(event.mimeData()):

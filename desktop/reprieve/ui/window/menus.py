@@ -1,9 +1,7 @@
 """The menu bar. With no tray, this is where everything can be reached."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
@@ -11,7 +9,6 @@ from reprieve import __version__
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.welcome import WelcomeDialog
 from reprieve.ui.manual import show_manual
-from reprieve.ui.window.session_model import COLUMNS
 
 if TYPE_CHECKING:
     from reprieve.ui.window.main_window import Window
@@ -41,7 +38,7 @@ def _fill_archive(menu: QMenu, window: "Window", controller: Controller) -> None
     menu.addAction("Check the whole archive", lambda: controller.verify())
     menu.addAction("Check the mirrors", controller.upkeep.check_mirrors)
     menu.addSeparator()
-    menu.addAction("Keep sessions longer…", window.offer_longer_period)
+    menu.addAction("Change how long clients keep sessions…", window.offer_longer_period)
     ask = menu.addAction("Ask about archived sessions near the cutoff")
     for action, act in ((pause, controller.pause), (ask, controller.ask_about_archived)):
         action.setCheckable(True)
@@ -56,22 +53,15 @@ def _fill_archive(menu: QMenu, window: "Window", controller: Controller) -> None
 
 
 def _fill_view(menu: QMenu, window: "Window") -> None:
-    table = window.browser.table
+    pages = window.pages
     menu.addAction("Search everything", QKeySequence("Ctrl+Shift+F"), window.search)
     menu.addSeparator()
-    for number, (name, tab) in enumerate(window.pages.tabs.items(), 1):
-        menu.addAction(name, QKeySequence(f"Alt+{number}"), tab.click)
+    menu.addAction("Sessions", QKeySequence("Alt+1"), pages.turn_to_sessions)
+    for number, name in enumerate(("Memory", "Safety", "Settings", "Activity"), 2):
+        menu.addAction(name, QKeySequence(f"Alt+{number}"), pages.tabs[name].click)
     menu.addSeparator()
-    for number, (category, button) in enumerate(window.browser.filters.categories.items(), 1):
-        menu.addAction(category.value, QKeySequence(f"Ctrl+{number}"), button.click)
+    for number, (category, line) in enumerate(pages.categories.items(), 1):
+        menu.addAction(category.value, QKeySequence(f"Ctrl+{number}"), line.click)
     menu.addSeparator()
-
-    def sort_by(column: int) -> None:
-        header, up = table.horizontalHeader(), Qt.SortOrder.AscendingOrder
-        again = header.sortIndicatorSection() == column and header.sortIndicatorOrder() is up
-        table.sortByColumn(column, Qt.SortOrder.DescendingOrder if again else up)
-
-    sorting = menu.addMenu("Sort by")
-    for place, column in enumerate(COLUMNS):
-        sorting.addAction(column.heading, partial(sort_by, place))
+    menu.addMenu(window.browser.filters.sort.menu())
     menu.addAction("Switch between list and transcript", QKeySequence("F6"), window.switch_side)

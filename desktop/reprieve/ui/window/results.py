@@ -1,11 +1,10 @@
 """What a search found: each session, with its best matches beneath."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -13,18 +12,16 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from reprieve import api, words
-from reprieve.api import Session, describe
+from reprieve import api
+from reprieve.api import Session, Survey
 from reprieve.ui import theme, widgets
+from reprieve.ui.window import session_row
 from reprieve.ui.window.panel import StartingPoint
 from reprieve.ui.window.search_bar import SPEAKERS
-from reprieve.ui.window.session_model import Index
-from reprieve.ui.window.session_table import paint_selection
+from reprieve.ui.window.session_model import Index, facts
 
-_MARGIN = 12
 _LINES = 2
 _TOP = QModelIndex()
-_Align = Qt.AlignmentFlag
 
 
 class ResultRow(NamedTuple):
@@ -59,7 +56,8 @@ class ResultList(QListView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.results, self.placeholder = api.Results(), ("", "")
+        self.results = api.Results()
+        self.survey: Survey | None = None
         self.rows = _Rows()
         self.setModel(self.rows)
         self.setItemDelegate(_Painter(self))
@@ -114,11 +112,6 @@ class ResultList(QListView):
         else:
             super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.rows.rows:
-            widgets.paint_placeholder(self.viewport(), *self.placeholder)
-
 
 class _Painter(QStyledItemDelegate):
     def __init__(self, view: ResultList) -> None:
@@ -126,68 +119,62 @@ class _Painter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        line = self._view.fontMetrics().lineSpacing()
-        is_heading = self._view.rows.rows[index.row()].is_heading
-        return QSize(0, line + 16 if is_heading else _LINES * line + 10)
+        if self._view.rows.rows[index.row()].is_heading:
+            return QSize(0, session_row.height(self._view))
+        return QSize(0, _LINES * self._view.fontMetrics().lineSpacing() + 12)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        hit, is_heading = self._view.rows.rows[index.row()]
+        view, (hit, is_heading) = self._view, self._view.rows.rows[index.row()]
+        ink, margin = view.palette().text().color(), session_row.MARGIN
+        room = option.rect.adjusted(margin, 0, -margin, 0)
         painter.save()
-        paint_selection(painter, option, self._view)
-        ink, room = (
-            self._view.palette().text().color(),
-            option.rect.adjusted(_MARGIN, 0, -_MARGIN, 0),
-        )
-        if is_heading:
-            painter.fillRect(QRect(0, room.top(), option.rect.width(), 1), theme.faded(ink, 0.13))
-            self._paint_heading(painter, room, hit.session, ink)
-        else:
-            self._paint_hit(painter, room.adjusted(0, 5, 0, 0), hit, ink)
+        session_row.paint_background(painter, option, view)
+        if not is_heading:
+            self._paint_hit(painter, room.adjusted(0, 6, 0, -6), hit, ink)
+        elif view.survey:
+            if index.row():
+                painter.fillRect(room.left(), room.top(), room.width(), 1, theme.faded(ink, 0.1))
+            session = hit.session
+            session_row.paint(painter, option.rect, view, session, view.survey, facts(session))
         painter.restore()
 
-    def _paint_heading(self, painter: QPainter, room: QRect, session: Session, ink: QColor) -> None:
-        facts = [
-            words.one_line(describe.project_name(session.project), 24),
-            describe.last_activity(session, time.time()),
-            "" if session.live else "only in archive",
-        ]
-        about = "  ·  ".join(filter(None, facts))
-        painter.setPen(theme.faded(ink, 0.66))
-        painter.drawText(room, _Align.AlignRight | _Align.AlignVCenter, about)
-        width = room.width() - painter.fontMetrics().horizontalAdvance(about) - _MARGIN
-        painter.setPen(ink)
-        painter.setFont(theme.font(self._view, bold=True))
-        title = painter.fontMetrics().elidedText(session.title, Qt.TextElideMode.ElideRight, width)
-        painter.drawText(room, _Align.AlignVCenter, title)
-
     def _paint_hit(self, painter: QPainter, room: QRect, hit: api.Hit, ink: QColor) -> None:
-        gutter = painter.fontMetrics().horizontalAdvance("Tool output") + _MARGIN
-        where = "subagent" if hit.subagent else f"version {hit.version}" if hit.version else ""
-        painter.setPen(theme.faded(ink, 0.6))
-        painter.drawText(room, _Align.AlignTop, f"{_speaker(hit)}\n{where}")
-        text = QTextLayout(hit.snippet, self._view.font())
-        text.setFormats(self._marks(hit.snippet, hit.ranges))
+        painter.fillRect(room.left(), room.top(), 2, room.height(), theme.faded(ink, 0.13))
+        room.setLeft(room.left() + 10)
+        lead = f"{_speaker(hit)}: "
+        text = QTextLayout(lead + hit.snippet, self._view.font())
+        text.setFormats([_lead_format(lead, ink), *self._marks(lead, hit)])
         text.beginLayout()
         for number in range(_LINES):
             if (line := text.createLine()).isValid():
-                line.setLineWidth(room.width() - gutter)
+                line.setLineWidth(room.width())
                 line.setPosition(QPointF(0, number * painter.fontMetrics().lineSpacing()))
         text.endLayout()
         painter.setPen(theme.faded(ink, 0.88))
         painter.setClipRect(room)
-        text.draw(painter, QPointF(room.left() + gutter, room.top()))
+        text.draw(painter, room.topLeft())
 
-    def _marks(self, text: str, ranges: Sequence[tuple[int, int]]) -> list[QTextLayout.FormatRange]:
+    def _marks(self, lead: str, hit: api.Hit) -> Iterator[QTextLayout.FormatRange]:
         style = QTextCharFormat()
         style.setBackground(theme.marker(self._view.palette()))
-        marks = []
-        for start, stop in ranges:
-            mark = QTextLayout.FormatRange()
-            mark.start, mark.length = map(widgets.utf16_length, (text[:start], text[start:stop]))
-            mark.format = style
-            marks.append(mark)
-        return marks
+        for start, stop in hit.ranges:
+            yield _styled(lead + hit.snippet[:start], hit.snippet[start:stop], style)
+
+
+def _lead_format(lead: str, ink: QColor) -> QTextLayout.FormatRange:
+    style = QTextCharFormat()
+    style.setForeground(theme.faded(ink, 0.66))
+    return _styled("", lead, style)
+
+
+def _styled(before: str, text: str, style: QTextCharFormat) -> QTextLayout.FormatRange:
+    made = QTextLayout.FormatRange()
+    made.start, made.length = widgets.utf16_length(before), widgets.utf16_length(text)
+    made.format = style
+    return made
 
 
 def _speaker(hit: api.Hit) -> str:
-    return SPEAKERS[hit.speaker] if hit.speaker else ""
+    who = SPEAKERS[hit.speaker] if hit.speaker else ""
+    where = "subagent" if hit.subagent else f"version {hit.version}" if hit.version else ""
+    return f"{who} ({where})" if where else who

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import Session
-from reprieve.ui import widgets
+from reprieve.ui import icons, widgets
 from reprieve.ui.jobs import Jobs
-from reprieve.ui.window.filters import Choice
 
 SPEAKERS = {
     api.Voice.USER: "You",
@@ -33,9 +32,15 @@ class SearchBar(QWidget):
         self._limit = _PAGE
         self.jobs = Jobs(self)
         self.field = widgets.named("Search", QLineEdit(clearButtonEnabled=True))
-        self.field.setPlaceholderText("Search everything that was ever said")
-        self.speaker = Choice("Any speaker")
-        self.speaker.offer({voice.value: name for voice, name in SPEAKERS.items()})
+        self.field.setPlaceholderText("Search everything")
+        glass = self.field.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        glass.triggered.connect(self.summon)
+        for part in self.field.findChildren(QAbstractButton):
+            part.setAccessibleName("Search" if glass in part.actions() else "Clear the search")
+        self.speaker = widgets.named("Speaker", widgets.styled("quiet", QComboBox()))
+        self.speaker.addItem("Anyone")
+        for voice, name in SPEAKERS.items():
+            self.speaker.addItem(name, voice.value)
         self.speaker.hide()
         self.field.textChanged.connect(self._start_over)
         self.speaker.currentIndexChanged.connect(self._start_over)
@@ -61,7 +66,7 @@ class SearchBar(QWidget):
         if not query:
             self.found.emit(api.Results())
             return
-        speakers = [api.Voice(self.speaker.value)] if self.speaker.value else []
+        speakers = [api.Voice(voice)] if (voice := self.speaker.currentData()) else []
         filters = api.Filters(speakers=speakers, days=days)
         self.jobs.run(lambda w: api.search(w, sessions, query, filters, limit), self.found.emit)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -30,11 +30,11 @@ class Timeline(QWidget):
         self._anchor = 0
         self._hovered: range | None = None
         self._before_press: range | None = None
-        self.setFixedHeight(_BARS + self.fontMetrics().height() + 6)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Activity by day")
+        self.setToolTip("Click a day, or drag across several")
         self.setAccessibleDescription("Left and Right choose days, and Escape shows all again.")
 
     def show_sessions(self, sessions: Sequence[Session]) -> None:
@@ -42,12 +42,15 @@ class Timeline(QWidget):
         for session in sessions:
             for slot, messages in session.summary.activity:
                 self._messages[api.local_day(slot)] += messages
-        self.setVisible(bool(self._messages or self.days))
         self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, _BARS + self.fontMetrics().height() + 6)
 
     def choose(self, days: range | None) -> None:
         if days != self.days:
             self.days = days
+            self.setAccessibleName(self.caption() if days else "Activity by day")
             self.update()
             self.changed.emit()
 
@@ -121,18 +124,19 @@ class Timeline(QWidget):
 
         captions = QRect(0, _BARS + 3, self.width(), self.height() - _BARS - 3)
         painter.setFont(theme.font(self, scale=0.88))
-        painter.setPen(theme.faded(ink, 0.6))
+        if caption := self.caption():
+            painter.setPen(ink)
+            painter.drawText(captions, _Align.AlignHCenter, caption)
+            return
+        painter.setPen(theme.faded(ink, 0.66))
         painter.drawText(captions, _Align.AlignLeft, _date(bars[0].start))
         painter.drawText(captions, _Align.AlignRight, _date(bars[-1][-1]))
-        painter.setPen(ink)
-        painter.drawText(captions, _Align.AlignHCenter, self.caption())
 
     def caption(self) -> str:
         if not (days := self.days or self._hovered):
             return ""
         span = _date(days.start) + (f" to {_date(days[-1])}" if len(days) > 1 else "")
-        note = "click for all dates" if self.days else words.count(self._count(days), "message")
-        return f"{span}  ·  {note}"
+        return f"{span} · {words.count(self._count(days), 'message')}"
 
 
 def _date(ordinal: int) -> str:
