@@ -1,9 +1,10 @@
-"""`reprieve` with no command starts the tray. Only then is Qt loaded."""
+"""`reprieve` with no command starts the tray. Qt is loaded only for a window or a PDF."""
 
 import contextlib
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from reprieve import api
 from reprieve.cli import Screens, start
 from reprieve.errors import ReprieveError
 from reprieve.system import frozen, heap
@@ -18,7 +19,7 @@ def main() -> None:
         multiprocessing.freeze_support()
     heap.collect_seldom(True)
     try:
-        start(Screens(_tray, _viewer))
+        start(SCREENS)
     finally:
         gc.freeze()  # Or Python would search all that is left for cycles as it ends.
 
@@ -35,8 +36,15 @@ def _viewer(wanted: str, version: int | None) -> int:
     return run_viewer(wanted, version)
 
 
+def _draw_pdf(document: "api.Document", warn: Callable[[str], object]) -> Iterator[bytes]:
+    with _needing_qt("A PDF cannot be made"):
+        from reprieve.ui.viewer import paper
+    paper.start_without_display()
+    return paper.draw_pdf(document, warn)
+
+
 @contextlib.contextmanager
-def _needing_qt() -> Iterator[None]:
+def _needing_qt(outcome: str = "The window cannot be shown") -> Iterator[None]:
     heap.collect_seldom(False)
     try:
         if frozen.is_frozen():
@@ -46,10 +54,12 @@ def _needing_qt() -> Iterator[None]:
         yield
     except ImportError as error:
         raise ReprieveError(
-            f"The window cannot be shown, since Qt does not load ({error}). Install Qt's system "
+            f"{outcome}, since Qt does not load ({error}). Install Qt's system "
             "libraries, as the README says. The other commands work without them."
         ) from error
 
+
+SCREENS = Screens(_tray, _viewer, _draw_pdf)
 
 if __name__ == "__main__":
     main()

@@ -63,7 +63,7 @@ with deferred_imports(globals()):
     # Reading, searching and exporting
     from reprieve.actions.cat import archived_bytes
     from reprieve.actions.export import Exported, ExportOptions, export_bytes, export_name
-    from reprieve.actions.export import export_to_file, export_to_folder
+    from reprieve.actions.export import document_of, export_to_file, export_to_folder
     from reprieve.actions.export import subjects_named, subjects_of
     from reprieve.actions.search.find import Filters, Group, Hit, Results, search
     from reprieve.actions.search.fresh import search_afresh
@@ -73,6 +73,7 @@ with deferred_imports(globals()):
     from reprieve.sessions.open import reader_of, shows_live, source_of
 
     # What the viewer draws
+    from reprieve.conversation.export.document import Document
     from reprieve.conversation.export.markdown import as_markdown
     from reprieve.conversation.highlight import escape as escape_html, lexer_for
     from reprieve.conversation.images import UNREADABLE as UNREADABLE_IMAGE, image_bytes
@@ -83,9 +84,12 @@ with deferred_imports(globals()):
         gist,
         opening_words,
         title_of,
+        with_sight_marks,
     )
     from reprieve.conversation.markup import is_safe_link, line_html, to_html
     from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style, Transcript
+    from reprieve.conversation.model import NOT_CONVERSATION
+    from reprieve.conversation.plain import without_markdown
     from reprieve.conversation.outputs import has_preview, with_whole_outputs
     from reprieve.conversation.chunks import chunks
     from reprieve.conversation.raw import raw_records

@@ -1,21 +1,23 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from markdown_it import MarkdownIt
 
 from reprieve.clients.claude.reader import ClaudeReader
-from reprieve.conversation.export import Format, export
+from reprieve.conversation.export import TEXT_FORMATS, Format, write_text
+from reprieve.conversation.export.document import Document
 from reprieve.conversation.loose import LooseFile
 from tests.clients.claude.reader.script import PNG, Script, image, preview
 from tests.conversation.test_markup import Parsed, hostile_text
 from tests.support.samples import FULL, transcript
 
-every_format = pytest.mark.parametrize("format", Format)
+every_format = pytest.mark.parametrize("format", TEXT_FORMATS)
 
 
-def exported(source, format, redact=False):
-    return "".join(export(source, ClaudeReader(), format, redact))
+def exported(source, format, **options):
+    return "".join(write_text(Document.read(source, ClaudeReader(), **options), format))
 
 
 def as_a_page(source, format):
@@ -36,6 +38,40 @@ def test_a_real_session_is_exported_whole(samples, format):
     ):
         assert words in text
     assert "local-command-caveat" not in text
+
+
+def compacted():
+    script = Script()
+    for number in range(3):
+        script.user(f"Question {number}", uuid=f"q{number}")
+        script.assistant(f"Answer {number}", uuid=f"a{number}")
+    script.compact("A summary", preservedMessages={"uuids": ["q1", "a1"]})
+    script.user("Afterwards")
+    return script
+
+
+@pytest.mark.parametrize("format", [Format.MARKDOWN, Format.HTML])
+def test_what_the_model_no_longer_sees_is_said_once_for_each_stretch(format):
+    _title, _, text = exported(compacted(), format).rpartition("</h1>")
+    said = re.findall(r"(?i)no longer seen|still sees|2 messages|Answer \d|Compacted\b(?!\")", text)
+    assert " / ".join(said) == (
+        "No longer seen / 2 messages / Answer 0 / still sees / Answer 1 / "
+        "No longer seen / 2 messages / Answer 2 / Compacted"
+    )
+
+
+def test_json_says_it_of_each_entry_and_has_no_marker_for_it():
+    entries = json.loads(exported(compacted(), Format.JSON))["entries"]
+    assert [entry["forgotten"] for entry in entries] == [1, 1, 0, 0, 1, 1, 0, 0]
+
+
+@every_format
+def test_the_conversation_alone_says_what_it_leaves_out(samples, format):
+    text = exported(LooseFile(transcript(samples, FULL)), format, conversation_only=True)
+    assert "Fix the greeting" in text
+    assert "Mock summary of the earlier work." in text
+    assert "8999" not in text
+    assert re.search("(?i)conversation.only", text)
 
 
 def test_json_describes_each_entry():

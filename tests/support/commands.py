@@ -4,6 +4,7 @@ import json
 
 from click.testing import CliRunner
 
+from reprieve.__main__ import SCREENS
 from reprieve.cli import commands
 from reprieve.system.folders import find_folders
 from reprieve.system.program import own_command
@@ -21,7 +22,8 @@ class Reprieve:
     def __call__(self, *arguments, status=0):
         """With None as the `status`, the command may end with any."""
         __tracebackhide__ = True
-        result = CliRunner().invoke(commands, [*map(str, arguments)], catch_exceptions=False)
+        words = [*map(str, arguments)]
+        result = CliRunner().invoke(commands, words, obj=SCREENS, catch_exceptions=False)
         assert "fault of its own" not in result.stderr, result.exception.__context__
         assert status in (result.exit_code, None), result.output
         return result

@@ -26,6 +26,8 @@ PACKAGES = {
     "import": "imagemagick",
     "mount": "mount",
     "openbox": "openbox",
+    "pdfimages": "poppler-utils",
+    "pdftotext": "poppler-utils",
     "setpriv": "util-linux",
     "systemd-analyze": "systemd",
     "trayer": "trayer",

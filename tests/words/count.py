@@ -16,7 +16,7 @@ from tests.words.places import Shown
 from tests.words.said import Role, Said, all_words, content_of, records_in, words
 
 RULES = {"claude": claude, "gemini": gemini, "codex": codex}
-PLACES = ("viewer", "search", "md", "html", "json", "lean")
+PLACES = ("viewer", "search", "md", "html", "json", "pdf", "lean")
 SPEAKERS = (Role.USER, Role.ASSISTANT)
 
 _UNDER = {
@@ -25,6 +25,7 @@ _UNDER = {
     Role.COMMAND: (Role.COMMAND, Role.USER),
     Role.AGENT: (None,),
 }
+_UNDER_ON_PAGES = _UNDER | {Role.COMMAND: (Role.USER,), Role.AGENT: (None, Role.ASSISTANT)}
 _NO_BUDGET = 100_000_000
 _REMARK_IN_A_COPY = re.compile(r"\[[^\[\]]*left out[^\[\]]*\]", re.IGNORECASE)
 # A query holds up to 64 words and 1,000 characters.
@@ -139,6 +140,25 @@ def compare(said, shown, *, is_exact=True):
             yield f"not said by the {role}, or not that often", rest
 
 
+def compare_letters(said, shown):
+    """For pages, where a line may end in the middle of a word and calls are among the replies."""
+    left = dict.fromkeys((*SPEAKERS, None), "")
+    for role, text in shown:
+        left[role] += _letters(all_words(text))
+    for one in sorted(required(said), key=lambda one: -len(one.text)):
+        key = _letters(words(one.text))
+        roles = [role for role in _UNDER_ON_PAGES[one.role] if key in left[role]]
+        for role in roles[:1] if key else ():
+            left[role] = left[role].replace(key, "|", 1)
+        if not roles:
+            is_elsewhere = any(key in text for text in left.values())
+            yield f"{one.how} {'under another name' if is_elsewhere else 'missing'}", one.text
+
+
+def _letters(text):
+    return text.replace(" ", "")
+
+
 def _strike(left, role, key):
     """A whole message goes first, so that "yes" is not struck from the middle of a longer one."""
     for pattern, rest in ((f"| {key} |", "|"), (f" {key} ", " | ")):
@@ -177,6 +197,9 @@ def _check_reading(session, result):
         ("html", session.said + remarks, places.in_html(export("html"))),
     ):
         yield from ((place, *fault) for fault in compare(said, shown))
+
+    pdf = reprieve("export", session.id, "--format", "pdf").stdout_bytes
+    yield from (("pdf", *f) for f in compare_letters(session.said, places.in_pdf(pdf, document)))
 
     page = strings.Page([document["title"], *(text for _, text in viewed)])
     added = strings.Page([one.text for one in session.said if one.how == "added"])

@@ -5,6 +5,7 @@ import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from tests.support.pdf import pages_of
 from tests.words import product
 from tests.words.said import Role
 
@@ -70,6 +71,7 @@ def in_markdown(text, document):
     """A reply may have headings and quotes too, so `document` tells which ones are Reprieve's."""
     names = {entry["title"] for entry in entries(document) if entry["kind"] == "user"}
     kinds = {_unescaped(entry["title"]): entry["kind"] for entry in entries(document)}
+    kinds |= dict.fromkeys(["No longer seen by the model", "The model still sees"], "marker")
     _title, *lines = re.sub(r"!\[Image\]\(data:[^)]*\)", "", text).split("\n")
     yield from _markdown_turns(lines, names | {"You", *ASSISTANTS}, kinds)
 
@@ -98,6 +100,18 @@ def _markdown_turns(lines, names, kinds):
 
 def _unescaped(title):
     return " ".join(title.replace("\\", "").split())
+
+
+def in_pdf(content, document):
+    """As poppler reads it. All that follows a heading is under that name, calls included."""
+    names = {entry["title"] for entry in entries(document) if entry["kind"] == "user"}
+    names = "|".join(map(re.escape, names | {"You", *ASSISTANTS}))
+    heading = re.compile(rf"({names})(?:\s*\d+ \w+ \d+, \d\d:\d\d.*|\s*on a side branch)?")
+    role = None
+    for line in "".join(pages_of(content)).split("\n"):
+        if found := heading.fullmatch(line):
+            role = _role("assistant" if found[1] in ASSISTANTS else "user", found[1])
+        yield Shown(role, line)
 
 
 def in_html(text):

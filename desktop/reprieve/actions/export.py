@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from reprieve import advice, words
 from reprieve.actions.choose import find_several
 from reprieve.clients.loose_files import is_file_name, may_be_a_transcript, open_file
-from reprieve.conversation.export import Format, export
+from reprieve.conversation.export import Format, write_text
+from reprieve.conversation.export.document import Document
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.redact import redact as redact_text
 from reprieve.conversation.source import Source
@@ -22,7 +23,7 @@ from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.system.paths import shown
-from reprieve.system.progress import Meter
+from reprieve.system.progress import Meter, Progress, unwatched
 from reprieve.workspace import Workspace
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\s]+')
@@ -48,6 +49,9 @@ class ExportOptions(NamedTuple):
     format: Format
     redact: bool = False
     """Whether to mask keys and tokens."""
+    conversation_only: bool = False
+    draw: Callable[[Document], Iterator[bytes]] | None = None
+    """What makes the bytes of a PDF, which the core cannot draw."""
 
 
 class Exported(NamedTuple):
@@ -120,9 +124,25 @@ def export_name(subject: Subject, options: ExportOptions) -> str:
     return f"{'_' if is_device else ''}{stem or 'Session'}.{options.format}"
 
 
-def export_bytes(subject: Subject, options: ExportOptions) -> Iterator[bytes]:
+def document_of(subject: Subject, options: ExportOptions, progress: Progress) -> Document:
+    return Document.read(
+        subject.source,
+        subject.reader,
+        redact=options.redact,
+        conversation_only=options.conversation_only,
+        progress=progress,
+    )
+
+
+def export_bytes(
+    subject: Subject, options: ExportOptions, progress: Progress = unwatched
+) -> Iterator[bytes]:
+    document = document_of(subject, options, progress)
+    if options.draw:
+        yield from options.draw(document)
+        return
     gathered = bytearray()
-    for text in export(subject.source, subject.reader, options.format, options.redact):
+    for text in write_text(document, options.format):
         gathered += text.encode(errors="replace")
         if len(gathered) >= _CHUNK:
             yield bytes(gathered)
@@ -143,7 +163,7 @@ def export_to_file(
     elif not path.parent.is_dir():
         raise ReprieveError(f"There is no folder {shown(path.parent)}. Choose another place.")
     write = disk.replace_file if overwrite else disk.create_file
-    write(path, export_bytes(subject, options))
+    write(path, export_bytes(subject, options, workspace.progress))
     return Exported([path], [])
 
 
@@ -158,7 +178,7 @@ def export_to_folder(
     for subject in subjects:
         path = _unused(folder / export_name(subject, options))
         try:
-            disk.create_file(path, export_bytes(subject, options))
+            disk.create_file(path, export_bytes(subject, options, lambda *_: meter.advance(0)))
             files.append(path)
         except (OSError, ReprieveError) as error:
             problems.append(f"“{path.stem}” was not exported: {explain(error)}")

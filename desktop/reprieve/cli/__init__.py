@@ -9,7 +9,7 @@ import logging
 import os
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import click
@@ -86,10 +86,12 @@ def commands(context: click.Context, background: bool) -> None:
 
 
 class Screens(NamedTuple):
-    """What the commands need from the interface. Each returns an exit status."""
+    """What the commands need from the interface. A window returns an exit status."""
 
     tray: Callable[[bool], int]
     viewer: Callable[[str, int | None], int]
+    draw_pdf: Callable[["api.Document", Callable[[str], object]], Iterator[bytes]]
+    """It needs no display. The second argument takes its warnings."""
 
 
 def start(screens: Screens) -> None:

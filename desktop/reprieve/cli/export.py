@@ -1,4 +1,6 @@
 import os
+import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -21,15 +23,19 @@ _OTHER_VERSIONS = "Another version has messages of its own. To get all, name a f
 )
 @click.option("-o", "--output", metavar="FILE|FOLDER", help="Several sessions need a folder.")
 @click.option("--redact", is_flag=True, help="Mask keys and tokens in the copy.")
+@click.option("--conversation-only", is_flag=True, help="No tool calls, thinking or notices.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @version_option
 @json_option
+@click.pass_context
 def command(
+    context: click.Context,
     given: tuple[str, ...],
     everything: bool,
     chosen: str | None,
     output: str | None,
     redact: bool,
+    conversation_only: bool,
     force: bool,
     version: int | None,
     as_json: bool,
@@ -52,14 +58,18 @@ def command(
         raise click.UsageError("--version goes with a session's id, not with a file.")
     ending = Path(output).suffix.lstrip(".").lower() if output else "json" if as_json else ""
     format = api.Format(chosen or (ending if ending in _FORMATS else api.Format.MARKDOWN))
-    options = api.ExportOptions(format, redact)
+    if format is api.Format.PDF and not output and sys.stdout.isatty():
+        raise click.UsageError("A terminal cannot show a PDF. Name a file with -o.")
+    warnings: list[str] = []
+    draw = partial(context.obj.draw_pdf, warn=warnings.append) if format is api.Format.PDF else None
+    options = api.ExportOptions(format, redact, conversation_only, draw)
     subjects, problems = work(lambda workspace: api.subjects_named(workspace, given, version))
     has_extras = any(subject.is_extra for subject in subjects)
     notes = [_OTHER_VERSIONS] if has_extras else []
     if not output:
         fail_on(problems)
         write(api.export_bytes(subjects[0], options))
-        tell(notes)
+        tell([*notes, *warnings])
         return
 
     path = Path(output).absolute()
@@ -77,5 +87,5 @@ def command(
     report(
         as_json, {"files": files, "problems": problems}, text if files else "Nothing was exported."
     )
-    tell(notes)
+    tell([*notes, *warnings])
     fail_on(problems)

@@ -17,11 +17,14 @@ class Kind(enum.StrEnum):
     COMPACTION = "compaction"
     BRANCH = "branch"
     DAMAGE = "damage"
+    SIGHT = "sight"  # Where the model's sight ends or begins again. No transcript holds one.
     BOOKKEEPING = "bookkeeping"  # Injected text, and the client's state.
 
 
 SPEECH = frozenset({Kind.USER, Kind.ASSISTANT})
-MARKERS = frozenset({Kind.MODEL, Kind.COMPACTION, Kind.BRANCH, Kind.DAMAGE})
+MARKERS = frozenset({Kind.MODEL, Kind.COMPACTION, Kind.BRANCH, Kind.DAMAGE, Kind.SIGHT})
+NOT_CONVERSATION = frozenset({Kind.BOOKKEEPING, Kind.TOOL, Kind.THINKING, Kind.NOTICE})
+"""What “conversation only” leaves out."""
 
 
 class Style(enum.StrEnum):

@@ -38,7 +38,8 @@ class TranscriptBuilder:
         self._order = reader.order()
         self._titles = TitleChooser(reader)
         self._model = ""
-        self._steps: list[list[Entry | None]] = []  # None where an entry has joined another.
+        # Tuples, since a list takes twice the room. None is where an entry has joined another.
+        self._steps: list[tuple[Entry | None, ...]] = []
         self._damage: dict[int, list[Entry]] = defaultdict(list)  # By the step that follows.
         self._last: _Place | None = None  # The last entry that a sequel may complete.
         self._calls: dict[str, _Place] = {}
@@ -89,7 +90,7 @@ class TranscriptBuilder:
         items = items or [bookkeeping(text_at(step.data, "type") or "record")]
         entries = [maker.entry(f"{number}.{at}", item) for at, item in enumerate(items, 1)]
         if number == len(self._steps):
-            self._steps.append([*entries])
+            self._steps.append(tuple(entries))
         else:
             self._replace(number, entries)
         for at, item in enumerate(items):
@@ -98,7 +99,7 @@ class TranscriptBuilder:
     def _replace(self, number: int, entries: Sequence[Entry]) -> None:
         earlier = next(filter(None, self._steps[number]), None)
         origins = earlier.origins[: _MOST_ORIGINS - 1] if earlier else ()
-        self._steps[number] = [e._replace(origins=e.origins + origins) for e in entries]
+        self._steps[number] = tuple(e._replace(origins=e.origins + origins) for e in entries)
 
     def _join(self, place: _Place, entry: Entry, item: Item) -> None:
         """Put an output with its call, and a sequel with its start."""
@@ -138,7 +139,9 @@ class TranscriptBuilder:
         return entries[place.at] if place.at < len(entries) else None  # It may have been replaced.
 
     def _put(self, place: _Place, entry: Entry | None) -> None:
-        self._steps[place.step][place.at] = entry
+        entries = list(self._steps[place.step])
+        entries[place.at] = entry
+        self._steps[place.step] = tuple(entries)
 
     def _link_subagents(self, side: SideFiles) -> None:
         # A subagent that is still running is known only from a note beside its transcript.

@@ -114,7 +114,6 @@ def message_with(source, words):
 
 def test_a_call_is_one_line_until_it_is_clicked(user, full):
     user.open(full)
-    assert "no longer seen by the model" in user.sees()
     assert "app.py\nlogo.png" not in user.sees()
     user.click("List files")
     assert "app.py\nlogo.png\nnotes.txt" in user.sees()
@@ -233,10 +232,43 @@ def test_the_outline_appears_when_there_is_room_and_follows_the_page(user):
     assert outline.isHidden()
     user.viewer.resize(1000, 600)
     user.wait(outline.isVisible)
-    outline.setCurrentIndex(outline.model().index(20))
+    outline.setCurrentIndex(outline.model().index(21))
     assert user.sees().split("\n")[1] == "Question 20."
     user.press(Key.Key_Down, CTRL)
     assert outline.currentIndex().data() == "Question 21."
+
+
+def test_the_outline_is_grouped_by_day_and_the_keys_step_over_the_days(user):
+    script = Script()
+    for day, prompt in ((1, "## A **bold** plan"), (1, "Use `make`"), (3, "Later")):
+        script.user(prompt, timestamp=f"2026-03-0{day}T12:00:00Z")
+        script.assistant("Long.\n\n" * 40)
+    user.viewer.toolbar.outline.trigger()
+    user.open(script)
+    outline, model = user.viewer.outline, user.viewer.outline.model()
+    lines = [model.index(line).data() for line in range(model.rowCount())]
+    assert lines == ["Sun 1 Mar 2026", "A bold plan", "Use make", "Tue 3 Mar 2026", "Later"]
+    assert outline.currentIndex().data() == "A bold plan"
+    for _ in range(2):
+        user.qtbot.keyClick(outline, Key.Key_Down)
+    assert user.sees().split("\n")[1] == "Later"
+    user.page.scroll_by(-50)
+    assert outline.currentIndex().data() == "Use make"
+
+
+def test_a_forgotten_stretch_is_marked_once(user):
+    script = chat(2)
+    script.compact("## The **summary**")
+    user.open(script)
+    assert user.sees().lower().count("no longer seen by the model") == 1
+    assert "4 messages, up to 1 Mar 2026" in user.sees()
+
+
+def test_a_folded_line_shows_no_markdown(user):
+    script = Script()
+    script.assistant([{"type": "thinking", "thinking": "# Plan\n- read `a.py`\n- *then* fix"}])
+    user.open(script)
+    assert "Plan read a.py then fix" in user.sees()
 
 
 def test_find_steps_through_folded_and_distant_matches_ignoring_accents(user):

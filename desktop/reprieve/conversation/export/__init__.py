@@ -7,9 +7,6 @@ from reprieve.conversation.export.document import Document
 from reprieve.conversation.export.html import write_html
 from reprieve.conversation.export.json import write_json
 from reprieve.conversation.export.markdown import write_markdown
-from reprieve.conversation.reader import Reader
-from reprieve.conversation.source import SideFiles, Source
-from reprieve.conversation.transcript import read_transcript
 
 
 class Format(enum.StrEnum):
@@ -18,12 +15,14 @@ class Format(enum.StrEnum):
     MARKDOWN = "md"
     HTML = "html"
     JSON = "json"
+    PDF = "pdf"
+    """It takes Qt to draw one, so the front end does that."""
 
 
 _WRITERS = {Format.MARKDOWN: write_markdown, Format.HTML: write_html, Format.JSON: write_json}
+TEXT_FORMATS = tuple(_WRITERS)
 
 
-def export(source: Source, reader: Reader, format: Format, redact: bool = False) -> Iterator[str]:
+def write_text(document: Document, format: Format) -> Iterator[str]:
     """The text in small stretches, to be written as UTF-8."""
-    document = Document(read_transcript(source, reader), SideFiles(source), reader, redact)
-    yield from _WRITERS[format](document)
+    return _WRITERS[format](document)

@@ -43,6 +43,8 @@ def write_html(document: Document) -> Iterator[str]:
     for key, words in document.outline():
         yield f'<a href="#{html.escape(key)}">{escape(one_line(words, 100))}</a>\n'
     yield f'</nav>\n<main>\n<h1 class="title">{title}</h1>\n'
+    if document.note:
+        yield f'<p class="remark">{document.note}</p>\n'
     yield from _body(document, anchors=True)
     yield "</main>\n</body>\n</html>\n"
 

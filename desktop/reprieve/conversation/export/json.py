@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import orjson
 
 from reprieve.conversation.export.document import Document
-from reprieve.conversation.model import Entry, Part
+from reprieve.conversation.model import Entry, Kind, Part
 from reprieve.words import iso
 
 VERSION = 1
@@ -18,8 +18,11 @@ def write_json(document: Document) -> Iterator[str]:
 
 def _document(document: Document) -> Iterator[str]:
     head = {"format": VERSION, "title": document.title, "assistant": document.assistant}
-    yield _left_open(head) + ',"entries":['
-    for number, entry in enumerate(document.entries()):
+    only = {"conversation_only": True} if document.is_conversation_only else {}
+    yield _left_open(head | only) + ',"entries":['
+    # A program has no use for those markers, since each entry says whether it is forgotten.
+    entries = (entry for entry in document.entries() if entry.kind is not Kind.SIGHT)
+    for number, entry in enumerate(entries):
         yield ("," if number else "") + "\n" + _left_open(_fields(entry))
         if subagent := document.subagent(entry):
             yield ',"subagent":'

@@ -24,6 +24,8 @@ _FETCHED = {"html_block", "html_inline", "image"}
 
 def write_markdown(document: Document) -> Iterator[str]:
     yield f"# {_literal(document.title)}\n\n"
+    if document.note:
+        yield f"*{document.note}*\n\n"
     yield from _body(document)
 
 

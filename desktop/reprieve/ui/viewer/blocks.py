@@ -1,7 +1,7 @@
 """How each kind of row looks. A block paints itself with its top left corner at the origin."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QMargins, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
@@ -105,16 +105,16 @@ class FoldedLine(RowBlock):
 class Card(RowBlock):
     """A piece of a prompt or of an unfolded entry. The pieces of one part join into one card."""
 
-    def __init__(self, row: Row, theme: PageStyle, width: int, piece: Part) -> None:
+    def __init__(self, row: Row, theme: PageStyle, width: int, style: Style, html: str) -> None:
         prompt = row.entry.kind is Kind.USER
         self._colour = theme.prompt if prompt else theme.card
         self._indent = 0 if prompt else theme.units(_INDENT)
         self._gap = theme.units(0.2)
         side, end = theme.units(0.75), theme.units(0.55) + self._gap
-        between = theme.units(0.55) if piece.style is Style.MARKDOWN else 0
+        between = theme.units(0.55) if style is Style.MARKDOWN else 0
         top, bottom = end if row.first else 0, end if row.last else between
         margins = QMargins(self._indent + side, top, side, bottom)
-        super().__init__(row, theme, width, api.to_html(piece), margins)
+        super().__init__(row, theme, width, html, margins)
         if row.first and row.last:  # Qt puts all of a line's spacing below it.
             self.corner += QPointF(0, theme.units(0.08))
         if row.entry.kind is Kind.THINKING:
@@ -136,7 +136,7 @@ class Picture(RowBlock):
         size = pictures.size(part)
         unreadable = size is not None and size.isEmpty()
         html = api.to_html(Part.of(Style.REMARK, api.UNREADABLE_IMAGE)) if unreadable else ""
-        super().__init__(row, theme, width, html, _plain_margins(row, theme))
+        super().__init__(row, theme, width, html, plain_margins(row, theme))
         self._size = QSize() if size is None else size
         if not self._size.isEmpty():
             most = QSize(self.room, theme.units(_TALLEST_PICTURE)).boundedTo(self._size)
@@ -153,9 +153,16 @@ class Picture(RowBlock):
 
 
 def make_block(row: Row, theme: PageStyle, width: int, pictures: Pictures) -> RowBlock:
-    entry, piece = row.entry, row.piece
     if row.role is RowRole.LINE:
         return FoldedLine(row, theme, width)
+    if row.piece and row.piece.style is Style.IMAGE:
+        return Picture(row, theme, width, row.piece, pictures)
+    return text_block(row, theme, width, api.to_html)
+
+
+def text_block(row: Row, theme: PageStyle, width: int, to_html: Callable[[Part], str]) -> RowBlock:
+    """For the rows that look the same on the screen and on paper."""
+    entry, piece = row.entry, row.piece
     if row.role is RowRole.HEADING:
         tone = "you" if entry.kind in (Kind.USER, Kind.COMMAND) else ""
         html = (
@@ -167,14 +174,12 @@ def make_block(row: Row, theme: PageStyle, width: int, pictures: Pictures) -> Ro
         )
     if piece is None:
         html = f'<p class="bar"><span class="link">{OPEN_SUBAGENT} →</span></p>'
-        return RowBlock(row, theme, width, html, _plain_margins(row, theme))
-    if piece.style is Style.IMAGE:
-        return Picture(row, theme, width, piece, pictures)
+        return RowBlock(row, theme, width, html, plain_margins(row, theme))
     if entry.kind is Kind.ASSISTANT or piece.style is Style.REMARK:
-        return RowBlock(row, theme, width, api.to_html(piece), _plain_margins(row, theme))
-    return Card(row, theme, width, piece)
+        return RowBlock(row, theme, width, to_html(piece), plain_margins(row, theme))
+    return Card(row, theme, width, piece.style, to_html(piece))
 
 
-def _plain_margins(row: Row, theme: PageStyle) -> QMargins:
+def plain_margins(row: Row, theme: PageStyle) -> QMargins:
     indent = 0 if row.entry.kind in SPEECH else theme.units(_INDENT)
     return QMargins(indent, theme.units(0.35), 0, theme.units(0.3))

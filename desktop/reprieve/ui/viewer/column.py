@@ -30,9 +30,9 @@ class Column:
         self._end: Top | None = None
 
     def set_sheet(self, sheet: Sheet) -> None:
-        """Whatever was at the top stays there."""
+        """Whatever was at the top stays there, but the very start stays the start."""
         top = Top()
-        if self.sheet.rows and sheet.rows:
+        if self.top > Top() and sheet.rows:
             address = self.sheet.rows[self.top.row].address
             at = sheet.place(address)
             top = Top(at, self.top.pixels if sheet.rows[at].address == address else 0)

@@ -1,13 +1,17 @@
-"""The list of the user's prompts, which follows the page and moves it."""
+"""The list of the user's prompts by day, which follows the page and moves it."""
 
-from collections.abc import Sequence
+from datetime import date
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QShowEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from reprieve import api
+from reprieve.api import Entry, Kind
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.page import Page
+from reprieve.ui.viewer.rows import Sheet
+from reprieve.ui.widgets import tip
 from reprieve.words import one_line
 
 Index = QModelIndex | QPersistentModelIndex
@@ -30,6 +34,10 @@ class Outline(QListView):
         self.clicked.connect(self._go)
         page.scrolled.connect(self._follow)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.scrollTo(self.currentIndex(), QListView.ScrollHint.PositionAtCenter)
+
     def _go(self, index: QModelIndex) -> None:
         if index.isValid() and not self._syncing:
             self._syncing = True  # The last prompts cannot reach the top, yet stay chosen.
@@ -40,28 +48,57 @@ class Outline(QListView):
         if self._syncing:
             return
         self._syncing = True
-        if self._model.labels is not self._page.sheet.outline:
-            self._model.set_labels(self._page.sheet.outline)
+        sheet = self._page.sheet
+        if self._model.sheet is not sheet:
+            self._model.set_sheet(sheet)
             self.viewport().update()
-        self.setCurrentIndex(self._model.index(max(0, self._page.landmark())))
+        line = max(1 if 0 in sheet.days else 0, self._page.landmark())
+        self.setCurrentIndex(self._model.index(line))
+        if line - 1 in sheet.days and self.isVisible():
+            self.scrollTo(self._model.index(line - 1))
         self._syncing = False
 
 
 class _Model(QStringListModel):
-    """Qt only counts the rows, because handing it 25,000 strings would be a visible pause."""
+    """Qt only counts the rows. A label is made when it is drawn, as there may be 25,000."""
 
-    labels: Sequence[str] = ()
+    sheet = Sheet()
 
-    def set_labels(self, labels: Sequence[str]) -> None:
-        self.labels, rows = labels, self.rowCount()
-        if len(labels) < rows:
-            self.removeRows(len(labels), rows - len(labels))
-        elif len(labels) > rows:
-            self.insertRows(rows, len(labels) - rows)
+    def set_sheet(self, sheet: Sheet) -> None:
+        self.sheet, lines, rows = sheet, len(sheet.landmarks), self.rowCount()
+        if lines < rows:
+            self.removeRows(lines, rows - lines)
+        elif lines > rows:
+            self.insertRows(rows, lines - rows)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        """The arrow keys step over a day's heading."""
+        if index.row() in self.sheet.days:
+            return Qt.ItemFlag.NoItemFlags
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        wanted = role == Qt.ItemDataRole.DisplayRole and 0 <= index.row() < len(self.labels)
-        return one_line(self.labels[index.row()]) if wanted else None
+        if not 0 <= index.row() < len(self.sheet.landmarks):
+            return None
+        entry = self.sheet.rows[self.sheet.landmarks[index.row()]].entry
+        day = self.sheet.days.get(index.row())
+        if role == Qt.ItemDataRole.DisplayRole:
+            return _day_label(date.fromordinal(day)) if day else _label(entry)
+        if role == Qt.ItemDataRole.ToolTipRole and not day:
+            return tip(f"{api.date_and_time(entry.time)}\n{_label(entry)}".strip())
+        return None
+
+
+def _day_label(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b %Y}"
+
+
+def _label(entry: Entry) -> str:
+    if entry.kind is Kind.USER:
+        return one_line(api.opening_words(entry))
+    if entry.kind is Kind.COMMAND:
+        return one_line(f"{entry.title} {api.gist(entry)}")
+    return f"— {one_line(entry.title)} —"
 
 
 class _Labels(QStyledItemDelegate):
@@ -75,19 +112,26 @@ class _Labels(QStyledItemDelegate):
         return QSize(0, round(option.fontMetrics.height() * 1.8))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, box = self._page.column.theme, option.rect.adjusted(6, 1, -6, -1)
-        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        theme, box = self._page.column.theme, option.rect.adjusted(8, 1, -4, -1)
+        is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        font, alignment = QFont(option.font), Qt.AlignmentFlag.AlignVCenter
         painter.save()
-        if chosen:
-            focused = option.state & QStyle.StateFlag.State_HasFocus
+        if is_chosen:
+            is_focused = option.state & QStyle.StateFlag.State_HasFocus
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.selection if focused else theme.prompt)
-            painter.drawRoundedRect(box, 5, 5)
-        box.adjust(8, 0, -6, 0)
-        label = option.fontMetrics.elidedText(
+            painter.setPen(theme.accent if is_focused else Qt.GlobalColor.transparent)
+            painter.setBrush(theme.prompt)
+            painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        painter.setPen(theme.ink if is_chosen else theme.soft)
+        if index.row() in self._page.sheet.days:
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            font.setWeight(QFont.Weight.DemiBold)
+            alignment = Qt.AlignmentFlag.AlignBottom
+            painter.setPen(theme.ink)
+        box.adjust(8, 2, -6, -2)
+        label = QFontMetrics(font).elidedText(
             index.data(), Qt.TextElideMode.ElideRight, box.width()
         )
-        painter.setPen(theme.ink if chosen else theme.soft)
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, label)
+        painter.setFont(font)
+        painter.drawText(box, alignment, label)
         painter.restore()

@@ -34,7 +34,7 @@ class Pictures(QObject):
         elif part not in self._asked:
             self._asked.add(part)
             keep = functools.partial(self._keep, part)
-            self._worker.run(functools.partial(_decode, part), keep)
+            self._worker.run(functools.partial(decode, part), keep)
         return self._images.get(part)
 
     def clear(self) -> None:
@@ -51,7 +51,7 @@ class Pictures(QObject):
         self.arrived.emit()
 
 
-def _decode(part: Part) -> QImage:
+def decode(part: Part) -> QImage:
     buffer = QBuffer()
     buffer.setData(api.image_bytes(part))
     reader = QImageReader(buffer, part.language.removeprefix("image/").encode())

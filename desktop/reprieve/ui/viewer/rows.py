@@ -10,13 +10,13 @@ from typing import NamedTuple
 from reprieve import api
 from reprieve.api import SPEECH, Entry, Kind, Part, Style
 
-_LABEL = 100
+_LANDMARKS = frozenset({Kind.USER, Kind.COMPACTION, Kind.DAMAGE})
 
 
 class Detail(enum.Enum):
     """The kinds of entry that each level hides."""
 
-    CONVERSATION = frozenset({Kind.BOOKKEEPING, Kind.TOOL, Kind.THINKING, Kind.NOTICE})
+    CONVERSATION = api.NOT_CONVERSATION
     WORK = frozenset({Kind.BOOKKEEPING})
     EVERYTHING = frozenset[Kind]()
 
@@ -72,8 +72,9 @@ class Sheet:
     tops: Sequence[int] = (0,)
     # By key, each entry's first row. A hidden entry has the first row after it.
     places: dict[str, int] = field(default_factory=dict)
-    landmarks: list[int] = field(default_factory=list)
-    outline: list[str] = field(default_factory=list)  # A label for each landmark.
+    # The row of each line of the outline. A day has a line, with the row of its first landmark.
+    landmarks: Sequence[int] = ()
+    days: dict[int, int] = field(default_factory=dict)  # Ordinals, by their lines of the outline.
 
     def place(self, address: Address) -> int:
         """The row at this address, or the nearest to where it was."""
@@ -93,24 +94,26 @@ def can_unfold(entry: Entry) -> bool:
 
 def make_sheet(transcript: api.Transcript, folds: Folds) -> Sheet:
     rows: list[Row] = []
-    places, landmarks, outline = {}, [], []
+    places, landmarks, days, last_day = {}, array("i"), {}, None
     turns, hidden = api.Turns(transcript.assistant), folds.detail.value
-    for entry in transcript.entries:
+    for entry in api.with_sight_marks(transcript.entries):
         places[entry.key] = len(rows)
         if entry.kind in hidden and entry.key not in folds.revealed:
             continue
         if entry.branch and entry.branch not in folds.unfolded:
             continue
-        if label := _landmark(entry):
+        if _is_landmark(entry):
+            if entry.time and (day := api.local_day(entry.time)) != last_day:
+                days[len(landmarks)] = last_day = day
+                landmarks.append(len(rows))
             landmarks.append(len(rows))
-            outline.append(label[:_LABEL])
         entry = folds.whole.get(entry.key, entry)
         if speaker := turns.heading(entry):
             rows.append(Row(entry, RowRole.HEADING, speaker))
         rows += rows_of(entry, unfolded=entry.key in folds.unfolded)
     tops = array("q", accumulate(map(_guess_height, rows), initial=0))
     title = api.title_of(transcript.title)
-    return Sheet(title, transcript.assistant, rows, tops, places, landmarks, outline)
+    return Sheet(title, transcript.assistant, rows, tops, places, landmarks, days)
 
 
 def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
@@ -128,14 +131,9 @@ def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
             number += 1
 
 
-def _landmark(entry: Entry) -> str:
-    if entry.branch:
-        return ""
-    if entry.kind is Kind.USER:
-        return api.opening_words(entry)
-    if entry.kind is Kind.COMMAND and entry.detail:
-        return f"{entry.title} {api.opening_words(entry)}"
-    return f"— {entry.title} —" if entry.kind in (Kind.COMPACTION, Kind.DAMAGE) else ""
+def _is_landmark(entry: Entry) -> bool:
+    is_order = entry.kind is Kind.COMMAND and bool(entry.detail)
+    return (entry.kind in _LANDMARKS or is_order) and not entry.branch
 
 
 def _guess_height(row: Row) -> int:

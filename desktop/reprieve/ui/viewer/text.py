@@ -1,7 +1,7 @@
 """A small piece of laid-out text that can be pointed at, searched and marked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QUrl
@@ -14,12 +14,15 @@ from PySide6.QtGui import (
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
+    QTextLine,
     QTextOption,
     QTextTable,
 )
 
 from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.widgets import utf16_length
+
+_OFF_THE_PAGE = 5000
 
 
 class Highlight(NamedTuple):
@@ -62,6 +65,24 @@ class Text(QTextDocument):
         line = block.layout().lineForTextPosition(position - block.position())
         return round(top + (line.y() if line.isValid() else 0))
 
+    def line_spans(self) -> list[tuple[float, float]]:
+        """The top and bottom of each line. Those of a table's cells lie side by side."""
+        return [(top, top + line.height()) for top, line in self._lines()]
+
+    def set_aside_above(self, y: float) -> None:
+        """Move the lines above off the page. Qt draws one before any clip, and a PDF keeps it."""
+        for top, line in self._lines() if y > 1 else ():
+            if top + line.height() <= y:
+                line.setPosition(QPointF(_OFF_THE_PAGE, line.y()))
+
+    def _lines(self) -> Iterator[tuple[float, QTextLine]]:
+        block = self.begin()
+        while block.isValid():
+            top, layout = self.documentLayout().blockBoundingRect(block).top(), block.layout()
+            for line in map(layout.lineAt, range(layout.lineCount())):
+                yield top + line.y(), line
+            block = block.next()
+
     def word_at(self, position: int) -> tuple[int, int]:
         cursor = self._cursor(position, position)
         cursor.select(QTextCursor.SelectionType.WordUnderCursor)
@@ -90,6 +111,7 @@ class Text(QTextDocument):
                     code = self.documentLayout().blockBoundingRect(
                         cell.firstCursorPosition().block()
                     )
+                    code.setRight(min(code.right(), self.textWidth() - pad))
                     boxes.append(code.adjusted(-pad, -pad, pad, pad))
         return boxes
 

@@ -53,9 +53,8 @@ class Script:
         self._count += 1
         uuid = uuid or f"u{self._count}"
         parent = self.last if parent is PREVIOUS else parent
-        self.line(
-            type=type, uuid=uuid, parentUuid=parent, timestamp="2026-03-01T10:00:00Z", **fields
-        )
+        fields = {"timestamp": "2026-03-01T10:00:00Z", **fields}
+        self.line(type=type, uuid=uuid, parentUuid=parent, **fields)
         self.last = uuid
         return uuid
 

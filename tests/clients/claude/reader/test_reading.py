@@ -8,7 +8,8 @@ from reprieve.clients import claude
 from reprieve.clients.claude.reader import ClaudeReader
 from reprieve.clients.types import Summary
 from reprieve.conversation.copies.types import Kept, Label
-from reprieve.conversation.export import Format, export
+from reprieve.conversation.export import TEXT_FORMATS, write_text
+from reprieve.conversation.export.document import Document
 from reprieve.conversation.loose import LooseFile
 from reprieve.conversation.model import Kind, Style, Voice
 from reprieve.conversation.transcript import TranscriptBuilder, read_transcript
@@ -203,8 +204,8 @@ def test_no_shape_of_record_breaks_the_reader(data):
         claude.CLIENT.transcripts.copier.write(thread, map(Kept, thread), Label("1", ""))
     )
     assert b"The end" in b"".join(copier.mend([script]).write(Label("1", "")))
-    for format in Format:
-        assert "The end" in "".join(export(script, ClaudeReader(), format))
+    for format in TEXT_FORMATS:
+        assert "The end" in "".join(write_text(Document.read(script, ClaudeReader()), format))
 
 
 def test_an_argument_nested_very_deeply_is_a_placeholder(script):
