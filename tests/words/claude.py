@@ -43,7 +43,7 @@ def sessions(home):
 def _is_the_clients_errand(path, records):
     """The client runs subagents of its own, to warm a cache, to compact and to suggest a prompt."""
     asked = [record["message"]["content"] for record in records if record.get("type") == "user"]
-    return path.name.startswith(_OWN_ERRANDS) or asked[:1] in ([], ["Warmup"])
+    return path.name.startswith(_OWN_ERRANDS) or asked[:1] == ["Warmup"]
 
 
 def said_in(records):
