@@ -18,7 +18,7 @@ from reprieve.capture.sources import (
     ClientFolder,
     Key,
     LiveFile,
-    Source,
+    SourceFolder,
     client_of,
     is_imported,
 )
@@ -182,7 +182,7 @@ def capture_or_fail(workspace: Workspace, live: Sequence[LiveFile]) -> None:
 def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
     """Put a version back, and return where. What it replaces is archived first."""
     version = (stage := file.stage(number)).version
-    source = Source(Path(from_text(version.root)), version.source)
+    source = SourceFolder(Path(from_text(version.root)), version.source)
     is_own = version.machine == workspace.archive.own_machine() and not is_imported(version.source)
     if not is_own and not file.live:
         # What a mirror or a backup says may not choose where on this machine a file is written.

@@ -14,7 +14,7 @@ from reprieve.capture.sources import (
     ClientFolder,
     Key,
     LiveFile,
-    Source,
+    SourceFolder,
     find_sources,
     named_roots,
 )
@@ -41,7 +41,7 @@ class Scan:
         """With `skip` it is a scan of some sessions, and has no memory files from elsewhere."""
         self.trees: dict[ClientFolder, Tree] = {}
         self.excluded: set[Key] = set()
-        self._walks: dict[Source, Walk] = {}
+        self._walks: dict[SourceFolder, Walk] = {}
         for source in find_sources(workspace):
             layout, is_memory = source.client.layout, source.client.memory.holds
             self._walks[source] = walk = Walk(
@@ -55,7 +55,7 @@ class Scan:
             self.trees[source] = walk.run(skip(source) if skip else None)
         present = [source for source in self.trees if os.path.isdir(source.root)]
         self._sharing = {s for s in present if sum(s.client is t.client for t in present) > 1}
-        self._owners: dict[tuple[str, str], Source] = {}
+        self._owners: dict[tuple[str, str], SourceFolder] = {}
         self._projects = {
             source: Projects(workspace, source)
             for source in present
@@ -212,11 +212,11 @@ class Scan:
         return outermost
 
 
-def walk_memory(paths: Collection[str], own: Collection[str]) -> dict[Source, Tree]:
+def walk_memory(paths: Collection[str], own: Collection[str]) -> dict[SourceFolder, Tree]:
     return {source: walk.tree for source, walk in _memory_walks(paths, own).items()}
 
 
-def _memory_walks(paths: Collection[str], own: Collection[str]) -> dict[Source, Walk]:
+def _memory_walks(paths: Collection[str], own: Collection[str]) -> dict[SourceFolder, Walk]:
     secrets = {name for client in CLIENTS.values() for name in client.layout.secrets}
     walks = {}
     # Editors write the letter of a Windows drive in either case.
@@ -225,7 +225,7 @@ def _memory_walks(paths: Collection[str], own: Collection[str]) -> dict[Source, 
         allowed = [Path(p).relative_to(drive).as_posix() for p in paths if drives[p] == drive]
         walk = Walk(drive, allowed, secrets, own, is_memory=lambda path: True)
         walk.run()
-        walks[Source(Path(drive), source_name(MEMORY, to_text(drive)))] = walk
+        walks[SourceFolder(Path(drive), source_name(MEMORY, to_text(drive)))] = walk
     return walks
 
 

@@ -24,14 +24,17 @@ Key = tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceFolder:
     """A folder that is captured. For memory files, that is a whole drive, by allow-list."""
 
     root: Path
     name: str
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Source) and (self.name, self.root) == (other.name, other.root)
+        return isinstance(other, SourceFolder) and (self.name, self.root) == (
+            other.name,
+            other.root,
+        )
 
     def __hash__(self) -> int:
         return hash(self.name)  # Quicker than a path's, and this is hashed for every file.
@@ -41,7 +44,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class ClientFolder(Source):
+class ClientFolder(SourceFolder):
     client: Client
 
     @classmethod
@@ -57,7 +60,7 @@ class ClientFolder(Source):
 
 
 class LiveFile(NamedTuple):
-    source: Source
+    source: SourceFolder
     found: Found
 
     @property

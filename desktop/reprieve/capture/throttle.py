@@ -17,7 +17,7 @@ from reprieve import words
 from reprieve.archive.names import tag
 from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change
-from reprieve.capture.sources import Key, LiveFile, Source
+from reprieve.capture.sources import Key, LiveFile, SourceFolder
 from reprieve.system import disk, sharing
 from reprieve.system.paths import from_text
 from reprieve.system.walk import Found, Stamp
@@ -103,7 +103,7 @@ class Throttle:
                 if found and found["size"] not in (None, str(stamp.size)):
                     self._drop(key, name)
                 elif newest:
-                    source = Source(Path(from_text(newest.root)), newest.source)
+                    source = SourceFolder(Path(from_text(newest.root)), newest.source)
                     copies.append(LiveFile(source, Found(newest.path, location, stamp, "")))
         return copies
 

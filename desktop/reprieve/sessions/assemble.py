@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 from reprieve import words
 from reprieve.archive.versions import Version
-from reprieve.capture.sources import ClientFolder, Key, LiveFile, Source, is_imported
+from reprieve.capture.sources import ClientFolder, Key, LiveFile, SourceFolder, is_imported
 from reprieve.clients.types import Copy, Deadline, Retention, Summary
 from reprieve.sessions.classify import Classification, Live, SessionFiles
 from reprieve.sessions.lost import lost_session
-from reprieve.sessions.session import Ancestor, Session, Transcript, fullest_first
+from reprieve.sessions.session import Ancestor, ArchivedTranscript, Session, fullest_first
 
 # One prompt without a message may have been cancelled, or be on its way.
 _UNSAVED_PROMPTS = 2
 UNSAVED_AFTER = 10 * words.MINUTE
 _NOTHING: Mapping[str, Any] = {}
 
-Prompted = Mapping[Source, Mapping[str, Sequence[float]]]
+Prompted = Mapping[SourceFolder, Mapping[str, Sequence[float]]]
 """For each folder, when each of its sessions was lately given a prompt."""
 
 
@@ -43,7 +43,7 @@ class Assembler:
     def sessions(self) -> Iterator[Session]:
         """Side files whose transcript was never seen are archived, but make no session."""
         found = self._classified.sessions
-        by_source: dict[Source, list[Copy]] = defaultdict(list)
+        by_source: dict[SourceFolder, list[Copy]] = defaultdict(list)
         copies = [self._copies(name, files, by_source) for (_, name), files in found.items()]
         deadlines = self._deadlines(by_source)
         for (key, files), live in zip(found.items(), copies, strict=True):
@@ -67,7 +67,7 @@ class Assembler:
         return bool(files.live) and all(f.file.key in self._given.excluded for f, _ in files.live)
 
     def _copies(
-        self, id: str, files: SessionFiles, by_source: dict[Source, list[Copy]]
+        self, id: str, files: SessionFiles, by_source: dict[SourceFolder, list[Copy]]
     ) -> list[Copy]:
         if len(files.live) > 1:
             files.live.sort(key=lambda pair: _fullness(*pair), reverse=True)
@@ -86,7 +86,7 @@ class Assembler:
             *filter(None, needed)
         ]
 
-    def _deadlines(self, copies: Mapping[Source, Sequence[Copy]]) -> dict[int, Deadline]:
+    def _deadlines(self, copies: Mapping[SourceFolder, Sequence[Copy]]) -> dict[int, Deadline]:
         """By the identity of each copy."""
         return {
             id(copy): deadline
@@ -155,12 +155,14 @@ class Assembler:
             ),
         )
 
-    def _is_foreign(self, transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> bool:
+    def _is_foreign(
+        self, transcripts: Sequence[ArchivedTranscript], copies: Sequence[Copy]
+    ) -> bool:
         machines = self._given.local_machines
         local = [t for t in transcripts if not machines or t.version.machine in machines]
         return not (_lost(local, copies) if copies else local)
 
-    def _needed_versions(self, transcripts: Sequence[Transcript]) -> list[Version]:
+    def _needed_versions(self, transcripts: Sequence[ArchivedTranscript]) -> list[Version]:
         needed = {(t.version.source, path) for t in transcripts for path in t.summary.needs}
         return [
             version for key in needed for version in self._classified.loose_versions.get(key, ())
@@ -199,24 +201,26 @@ def _filled(live: Summary, fullest: Summary) -> Summary:
     )
 
 
-def _numbered(versions: Sequence[tuple[Version, Summary]]) -> list[Transcript]:
+def _numbered(versions: Sequence[tuple[Version, Summary]]) -> list[ArchivedTranscript]:
     """By arrival. Versions of one file keep their own order, though a lost entry came back late."""
     if len(versions) <= 1:
-        return [Transcript(1, version, summary) for version, summary in versions]
+        return [ArchivedTranscript(1, version, summary) for version, summary in versions]
     summaries = dict(versions)
     arrived = sorted(summaries, key=lambda version: version.arrival)
     by_file: dict[tuple[str, str, str], list[Version]] = defaultdict(list)
     for version in sorted(arrived, key=lambda version: -version.number):
         by_file[version.machine, version.source, version.path].append(version)
     ordered = (by_file[slot.machine, slot.source, slot.path].pop() for slot in arrived)
-    return [Transcript(n, version, summaries[version]) for n, version in enumerate(ordered, 1)]
+    return [
+        ArchivedTranscript(n, version, summaries[version]) for n, version in enumerate(ordered, 1)
+    ]
 
 
-def _is_loss_imported(transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> bool:
+def _is_loss_imported(transcripts: Sequence[ArchivedTranscript], copies: Sequence[Copy]) -> bool:
     return not _lost([t for t in transcripts if not is_imported(t.version.source)], copies)
 
 
-def _lost(transcripts: Sequence[Transcript], copies: Sequence[Copy]) -> int:
+def _lost(transcripts: Sequence[ArchivedTranscript], copies: Sequence[Copy]) -> int:
     """How many archived messages none of the live copies has."""
     if not copies:
         return 0

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from reprieve.archive.versions import Version
-from reprieve.capture.sources import Key, LiveFile, Source, client_of
+from reprieve.capture.sources import Key, LiveFile, SourceFolder, client_of
 from reprieve.clients.parts import Client
 from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.sessions.history_files import AnyFile, HistoryFiles, path_of, source_of, worth_reading
@@ -19,7 +19,7 @@ _UNREAD = Summary()
 class Live(NamedTuple):
     """A file as it is now, set against the archive."""
 
-    source: Source
+    source: SourceFolder
     found: Found
     file: LiveFile
     """The same as it is captured, which is under another folder if two share it by a link."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reprieve import advice, words
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Summary
-from reprieve.sessions.session import Session, Transcript
+from reprieve.sessions.session import ArchivedTranscript, Session
 
 _MODEL = (
     r"claude-(?:(?P<before>[a-z]+)-)?(?P<number>\d(?:-\d\d?)?)(?:-(?P<after>[a-z]+))?(?:-\d{8})?"
@@ -119,7 +119,7 @@ def last_activity(session: Session, now: float) -> str:
     return "" if moment is None else words.when(moment, now)
 
 
-def version(transcript: Transcript, now: float) -> str:
+def version(transcript: ArchivedTranscript, now: float) -> str:
     messages = words.count(len(transcript.summary.messages), "message")
     captured = words.when(transcript.version.captured, now)
     return f"Version {transcript.number}: {messages}, {captured}"

@@ -38,7 +38,7 @@ class SessionKey(NamedTuple):
         return f"{self.client}:{self.id}"
 
 
-class Transcript(NamedTuple):
+class ArchivedTranscript(NamedTuple):
     """One archived version of a session's transcript."""
 
     number: int
@@ -69,7 +69,7 @@ class Session(NamedTuple):
     copies: Sequence[Copy]
     """The fullest first."""
     files: Sequence[LiveFile]
-    transcripts: Sequence[Transcript]
+    transcripts: Sequence[ArchivedTranscript]
     side_files: Sequence[Version]
     marks: Mapping[str, Any]
     waiting: bool = False
@@ -199,7 +199,7 @@ class Session(NamedTuple):
     def expires_by(self, moment: float) -> bool:
         return self.deadline is not None and self.deadline.at <= moment
 
-    def transcript(self, number: int | None = None) -> Transcript:
+    def transcript(self, number: int | None = None) -> ArchivedTranscript:
         """That version, or the newest."""
         if not self.transcripts:
             raise ReprieveError(f"{self.quoted_title} is not archived yet. {advice.ARCHIVE}")
@@ -231,17 +231,17 @@ class Session(NamedTuple):
         return value if isinstance(value, str) else ""
 
 
-def newest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
+def newest_first(transcripts: Sequence[ArchivedTranscript]) -> list[ArchivedTranscript]:
     """The order of arrival, which no jump of the clock can upset. An import is no news."""
 
-    def newness(transcript: Transcript) -> tuple[float, bool, int, int]:
+    def newness(transcript: ArchivedTranscript) -> tuple[float, bool, int, int]:
         summary, is_old = transcript.summary, is_imported(transcript.version.source)
         return summary.continuation, not is_old, summary.end if is_old else 0, transcript.number
 
     return sorted(transcripts, key=newness, reverse=True)
 
 
-def fullest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
+def fullest_first(transcripts: Sequence[ArchivedTranscript]) -> list[ArchivedTranscript]:
     """The newest comes first, unless another holds more messages."""
     if len(transcripts) == 1:
         return list(transcripts)
@@ -251,7 +251,7 @@ def fullest_first(transcripts: Sequence[Transcript]) -> list[Transcript]:
     return sorted(ranked, key=lambda t: (-t.summary.continuation, -len(t.summary.messages)))
 
 
-def last_continuation(transcripts: Sequence[Transcript]) -> list[Transcript]:
+def last_continuation(transcripts: Sequence[ArchivedTranscript]) -> list[ArchivedTranscript]:
     """Fullest first. What the earlier continuations have besides was rewound."""
     ranked = fullest_first(transcripts)
     return [

@@ -17,7 +17,14 @@ from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.run import capture, capture_now
 from reprieve.capture.scan import Scan
-from reprieve.capture.sources import IMPORTED, MEMORY, LiveFile, Source, client_of, is_imported
+from reprieve.capture.sources import (
+    IMPORTED,
+    MEMORY,
+    LiveFile,
+    SourceFolder,
+    client_of,
+    is_imported,
+)
 from reprieve.capture.store import BATCH
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Role
@@ -143,7 +150,7 @@ class _Importer:
         name = (find.client.key if find.client else MEMORY) + IMPORTED
         found = Found(find.path, location, stamp, "")
         self._batch[identity] = LiveFile(
-            Source(Path(self._plan.backup.top, find.root.lstrip("/")), name), found
+            SourceFolder(Path(self._plan.backup.top, find.root.lstrip("/")), name), found
         )
         self._waiting += stamp.size if find.member.location else 0
 

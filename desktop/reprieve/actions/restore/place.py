@@ -11,7 +11,7 @@ from reprieve.archive import prefix
 from reprieve.capture.sources import ClientFolder
 from reprieve.clients.types import Copy, Move
 from reprieve.sessions import lookup
-from reprieve.sessions.session import Session, SessionKey, Transcript, newest_first
+from reprieve.sessions.session import ArchivedTranscript, Session, SessionKey, newest_first
 from reprieve.system import sharing
 from reprieve.workspace import Workspace
 
@@ -21,7 +21,7 @@ _COPIES = uuid.UUID("3f1c0b7e-5a52-4c8d-9a35-6f0e2d7b9c14")
 def find_place(
     workspace: Workspace,
     session: Session,
-    chosen: Sequence[Transcript],
+    chosen: Sequence[ArchivedTranscript],
     project: str,
     *,
     exactly: bool,
@@ -76,7 +76,7 @@ def known_session(workspace: Workspace, like: Session, id: str) -> Session | Non
 
 
 def _origin(
-    session: Session, chosen: Sequence[Transcript], source: ClientFolder
+    session: Session, chosen: Sequence[ArchivedTranscript], source: ClientFolder
 ) -> tuple[str, str]:
     """The folder and project where the chosen messages are now, or else where they were last.
 
@@ -93,10 +93,10 @@ def _origin(
     return session.client.layout.folder_of(path), next(owners, session.project)
 
 
-def _old_paths(session: Session, chosen: Sequence[Transcript]) -> list[str]:
+def _old_paths(session: Session, chosen: Sequence[ArchivedTranscript]) -> list[str]:
     """Where that file has been, the latest first. Its name goes with its format."""
 
-    def name(transcript: Transcript) -> str:
+    def name(transcript: ArchivedTranscript) -> str:
         return posixpath.basename(transcript.version.path).removesuffix(".zst")
 
     paths = [
@@ -110,7 +110,7 @@ def _holds(
     workspace: Workspace,
     session: Session,
     copy: Copy,
-    chosen: Sequence[Transcript],
+    chosen: Sequence[ArchivedTranscript],
     *,
     exactly: bool,
 ) -> bool:

@@ -9,13 +9,13 @@ from reprieve.conversation.copies.types import Label
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import DamageError
 from reprieve.sessions.open import source_of
-from reprieve.sessions.session import Session, Transcript, last_continuation, newest_first
+from reprieve.sessions.session import ArchivedTranscript, Session, last_continuation, newest_first
 from reprieve.workspace import Workspace
 
 
 def choose_versions(
     workspace: Workspace, session: Session, number: int | None, join: bool
-) -> tuple[list[Transcript], list[str]]:
+) -> tuple[list[ArchivedTranscript], list[str]]:
     """The versions to restore, each read through first so that nothing is half restored."""
     chosen, notes, damage = [], [], None
     candidates = [session.transcript(number)] if number else last_continuation(session.transcripts)
@@ -37,12 +37,15 @@ def choose_versions(
     return newest_first(chosen)[::-1], notes
 
 
-def messages_in(versions: Sequence[Transcript]) -> set[bytes]:
+def messages_in(versions: Sequence[ArchivedTranscript]) -> set[bytes]:
     return set().union(*(transcript.summary.messages for transcript in versions))
 
 
 def content_of(
-    workspace: Workspace, session: Session, chosen: Sequence[Transcript], destination: Destination
+    workspace: Workspace,
+    session: Session,
+    chosen: Sequence[ArchivedTranscript],
+    destination: Destination,
 ) -> Iterator[bytes]:
     if len(chosen) > 1:
         versions = [source_of(workspace, session, transcript.number) for transcript in chosen]
