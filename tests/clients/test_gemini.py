@@ -214,3 +214,21 @@ def test_a_bom_and_crlf_change_nothing_and_a_cut_costs_only_the_end(write, repri
     start, _, _ = path.read_bytes().rpartition(b"Hi")
     path.write_bytes(start)
     assert "Hello" in shown(reprieve, ID)
+
+
+def test_text_that_a_patch_brings_is_shown_and_found(write, reprieve):
+    same = {"id": "1", "content": [{"text": "Hello"}]}
+    longer = {"id": "2", "content": [{"text": "Hmm", "thought": True}, {"text": "Hi, marmalade"}]}
+    patch = {"$patch": {"updates": [same, longer]}}
+    write(0, message("1", "user", "Hello"), message("2", "gemini", "Hi"), patch, patch)
+    text = shown(reprieve, ID)
+    assert text.count("Hi, marmalade") == 1
+    assert text.count("Changed later") == 1
+    reprieve("archive")
+    assert len(reprieve.json("search", "marmalade")) == 1
+
+
+def test_a_setting_that_a_later_release_adds_is_shown(write, reprieve):
+    change = {"$set": {"lastUpdated": stamp(0), "sideNote": "Buy marmalade"}}
+    write(0, message("1", "user", "Hello"), change)
+    assert "Buy marmalade" in shown(reprieve, ID)

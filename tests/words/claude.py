@@ -50,6 +50,7 @@ def said_in(records):
     records = _each_once(records)
     rewound, said = _rewound(records), []
     waiting = []  # Places in `said` of the queued prompts that no record has repeated yet.
+    removed, answered = [], set()  # Those that left the queue, and that a reply has followed.
     for record in records:
         new = [one for one in _said_by(record) if one.text.strip()]
         if record.get("uuid") in rewound or record.get("isSidechain"):
@@ -61,9 +62,16 @@ def said_in(records):
                 said[at] = replace(said[at], is_live=False)
                 waiting.remove(at)
             continue
-        elif record.get("type") != "assistant":
+        elif record.get("operation") == "remove":
+            removed += [at for at in waiting if at not in removed][:1]
+        elif record.get("type") == "assistant":
+            answered.update(removed)
+        else:
             for one in new:
-                if (at := _repeated(one, said, waiting)) is not None:
+                # After the reply, only the client's own note repeats it. The user may type it anew.
+                is_note = "attachment" in record
+                open_to = [at for at in waiting if is_note or at not in answered]
+                if (at := _repeated(one, said, open_to)) is not None:
                     said[at] = None
                     waiting.remove(at)
         said += new

@@ -1,1 +1,1 @@
-"""Import: importer sessions from old backups. A backup is only read."""
+"""Import: taking sessions from old backups. A backup is only read."""

@@ -1,13 +1,13 @@
 """Replays a transcript. What the client removes from its context stays, marked as forgotten."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from reprieve.clients.gemini import records, speech
-from reprieve.conversation.messages import Item, Step
+from reprieve.conversation.messages import Item, Message, Step
 from reprieve.conversation.model import Kind
 from reprieve.conversation.order import INSTRUCTIONS, Author, Branch, Order
-from reprieve.conversation.records import Json, object_at, strings, text_at
+from reprieve.conversation.records import Json, blocks, object_at, strings, text_at
 
 
 class GeminiOrder(Order):
@@ -23,9 +23,11 @@ class GeminiOrder(Order):
         self._generated: set[int] = set()  # They came straight from the model, so repeat nothing.
         self._originals: dict[int, list[int]] = {}  # The messages that each repeat stands for.
         self._last_prompt: Json = {}
+        self._patched: set[int] = set()  # A hash of each text that a patch has brought.
 
     def add(self, step: Step, items: list[Item]) -> int | None:
         if not step.id:
+            items += self._patched_in(step.data)
             self._take_change(step.data)
             return super().add(step, items)
         # A message with a known id replaces the earlier one in its place.
@@ -51,6 +53,22 @@ class GeminiOrder(Order):
                 self._last_prompt = message
             if self.header.get("kind") == "subagent":
                 self.authors[self.count] = INSTRUCTIONS
+
+    def _patched_in(self, record: Json) -> Iterator[Message]:
+        """A patch mostly gives a message its own text again, in other parts. Any other is shown."""
+        patch = object_at(record, "$patch")
+        for update in [patch, *blocks(patch.get("updates"))]:
+            known = self._context.get(self._numbers.get(text_at(update, "id"), -1), ())
+            parts = records.texts_in(update.get("content"))
+            if hash(("gemini", "".join(parts).strip())) in known:
+                continue
+            text = "".join(part for part in parts if hash(("user", part.strip())) not in known)
+            if not text.strip() or hash(text) in self._patched:
+                continue
+            self._patched.add(hash(text))
+            for item in speech.items_in({"type": "user", "content": text}):
+                if isinstance(item, Message) and item.text and item.kind is not Kind.BOOKKEEPING:
+                    yield Message(Kind.NOTICE, item.text, "Changed later")
 
     def _take_change(self, record: Json) -> None:
         settings = records.settings_in(record)

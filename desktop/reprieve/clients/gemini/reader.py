@@ -12,6 +12,8 @@ from reprieve.conversation.reader import Reader
 from reprieve.conversation.records import Json, moment, text_at
 
 _BOOKKEEPING = {"$set", "$patch", "$rewindTo", "projectHash"}
+_SETTINGS = {"sessionId", "projectHash", "startTime", "lastUpdated", "kind", "directories"}
+_SETTINGS |= {"messages", "summary", "memoryScratchpad"}
 
 
 class GeminiReader(Reader):
@@ -32,7 +34,10 @@ class GeminiReader(Reader):
             return speech.items_in(record)
         name = text_at(record, "type") or next(iter(record), "record")
         is_known = not record or record.keys() & _BOOKKEEPING
-        return [bookkeeping(name) if is_known else unknown(name, record)]
+        if not is_known:
+            return [unknown(name, record)]
+        other = unknown("Unknown setting", records.settings_in(record), _SETTINGS)
+        return [other if other.text else bookkeeping(name)]
 
     def recognises(self, start: Sequence[Json]) -> bool:
         return any({"projectHash", "is_one_object"} & record.keys() for record in start)
