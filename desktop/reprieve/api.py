@@ -143,7 +143,7 @@ with deferred_imports(globals()):
     from reprieve.actions.configure import archive_folder, settings_file
     from reprieve.actions.jobs import Job, is_due, set_up
     from reprieve.monitor.upkeep import unattended, upkeep
-    from reprieve.workspace.settings import NOTIFICATIONS, Mirror, Settings
+    from reprieve.workspace.settings import NOTIFICATIONS, TEXT_SIZES, Mirror, Settings
 
     # The tray's background work
     from reprieve.monitor.loop import Interrupted, Monitor, Report, fault

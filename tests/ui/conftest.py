@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
+from reprieve.ui import appearance
 from tests.support.commands import skip_welcome
 from tests.ui.user import MouseUser
 
@@ -12,6 +13,12 @@ from tests.ui.user import MouseUser
 def _on_linux():
     if sys.platform != "linux":
         pytest.skip("written for the fonts, keys and dialogs that Qt has offscreen on Linux")
+
+
+@pytest.fixture(autouse=True)
+def _usual_appearance(qapp):
+    yield
+    appearance.current().show("system", appearance.USUAL_SIZE)
 
 
 @pytest.fixture

@@ -103,4 +103,6 @@ def local_day(moment: float) -> int:
 
 
 def was_active(session: Session, days: range) -> bool:
+    if (last := session.last_activity) is not None and local_day(last) in days:
+        return True
     return any(local_day(slot) in days for slot, _ in session.summary.activity)

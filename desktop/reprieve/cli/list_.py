@@ -37,7 +37,7 @@ def command(expiring: bool, gone: bool, kept: bool, label: str | None, as_json: 
 
 
 def _fields(session: "api.Session", settings: "api.Settings") -> dict[str, object]:
-    activity, retiring = session.summary.last_activity, api.retirement(session, settings)
+    activity, retiring = session.last_activity, api.retirement(session, settings)
     return {
         "id": session.id,
         "client": session.client.name,

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from reprieve import words
 from reprieve.clients.types import LONGEST_LINE, SLOT, Summary, digest
+from reprieve.conversation.last_words import LastWords
 from reprieve.conversation.lines import Damage, Record
 from reprieve.conversation.messages import Step
 from reprieve.conversation.model import Passage
@@ -40,6 +41,7 @@ class SummaryBuilder:
         self._reader, self._facts, earlier = reader, facts, facts.known
         self._end, self._latest = earlier.end, earlier.last_activity
         self._titles = TitleChooser(reader, earlier.title, earlier.title_rank)
+        self._last_words = LastWords(reader, earlier.snippet)
         self._digests = bytearray(earlier.digests)
         self._activity = Counter(dict(earlier.activity))
         self._models = dict.fromkeys(earlier.models)
@@ -69,6 +71,7 @@ class SummaryBuilder:
             end=self._end,
             title=words.one_line(title.text),
             title_rank=int(title.rank),
+            snippet=self._last_words.text(),
             last_activity=self._latest or facts.known.last_activity,
             activity=sorted(self._activity.items()),
             models=list(self._models),
@@ -86,6 +89,7 @@ class SummaryBuilder:
             self._titles.take(step, is_inherited=facts.is_inherited(step))
             if step.identity:
                 self._count(step)
+                self._last_words.take(step, found.length // len(steps))
             if (step.model or step.refusal) and not step.is_subagent:
                 self._note_answer(step)
 

@@ -115,7 +115,7 @@ def breakage(session: Session, summary: Summary) -> str:
 
 
 def last_activity(session: Session, now: float) -> str:
-    moment = session.summary.last_activity
+    moment = session.last_activity
     return "" if moment is None else words.when(moment, now)
 
 

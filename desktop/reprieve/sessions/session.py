@@ -129,7 +129,12 @@ class Session(NamedTuple):
 
     @property
     def last_activity(self) -> float | None:
-        return self.summary.last_activity
+        """A copy's messages keep their old times, so its making counts as activity too."""
+        said = self.summary.last_activity
+        if not (self.marks and self.copy_of and self.transcripts):
+            return said
+        first = self.transcripts[0].version
+        return said if is_imported(first.source) else max(said or 0, first.began)
 
     @property
     def model(self) -> str:
@@ -263,4 +268,4 @@ def last_continuation(transcripts: Sequence[ArchivedTranscript]) -> list[Archive
 
 def latest_first(session: Session) -> tuple[float, str, str]:
     """The key that sorts sessions for a list."""
-    return -(session.summary.last_activity or 0), session.id, session.client.name
+    return -(session.last_activity or 0), session.id, session.client.name

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from reprieve import api
 from reprieve.api import Session
+from reprieve.ui import appearance
 from reprieve.ui.controller import Controller
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.notifier import Notifier
@@ -41,6 +42,7 @@ class App(QObject):
         ResultDialogs(controller, lambda: QApplication.activeWindow() or self.window)
 
     def start(self, *, background: bool = False) -> None:
+        appearance.Keeper(self.controller)
         self.controller.start()
         self.controller.dismiss_fault()
         self.controller.run(

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from reprieve import api
 from reprieve.errors import ReprieveError
-from reprieve.ui import icons
+from reprieve.ui import appearance, icons
 from reprieve.ui.app import App
 from reprieve.ui.controller import Controller
 from reprieve.ui.result_dialogs import ResultDialogs
@@ -80,6 +80,7 @@ def run_viewer(wanted: str, version: int | None) -> int:
     from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
     controller = Controller(application, captures=False)
+    appearance.Keeper(controller)
     ResultDialogs(controller, QApplication.activeWindow)
     _Faults(controller, lambda error: controller.failed.emit(api.fault(error).text))
     if isinstance(found, Path):

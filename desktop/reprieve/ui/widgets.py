@@ -23,11 +23,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.ui import icons, theme
+from reprieve.ui import appearance, icons, theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 
+PAGE_WIDTH = 808
+"""A column that reads well, with its margins."""
 STRETCH = -1
 """In a row or a column, it takes the spare room. Any other number is a gap in pixels."""
 
@@ -44,6 +46,7 @@ class SeparateWindow(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         theme.style(self)
         QShortcut(QKeySequence("Ctrl+W"), self, self.close)
+        self.addActions(appearance.current().size_actions)
 
     def present(self, content: QWidget) -> None:
         stack(self, content)
@@ -255,7 +258,7 @@ def section(heading: str, about: str, *parts: QWidget | QLayout) -> QVBoxLayout:
 def fill_page(area: QScrollArea, *sections: QWidget | QLayout) -> None:
     """Make it a page of one column, no wider than reads well."""
     body = styled("paper", padded(column(*sections, STRETCH, gap=28), 24, 24, 24, 24))
-    body.setMaximumWidth(760 + 2 * 24)
+    body.setMaximumWidth(PAGE_WIDTH)
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -52,12 +52,16 @@ class Settings(NamedTuple):
     quiet_days: int = 6
     start_at_login: bool | None = None
     terminal: str = ""
+    theme: str = "system"
+    text_size: int = 100
+    """In percent of the desktop's."""
     problems: Sequence[str] = ()
     as_written: Mapping[str, Any] = {}
     """What is to be captured and mirrored, as the file has it."""
 
 
 NOTIFICATIONS = ("all", "danger", "none")
+TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
 # A slip of the hand must neither stop the capture of a source, nor start that of a project.
 _OUTLASTING = ("sources", "exclude", "memory")
 
@@ -185,6 +189,10 @@ def _exactly(kind: type) -> Callable[[object], object]:
     return lambda value: value if type(value) is kind else None
 
 
+def _one_of(*choices: str) -> Callable[[object], object]:
+    return lambda value: str(value).lower() if str(value).lower() in choices else None
+
+
 def _mirror(name: str, fields: object) -> Mirror:
     """Raises on any mistake: with a misspelt field it might send what was to stay at home."""
     kinds = {"target": str, "git": bool, "public_key": str, "key_file": str, "has_token": bool}
@@ -221,11 +229,13 @@ _RULES = {
     ),
     "warning_days": _DAYS,
     "ask_about_archived": _SWITCH,
-    "notifications": _Rule(
-        lambda value: str(value).lower() if str(value).lower() in NOTIFICATIONS else None,
-        '"all", "danger" or "none"',
-    ),
+    "notifications": _Rule(_one_of(*NOTIFICATIONS), '"all", "danger" or "none"'),
     "quiet_days": _DAYS,
     "start_at_login": _SWITCH,
     "terminal": _Rule(_exactly(str), "a program's name"),
+    "theme": _Rule(_one_of("system", "light", "dark"), '"system", "light" or "dark"'),
+    "text_size": _Rule(
+        lambda value: value if type(value) is int and value in TEXT_SIZES else None,
+        f"one of {', '.join(map(str, TEXT_SIZES))}",
+    ),
 }

@@ -189,3 +189,26 @@ def test_the_longest_phrase_is_found_wherever_a_long_message_is_cut(new_session,
     session = new_session().say("Title", " ".join(said))
     for first in range(1000, 1080, 8):
         assert find(f'"{" ".join(said[first : first + MOST_TOKENS])}"') == [session.id], first
+
+
+@pytest.mark.parametrize(
+    ("reply", "query", "snippet"),
+    [
+        ("## Plan\n\n- sow **quince** in `May`", "quince", "Plan sow quince in May"),
+        ("See [the list](https://example.org/quince)", "list", "See the list"),
+        ("See [it](https://example.org/quince)", "quince", "See [it](https://example.org/quince)"),
+    ],
+)
+def test_a_snippet_has_no_markdown_unless_the_match_is_in_it(
+    new_session, reprieve, reply, query, snippet
+):
+    new_session().say("Hello", reply)
+    one_pass()
+    assert [hit["snippet"] for hit in reprieve.json("search", query)] == [snippet]
+
+
+def test_a_snippet_cut_from_within_emphasis_has_no_stray_marks(new_session, reprieve):
+    new_session().say("Hello", f"{'Before. ' * 200}**{'very ' * 20}ripe** quince {'and ' * 200}")
+    one_pass()
+    (hit,) = reprieve.json("search", "quince")
+    assert "very ripe quince and" in hit["snippet"]

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from reprieve.clients.claude.reader import ClaudeReader
 from reprieve.conversation.loose import LooseFile
+from reprieve.ui import appearance
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.raw_window import RawWindow
@@ -363,14 +364,13 @@ def test_only_a_click_on_a_web_link_opens_anything(user, monkeypatch):
     assert opened == [QUrl("https://example.org/")]
 
 
-def test_it_follows_the_palette_and_zooms_in_place(user):
+def test_it_follows_the_palette_and_the_text_size_in_place(user):
     user.open(chat(50), message="q20")
     user.viewer.setPalette(QPalette(QColor("#202020")))
     assert user.page.column.theme.paper.lightness() < 60
     assert user.page.column.theme.paper.name() in user.colours()
     before = user.sees()
-    for _ in range(3):
-        user.press(Key.Key_Equal, CTRL)
+    appearance.current().choose_size(150)
     assert len(user.sees()) < len(before)
     assert before.startswith(user.sees())
 

@@ -11,12 +11,12 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from reprieve.actions.listing import local_day, was_active
+from reprieve.actions.listing import was_active
 from reprieve.actions.search.update import Searchable, lost_prompts, side_files
 from reprieve.catalog.search import index
 from reprieve.catalog.search.query import Query, parse
 from reprieve.catalog.search.reader import IndexReader, PassageFilter
-from reprieve.catalog.search.snippets import Highlighter, Range
+from reprieve.catalog.search.snippets import Highlighter, Range, Snippet
 from reprieve.conversation.model import Passage, Voice
 from reprieve.sessions import lookup
 from reprieve.sessions.open import shows_live
@@ -174,7 +174,7 @@ class _Search:
                 found = self._hits(session)
                 for file, passage in itertools.islice(found, per_session - len(hits)):
                     about = passage.message, passage.voice, passage.time
-                    text, ranges = self._highlighter.snippet(passage.text)
+                    text, ranges = self._snippet(passage)
                     hits.append(Hit(session, file.number, file.side_name, *about, text, ranges))
                 if hits:
                     yield Group(session, hits, any(found))
@@ -203,12 +203,17 @@ class _Search:
         return {
             session.key: session
             for session in self._candidates.load({str(k) for k, text in headings if matches(text)})
-            if matches(_heading(session)) and (not self._days or _was_used(session, self._days))
+            if matches(_heading(session)) and (not self._days or was_active(session, self._days))
         }
+
+    def _snippet(self, passage: Passage) -> Snippet:
+        if passage.voice in (Voice.TOOL_CALL, Voice.TOOL_OUTPUT):
+            return self._highlighter.snippet(passage.text)
+        return self._highlighter.snippet_of_markdown(passage.text)
 
     def _name_hit(self, session: Session) -> Hit:
         text, ranges = self._highlighter.snippet(_heading(session))
-        return Hit(session, None, "", "", None, session.summary.last_activity, text, ranges)
+        return Hit(session, None, "", "", None, session.last_activity, text, ranges)
 
     def _hits(self, session: Session) -> Iterator[tuple[Searchable, Passage]]:
         """One for each message, however many pieces and versions it has."""
@@ -241,11 +246,6 @@ class _Search:
             if holder and not holder.is_output:
                 return preview._replace(text=output.text), holder
         return output, None
-
-
-def _was_used(session: Session, days: range) -> bool:
-    last = session.summary.last_activity
-    return (last is not None and local_day(last) in days) or was_active(session, days)
 
 
 def _heading(session: Session) -> str:

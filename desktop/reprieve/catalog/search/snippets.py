@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from reprieve.catalog.search.query import Query, Term
 from reprieve.catalog.search.tokens import FOLDS, HUMP, PAUSE, UNSPACED, fold
+from reprieve.conversation.plain import without_markdown
 
 Range = tuple[int, int]
 
 _BEFORE = 40
 _LENGTH = 180
 _PLACES_TRIED = 8
+# Marks come in pairs, so they are taken out of more than is shown.
+_MARKED_REACH = 500
 # All of ASCII but digits and small letters. Negated, the class would take milliseconds to compile.
 _BETWEEN_TOKENS = r"[\x00-/:-`{-\x7f]*"
 _INSIDE_A_WORD = re.compile(rf"(?<=[^\W_{UNSPACED}])(?=[^\W_{UNSPACED}])")
@@ -43,8 +46,22 @@ class Highlighter:
 
     def snippet(self, text: str) -> Snippet:
         text = unicodedata.normalize("NFC", text)
-        found = _locate(text, self._together + self._terms, _PLACES_TRIED)
-        first, last = _best_place(found)
+        return self._around(text, *self._place(text))
+
+    def snippet_of_markdown(self, text: str) -> Snippet:
+        """Without the marks, unless the match is among what goes with them, such as an address."""
+        text = unicodedata.normalize("NFC", text)
+        first, last = self._place(text)
+        start, end = max(0, first - _MARKED_REACH), last + _MARKED_REACH
+        plain = without_markdown(text[start:end])
+        plain = f"{'…' if start else ''}{plain}{'…' if end < len(text) else ''}"
+        found = self._around(plain, *self._place(plain))
+        return found if found.ranges else self._around(text, first, last)
+
+    def _place(self, text: str) -> Range:
+        return _best_place(_locate(text, self._together + self._terms, _PLACES_TRIED))
+
+    def _around(self, text: str, first: int, last: int) -> Snippet:
         start = max(0, first - _BEFORE)
         end = max(start + _LENGTH, min(last, start + 2 * _LENGTH))
         # Whole words look better, but some scripts have no spaces to cut at.

@@ -25,7 +25,6 @@ Action = QAbstractSlider.SliderAction
 _WIDEST = 48
 _MARGIN = 1.2
 _STAR = QColor("#e09400")
-_ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 
 
 class Canvas(QAbstractScrollArea):
@@ -33,10 +32,9 @@ class Canvas(QAbstractScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
-        self._zoom = 1.0
         self._pictures = Pictures(self)
         self._moving_bar = False
-        self.column = Column(PageStyle(self.palette(), self.font(), self._zoom), self._pictures)
+        self.column = Column(PageStyle(self.palette(), self.font()), self._pictures)
         self.placeholder = ""
         self.selection: Selection | None = None
         self.pattern: re.Pattern[str] | None = None
@@ -104,19 +102,13 @@ class Canvas(QAbstractScrollArea):
         """The index of the last landmark at or above the top, or -1."""
         return bisect_right(self.sheet.landmarks, self.column.top.row) - 1
 
-    def zoom(self, steps: int) -> None:
-        """No steps is back to the usual size."""
-        at = max(0, min(_ZOOMS.index(self._zoom) + steps, len(_ZOOMS) - 1))
-        self._zoom = _ZOOMS[at] if steps else 1.0
-        self._reshape(PageStyle(self.palette(), self.font(), self._zoom))
-
     def left_edge(self) -> int:
         return (self.viewport().width() - self.column.width) // 2
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
-            self._reshape(PageStyle(self.palette(), self.font(), self._zoom))
+            self._reshape(PageStyle(self.palette(), self.font()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reshape(self.column.theme)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from reprieve import api
 from reprieve.api import Entry, Kind
+from reprieve.ui import appearance
 from reprieve.ui.viewer.canvas import Action, Canvas
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.rows import Row, RowRole, can_unfold
@@ -105,7 +106,7 @@ class Page(Canvas):
             self._zoom_turn += turn
             if steps := int(self._zoom_turn / _NOTCH):
                 self._zoom_turn = 0
-                self.zoom(steps)
+                appearance.current().step_size(steps)
         else:
             notch = QApplication.wheelScrollLines() * self.column.theme.units(1.3)
             self.scroll_by(-(event.pixelDelta().y() or round(turn / _NOTCH * notch)))

@@ -9,7 +9,7 @@ from reprieve.ui import theme
 
 
 class PageStyle:
-    def __init__(self, palette: QPalette, font: QFont, zoom: float) -> None:
+    def __init__(self, palette: QPalette, font: QFont) -> None:
         self.paper = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
         text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
         dark = theme.is_dark(palette)
@@ -26,7 +26,7 @@ class PageStyle:
         self.current_match = QColor("#ffa733")
 
         self.font = QFont(font)
-        points = QFontInfo(font).pointSizeF() * 1.08 * zoom
+        points = QFontInfo(font).pointSizeF() * 1.08
         self.font.setPointSizeF(points)
         self.small = QFont(font)
         self.small.setPointSizeF(points * 0.92)
@@ -51,7 +51,7 @@ class PageStyle:
         )
 
     def units(self, lines: float) -> int:
-        """Pixels, so that every measure follows the zoom."""
+        """Pixels, so that every measure follows the text size."""
         return round(self.unit * lines)
 
     def _tint(self, colour: QColor, share: float) -> QColor:

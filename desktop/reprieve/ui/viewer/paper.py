@@ -143,7 +143,7 @@ def _paper_style() -> PageStyle:
     font.setPointSizeF(_POINTS)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     font.setFeature(QFont.Tag("liga"), 0)  # Or a search of the PDF would miss “fi”.
-    return PageStyle(palette, font, 1.0)
+    return PageStyle(palette, font)
 
 
 def _without_a_font(characters: set[str], font: QFont) -> list[str]:

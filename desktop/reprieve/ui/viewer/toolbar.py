@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from reprieve.ui import appearance
 from reprieve.ui.viewer.rows import Detail
 
 Key = QKeySequence.StandardKey
@@ -25,9 +26,6 @@ class Toolbar(QToolBar):
         self.next_prompt = self._action("Next prompt", "Ctrl+Down")
         self.previous_prompt = self._action("Previous prompt", "Ctrl+Up")
         self.copy_markdown = self._action("Copy as Markdown", "Ctrl+Shift+C")
-        self.zoom_in = self._action("Zoom in", "Ctrl++", "Ctrl+=")
-        self.zoom_out = self._action("Zoom out", "Ctrl+-")
-        self.zoom_reset = self._action("Usual size", "Ctrl+0")
 
         self.back.setToolTip("Back to where this subagent was started")
         self.outline.setToolTip("List your prompts")
@@ -58,7 +56,7 @@ class Toolbar(QToolBar):
         menu = QMenu(self)
         for group in (
             [self.previous_prompt, self.next_prompt],
-            [self.zoom_in, self.zoom_out, self.zoom_reset],
+            appearance.current().size_actions,
             [self.every_record],
         ):
             menu.addSeparator()

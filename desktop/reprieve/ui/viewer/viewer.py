@@ -100,8 +100,6 @@ class Viewer(QWidget):
         bar.next_prompt.triggered.connect(partial(page.step_landmark, 1))
         bar.previous_prompt.triggered.connect(partial(page.step_landmark, -1))
         bar.copy_markdown.triggered.connect(self._copy_as_markdown)
-        for action, steps in ((bar.zoom_in, 1), (bar.zoom_out, -1), (bar.zoom_reset, 0)):
-            action.triggered.connect(partial(page.zoom, steps))
         page.toggled.connect(self._toggle)
         page.raw_wanted.connect(self._show_raw)
         page.subagent_wanted.connect(self._open_subagent)

@@ -4,7 +4,8 @@ import html
 import itertools
 from datetime import UTC, date, datetime
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QTextBrowser, QWidget
 
 from reprieve import api
@@ -14,6 +15,8 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
 
 _MOST = 400
+_NO_EVENTS = "Nothing has happened yet", "Rescues, restores, checks and syncs will be listed here."
+_NO_FAILURES = "Nothing has failed", "All that Reprieve has tried has worked."
 
 
 class ActivityPage(QWidget):
@@ -27,15 +30,26 @@ class ActivityPage(QWidget):
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setAccessibleName("Activity")
         self.text.setTabChangesFocus(True)
-        self.text.document().setDocumentMargin(20)
+        self.text.document().setDocumentMargin(0)
         copy = widgets.button("Copy diagnostics", controller.copy_diagnostics)
-        head = widgets.padded(widgets.row(self.failures, widgets.STRETCH, copy), 20, 10, 20, 10)
+        copy.setToolTip("For a bug report. They hold no transcript text, title or path.")
+        title = widgets.label("Activity", scale=1.5, bold=True)
+        about = widgets.quiet_label("What Reprieve has done, the latest first.")
+        choices = widgets.row(self.failures, widgets.STRETCH, copy)
+        parts = widgets.column(title, about, choices, widgets.rule(), self.text, gap=8)
+        body = widgets.padded(parts, 24, 24, 24, 0)
+        body.setMaximumWidth(widgets.PAGE_WIDTH)
+        self._nothing = widgets.EmptyState(self.text)
         self._jobs.failed.connect(self.text.setPlainText)
-        widgets.stack(self, head, widgets.rule(), self.text)
+        widgets.stack(self, body)
         controller.reported.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange and self._events:
+            self._list()
 
     def _refresh(self) -> None:
         if self.isVisible():
@@ -54,18 +68,20 @@ class ActivityPage(QWidget):
             gap = "<br>" if rows else ""
             rows.append(f"<tr><td colspan=2>{gap}<b>{_named(day)}</b></td></tr>")
             rows += map(self._row, group)
-        place, nothing = bar.value(), f"Nothing has {'failed' if only else 'happened yet'}."
-        self.text.setHtml(f"<table cellpadding=3>{''.join(rows)}</table>" if rows else nothing)
+        place = bar.value()
+        self.text.setHtml(f"<table cellpadding=4>{''.join(rows)}</table>")
         bar.setValue(place)
+        self._nothing.say("activity", *(_NO_FAILURES if only else _NO_EVENTS))
+        self._nothing.setVisible(not rows)
 
     def _row(self, event: api.Event) -> str:
         text = html.escape(event.text)
         if event.failed:
             ink = theme.ink(Level.DANGER, self.palette()).name()
-            text = f'<span style="color: {ink}">\N{MULTIPLICATION SIGN} {text}</span>'
-        return (
-            f'<tr><td width=56 style="color: gray">{_local(event):%H:%M}</td><td>{text}</td></tr>'
-        )
+            text = f'<span style="color: {ink}"><b>Failed:</b> {text}</span>'
+        muted = theme.faded(self.palette().text().color(), 0.66).name(QColor.NameFormat.HexArgb)
+        time = f'<td style="color: {muted}; padding-right: 16px">{_local(event):%H:%M}</td>'
+        return f"<tr>{time}<td>{text}</td></tr>"
 
 
 def _local(event: api.Event) -> datetime:

@@ -12,7 +12,7 @@ from reprieve import api, words
 from reprieve.api import Category, Session, SessionFilter, Survey, describe
 from reprieve.ui import widgets
 from reprieve.ui.window.project_picker import ALL_PROJECTS, ProjectPicker
-from reprieve.ui.window.session_model import ORDERS, Order
+from reprieve.ui.window.session_model import ORDERS, SortOrder
 from reprieve.ui.window.timeline import Timeline
 
 
@@ -135,7 +135,7 @@ class FilterBar(QWidget):
         self.reverse = menu.addAction("In reverse", lambda: self._sort(self.order))
         self.reverse.setCheckable(True)
 
-    def _sort(self, order: Order) -> None:
+    def _sort(self, order: SortOrder) -> None:
         if order is not self.order:
             self.order = order
             self.reverse.setChecked(False)

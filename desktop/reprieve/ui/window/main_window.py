@@ -25,7 +25,7 @@ from reprieve.ui.window.pages import Pages
 from reprieve.ui.window.panel import Panel
 from reprieve.ui.window.safety import SafetyPage
 from reprieve.ui.window.settings import SettingsPage
-from reprieve.ui.window.status import Status
+from reprieve.ui.window.status import StatusLine
 from reprieve.ui.window.transcript_windows import FileWindow, SessionWindow
 
 _SIZE = QSize(1360, 840)
@@ -47,7 +47,7 @@ class Window(QMainWindow):
         self.panel = Panel(controller, self.commands)
         self.memory, self.safety = MemoryPage(controller), SafetyPage(controller)
         self.settings, self.activity = SettingsPage(controller), ActivityPage(controller)
-        self.status = Status(controller)
+        self.status = StatusLine(controller)
         others = {
             "Memory": self.memory,
             "Safety": self.safety,

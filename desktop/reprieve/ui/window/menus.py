@@ -1,11 +1,13 @@
 """The menu bar. With no tray, this is where everything can be reached."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from reprieve import __version__
+from reprieve.ui import appearance
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.welcome import WelcomeDialog
 from reprieve.ui.manual import show_manual
@@ -65,3 +67,18 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     menu.addMenu(window.browser.filters.sort.menu())
     menu.addAction("Switch between list and transcript", QKeySequence("F6"), window.switch_side)
+    menu.addSeparator()
+    _fill_themes(menu.addMenu("Theme"))
+    menu.addActions(appearance.current().size_actions)
+
+
+def _fill_themes(menu: QMenu) -> None:
+    group = QActionGroup(menu)
+    for theme, text in appearance.THEMES.items():
+        action = menu.addAction(text, partial(appearance.current().choose_theme, theme))
+        group.addAction(action).setCheckable(True)
+
+    def tick() -> None:
+        group.actions()[list(appearance.THEMES).index(appearance.current().theme)].setChecked(True)
+
+    menu.aboutToShow.connect(tick)

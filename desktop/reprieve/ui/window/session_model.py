@@ -33,7 +33,7 @@ def _project(session: Session) -> str:
     return words.one_line(describe.project_name(session.project), 24)
 
 
-class Order(NamedTuple):
+class SortOrder(NamedTuple):
     name: str
     reverse_name: str
     key: Callable[[Session], Any]
@@ -42,17 +42,17 @@ class Order(NamedTuple):
 
 
 ORDERS = (
-    Order("Newest", "Oldest", lambda session: -(session.last_activity or 0)),
-    Order("Time left", "Most time", api.most_urgent_first),
-    Order("Title", "Title, Z to A", lambda session: session.title.casefold()),
-    Order("Project", "Project, Z to A", lambda session: _project(session).casefold()),
-    Order("Longest", "Shortest", lambda session: -session.summary.message_count),
-    Order("Largest", "Smallest", lambda session: -session.size, _size),
-    Order("Model", "Model, Z to A", lambda session: _model(session).casefold(), _model),
+    SortOrder("Newest", "Oldest", lambda session: -(session.last_activity or 0)),
+    SortOrder("Time left", "Most time", api.most_urgent_first),
+    SortOrder("Title", "Title, Z to A", lambda session: session.title.casefold()),
+    SortOrder("Project", "Project, Z to A", lambda session: _project(session).casefold()),
+    SortOrder("Longest", "Shortest", lambda session: -session.summary.message_count),
+    SortOrder("Largest", "Smallest", lambda session: -session.size, _size),
+    SortOrder("Model", "Model, Z to A", lambda session: _model(session).casefold(), _model),
 )
 
 
-def facts(session: Session, order: Order = ORDERS[0], *, with_project: bool = True) -> str:
+def facts(session: Session, order: SortOrder = ORDERS[0], *, with_project: bool = True) -> str:
     moment, project = session.last_activity, _project(session) if with_project else ""
     date = "" if moment is None else words.when_briefly(moment, time.time())
     return " · ".join(filter(None, [project, date, order.fact(session)]))

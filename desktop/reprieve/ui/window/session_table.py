@@ -32,7 +32,7 @@ class SessionTable(QTableView):
         self.survey: Survey | None = None
         self.order, self.is_reversed, self.shows_projects = ORDERS[0], False, True
         self.setModel(self.rows)
-        self.setItemDelegate(_Rows(self))
+        self.setItemDelegate(_RowPainter(self))
         self.setAccessibleName("Sessions")
         self.setProperty("paper", True)
         self.setShowGrid(False)
@@ -120,7 +120,7 @@ def _steady_row(before: Sequence[SessionKey], top: int, rows: dict[SessionKey, i
     return next((a for a, b in pairs if rows[before[b]] == rows[before[a]] + 1), None)
 
 
-class _Rows(QStyledItemDelegate):
+class _RowPainter(QStyledItemDelegate):
     def __init__(self, table: SessionTable) -> None:
         super().__init__(table)
         self._table = table

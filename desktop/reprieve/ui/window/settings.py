@@ -8,20 +8,19 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFormLayout,
+    QFrame,
     QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QSpinBox,
     QWidget,
 )
 
 from reprieve import api
 from reprieve.api import Report, Workspace, shown
-from reprieve.ui import widgets
+from reprieve.ui import appearance, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import confirm
 from reprieve.ui.dialogs.file_pickers import choose_folder
@@ -54,7 +53,7 @@ class SettingsPage(QScrollArea):
         super().__init__()
         self._controller = controller
         self._sources, self._excluded = _PathList(controller), _PathList(controller)
-        self._archive, self.mistakes = widgets.label(wrap=False), widgets.Note(is_warning=True)
+        self._archive, self.mistakes = widgets.label(), widgets.Note(is_warning=True)
         self.warning_days, self.quiet_days = self._days("warning_days"), self._days("quiet_days")
         self.notifications = QComboBox()
         self.notifications.addItems(_NOTIFICATIONS)
@@ -65,8 +64,15 @@ class SettingsPage(QScrollArea):
         self.ask.clicked.connect(controller.ask_about_archived)
         self.snooze = QCheckBox()
         self.snooze.clicked.connect(lambda on: controller.run(partial(api.snooze, wanted=on)))
-        self.terminal = widgets.named("Terminal", QLineEdit(placeholderText="The desktop's own"))
+        self.terminal = QLineEdit(placeholderText="The desktop's own")
         self.terminal.editingFinished.connect(self._set_terminal)
+        self.theme, self.text_size, looks = QComboBox(), QComboBox(), appearance.current()
+        self.theme.addItems(list(appearance.THEMES.values()))
+        self.theme.activated.connect(lambda line: looks.choose_theme(list(appearance.THEMES)[line]))
+        self.text_size.addItems([f"{percent}%" for percent in api.TEXT_SIZES])
+        self.text_size.activated.connect(lambda line: looks.choose_size(api.TEXT_SIZES[line]))
+        looks.changed.connect(self._show_appearance)
+        self._show_appearance()
         self._lay_out()
         controller.reported.connect(self._refresh)
         if controller.report:
@@ -81,33 +87,50 @@ class SettingsPage(QScrollArea):
         for key, client in api.CLIENTS.items():
             menu.addAction(f"Of {client.title}…", partial(self._add_source, key))
         self._excluding = widgets.button("Exclude a project…", self._exclude)
-        form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        for text, field in (
-            ("Warn before the cutoff", self.warning_days),
-            ("Stay quiet after a notice", self.quiet_days),
-            ("Notifications", self.notifications),
-        ):
-            field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            field.installEventFilter(self)
-            caption = widgets.label(text, wrap=False)
-            caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-            form.addRow(caption, widgets.named(text, field))
         move = widgets.button("Move…", self._choose_place)
         safety = partial(self._controller.page_wanted.emit, "Safety")
-        widgets.fill_page(
-            self,
-            self.mistakes,
-            widgets.section("Sources", _SOURCES, self._sources, left(add)),
-            widgets.section("Excluded projects", _EXCLUDING, self._excluded, left(self._excluding)),
-            widgets.section("Archive", "", left(self._archive, move)),
-            widgets.section("Warnings", "", form, self.ask, self.snooze),
-            widgets.section("Terminal", "The program for “Open in terminal”.", left(self.terminal)),
-            left(
-                widgets.button("Mirrors and start at login…", safety),
+        looks = _group(self._line("Theme", self.theme), self._line("Text size", self.text_size))
+        warnings = _group(
+            self._line("Notifications", self.notifications),
+            self._line("Warn before a client deletes a session", self.warning_days),
+            self._line("Stay quiet after a notice", self.quiet_days),
+            self.ask,
+            self.snooze,
+        )
+        elsewhere = _group(
+            widgets.row(self._archive, move, gap=12, grow=self._archive),
+            self._line("Mirrors, and starting at login", widgets.button("Open Safety", safety)),
+        )
+        advanced = _group(
+            self._line("The terminal in which sessions continue", self.terminal),
+            self._line(
+                "Every setting, as a file",
                 widgets.button("Open settings.toml", self._controller.open_settings),
             ),
         )
+        widgets.fill_page(
+            self,
+            widgets.label("Settings", scale=1.5, bold=True),
+            self.mistakes,
+            widgets.section("Appearance", "", looks),
+            widgets.section("Warnings", "", warnings),
+            widgets.section("Sources", _SOURCES, self._sources, left(add)),
+            widgets.section("Excluded projects", _EXCLUDING, self._excluded, left(self._excluding)),
+            widgets.section("Archive", "", elsewhere),
+            widgets.section("Advanced", "", advanced),
+        )
+
+    def _line(self, text: str, control: QWidget) -> QLayout:
+        caption = widgets.label(text)
+        if not isinstance(control, QPushButton):
+            widgets.named(text, control).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            control.setMinimumWidth(160)
+            control.installEventFilter(self)
+        return widgets.row(caption, control, gap=12, grow=caption)
+
+    def _show_appearance(self) -> None:
+        self.theme.setCurrentIndex(list(appearance.THEMES).index(appearance.current().theme))
+        self.text_size.setCurrentIndex(api.TEXT_SIZES.index(appearance.current().text_size))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.Wheel and isinstance(watched, QSpinBox | QComboBox):
@@ -193,14 +216,20 @@ class SettingsPage(QScrollArea):
         confirm(self.window(), "Move the archive?", text, "Move", act)
 
 
+def _group(first: QWidget | QLayout, *others: QWidget | QLayout) -> QFrame:
+    """A card of lines, with a rule between each two."""
+    ruled = [part for line in others for part in (widgets.rule(), line)]
+    return widgets.card(widgets.column(first, *ruled, gap=10))
+
+
 class _PathList(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._shown: list[tuple[str, str]] = []
-        self._rows: list[QWidget] = []
-        self._list = widgets.column()
-        self.setLayout(self._list)
+        self._card: QFrame | None = None
+        self._holder = widgets.column()
+        self.setLayout(self._holder)
         self.hide()
 
     def fill(self, places: list[_ListedPath], below: QWidget) -> None:
@@ -208,17 +237,20 @@ class _PathList(QWidget):
         if texts == self._shown:
             return
         self._shown = texts
-        while self._rows:
-            self._rows.pop().deleteLater()
-        for place in places:
-            about = widgets.quiet_label(place.about, wrap=False)
-            row = widgets.row(widgets.label(place.shown, wrap=False), about)
-            self._rows.append(holder := widgets.padded(row, 0, 0, 0, 0))
-            self._list.addWidget(holder)
-            if place.remove:
-                button = widgets.button("Remove", partial(self._controller.run, place.remove))
-                row.addWidget(button)
+        if self._card:
+            self._card.deleteLater()
+        self._card = _group(*map(self._line, places)) if places else None
+        if self._card:
+            self._holder.addWidget(self._card)
+            for button in self._card.findChildren(QPushButton):
                 self.setTabOrder(below, button)
                 self.setTabOrder(button, below)
-            row.addStretch()
         self.setVisible(bool(places))
+
+    def _line(self, place: _ListedPath) -> QLayout:
+        path = widgets.label(place.shown)
+        line = widgets.row(path, widgets.quiet_label(place.about, wrap=False), gap=12, grow=path)
+        if place.remove:
+            button = widgets.button("Remove", partial(self._controller.run, place.remove))
+            line.addWidget(widgets.named(f"Remove {place.shown}", button))
+        return line

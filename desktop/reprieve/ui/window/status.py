@@ -9,7 +9,7 @@ from reprieve.ui.controller import Controller
 _LINES = 3
 
 
-class Status(QPushButton):
+class StatusLine(QPushButton):
     def __init__(self, controller: Controller) -> None:
         super().__init__(flat=True)
         self._controller = controller
