@@ -43,6 +43,7 @@ with deferred_imports(globals()):
     from reprieve.monitor.health import Health, ReasonKind, Level, Reason
     from reprieve.monitor.overview import mirror_level, most_urgent_first, session_level, totals
     from reprieve.monitor.overview import invalid_retention_files, worth_rescuing
+    from reprieve.monitor.overview import kept_sessions, quitting_warning
     from reprieve.monitor.status import status
     from reprieve.workspace.activity import Event, events, note as note_activity
 
@@ -105,6 +106,7 @@ with deferred_imports(globals()):
     from reprieve.actions.resume import check_pin, open_in_terminal
     from reprieve.actions.retention import LONGEST_PERIOD, SUGGESTED_PERIOD, Raised, raise_period
     from reprieve.actions.retention import describe_period, describe_shortest_period
+    from reprieve.actions.retention import longer_period_label
     from reprieve.capture.sources import ClientFolder
     from reprieve.clients.types import Retention
     from reprieve.sessions.resume import Resume, resume_live
@@ -142,6 +144,7 @@ with deferred_imports(globals()):
     from reprieve.actions.configure import set_excluded, set_moved, set_source, set_value
     from reprieve.actions.configure import archive_folder, settings_file
     from reprieve.actions.jobs import Job, is_due, set_up
+    from reprieve.actions.safeguards import Recommendation, Safeguard, recommendations, switch_on
     from reprieve.monitor.upkeep import unattended, upkeep
     from reprieve.workspace.settings import NOTIFICATIONS, TEXT_SIZES, Mirror, Settings
 

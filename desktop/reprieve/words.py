@@ -56,6 +56,17 @@ def when_briefly(moment: float, now: float) -> str:
     return when(moment, now).removesuffix(f" {this_year}")
 
 
+def day_ahead(moment: float, now: float) -> str:
+    """The local day on which something is due, as in “it expires on Friday”."""
+    if moment <= now:
+        return "at any time now"
+    date, today = (datetime.fromtimestamp(at, UTC).astimezone().date() for at in (moment, now))
+    days = (date - today).days
+    if days < 2:
+        return "tomorrow" if days else "today"
+    return f"on {date:%A}" if days < 7 else f"on {date.day} {date:%B}"
+
+
 def storable(text: str) -> str:
     """A path with its undecodable bytes replaced, which JSON and Qt need."""
     return text.encode(errors="replace").decode()

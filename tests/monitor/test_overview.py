@@ -1,3 +1,5 @@
+import pytest
+
 from reprieve import api
 from reprieve.api import Level
 from reprieve.workspace.state import MirrorRecord
@@ -30,3 +32,25 @@ def test_a_mirror_that_is_not_all_fetched_is_not_green():
     assert api.mirror_level(synced, 2) is Level.SAFE
     ahead = synced._replace(last=synced.last._replace(is_ahead=True))
     assert api.mirror_level(ahead, 2) is Level.ATTENTION
+
+
+@pytest.mark.parametrize(
+    ("jobs", "failing", "warning"),
+    [
+        ([], None, "Nothing will be archived until you start Reprieve again"),
+        (["autostart"], None, "Nothing will be archived until you next log in"),
+        (["nightly"], None, ""),
+        (["hooks"], None, ""),
+        (["nightly"], "nightly", "Nothing will be archived until you start Reprieve again"),
+    ],
+)
+def test_quitting_is_warned_of_unless_a_job_goes_on(jobs, failing, warning, new_session):
+    new_session().say("Hello")
+    reasons = [api.Reason(api.ReasonKind.JOB, "", "", job=api.Job(failing))] if failing else []
+    said = api.quitting_warning(api.perform(api.survey), api.Health(reasons), [*map(api.Job, jobs)])
+    assert said.partition(".")[0] == warning
+
+
+def test_hooks_do_not_archive_the_other_clients(other_samples):
+    said = api.quitting_warning(api.perform(api.survey), api.Health(), [api.Job.HOOKS])
+    assert said.startswith("Nothing of Codex CLI or Gemini CLI will be archived")

@@ -38,7 +38,7 @@ def test_a_live_session_is_captured_and_followed(start, new_session, reprieve):
 def test_rescue_from_the_banner(start, new_session):
     session = new_session().say("Old").aged(28)
     user = start()
-    user.sees("1 session near the cutoff")
+    user.sees("” expires ")
     user.click("Rescue", user.window.banner)
     user.sees("1 session safe")
     assert age(session.path) < 1

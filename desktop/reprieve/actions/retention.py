@@ -8,6 +8,7 @@ from reprieve import words
 from reprieve.actions.client_settings import rewrite
 from reprieve.clients.types import Period, Retention
 from reprieve.errors import ReprieveError
+from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace
@@ -46,6 +47,14 @@ def describe_shortest_period(found: Survey) -> str:
         return ""
     origin = f"from {_SCOPES[period.scope]}" if period.file else "by default"
     return f"{clients[period].title} deletes after {words.count(period.days, 'day')}, {origin}."
+
+
+def longer_period_label(found: Survey, sessions: Sequence[Session] = ()) -> str:
+    """The words on a button that raises the period of these sessions, or the shortest of all."""
+    roots = {copy.root for session in sessions for copy in session.copies}
+    theirs = [r for source, r in found.retention.items() if source.root in roots or not roots]
+    days = min((period.days for retention in theirs for period in retention.periods), default=0)
+    return f"Change the {words.count(days, 'day')}…" if days else "Change the period…"
 
 
 def raise_period(workspace: Workspace, days: int, *, projects: bool) -> Raised:

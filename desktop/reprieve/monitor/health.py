@@ -8,7 +8,7 @@ from reprieve import advice, words
 from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.capture.scan import out_of_reach
-from reprieve.sessions.describe import these
+from reprieve.sessions.describe import named, these
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey
 from reprieve.workspace import Workspace
@@ -62,6 +62,17 @@ _DANGERS = (
     ReasonKind.UNPROTECTED,
 )
 
+# Under any other, some part of a session may be missing from the archive.
+_LEAVE_ALL_ARCHIVED = (
+    ReasonKind.LOSS,
+    ReasonKind.EXPIRING,
+    ReasonKind.BROKEN,
+    ReasonKind.UNPARSED,
+    ReasonKind.MIRROR,
+    ReasonKind.JOB,
+    ReasonKind.RETENTION,
+)
+
 
 class Reason(NamedTuple):
     kind: ReasonKind
@@ -92,6 +103,20 @@ class Health(NamedTuple):
     @property
     def level(self) -> Level:
         return max((reason.level for reason in self.reasons), default=Level.SAFE)
+
+    @property
+    def is_all_archived(self) -> bool:
+        """Whether that can be said even so, if something needs attention."""
+        return all(reason.kind in _LEAVE_ALL_ARCHIVED for reason in self.reasons)
+
+    @property
+    def good_news(self) -> str:
+        """That the sessions are archived, if there are any and that is so."""
+        if not self.sessions or not self.is_all_archived:
+            return ""
+        if self.sessions == 1:
+            return "Your session is archived"
+        return f"All {self.sessions:,} of your sessions are archived"
 
     def reason(self, kind: ReasonKind) -> Reason | None:
         return next((reason for reason in self.reasons if reason.kind is kind), None)
@@ -154,15 +179,15 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
         is_in_doubt = survey.archive_is_missing or any(s.is_damaged for s in shortened)
         has = "had" if is_in_doubt else "still has"
         detail = f"The archive {has} what is missing: {lost}. Restore {these(shortened)}."
-        yield Reason(ReasonKind.LOSS, f"{_count(shortened)} lost messages", detail, shortened)
+        yield Reason(ReasonKind.LOSS, f"{named(shortened)} lost messages", detail, shortened)
     if unsaved := [session for session in survey.flagged if session.is_unsaved]:
         detail = (
             f"Prompts were typed in {these(unsaved)} after the transcript ends. What was never "
             "saved cannot be archived: if the session is still open, copy what you need from it."
         )
-        yield Reason(ReasonKind.UNSAVED, f"{_count(unsaved)} stopped saving", detail, unsaved)
+        yield Reason(ReasonKind.UNSAVED, f"{named(unsaved)} stopped saving", detail, unsaved)
     if broken := [s for s in survey.flagged if s.has_unseen_breakage(survey.time)]:
-        headline = f"{_count(broken)} would resume with messages missing"
+        headline = f"{named(broken)} would resume with messages missing"
         detail = f"Repair {these(broken)} to get a copy that resumes whole, or dismiss this."
         yield Reason(ReasonKind.BROKEN, headline, detail, broken)
     if paths := sorted(path for _source, path in survey.unparsed):
@@ -176,23 +201,38 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
 
 def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:
     if exposed := [session for session in survey.expiring if not session.archived]:
-        headline = f"{_count(exposed)} near the cutoff and not archived"
+        be = "is" if len(exposed) == 1 else "are"
+        headline = f"{_expire(exposed, survey.time)}, and {be} not archived"
         detail = f"Rescue {these(exposed)} now, or it may be too late."
         yield Reason(ReasonKind.UNPROTECTED, headline, detail, exposed)
     asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
     is_wanted = workspace.settings.ask_about_archived and not survey.archive_is_missing
     if asked and is_wanted and not is_answered(workspace, survey.time):
-        it = "it" if len(asked) == 1 else "them"
-        deleter = " or ".join(sorted({session.client.title for session in asked}))
-        hint = max(session.deadline.advice for session in asked if session.deadline)
         is_sound = not damaged or not any(damaged & session.stored_files for session in asked)
-        safe = f"{'It is' if len(asked) == 1 else 'They are'} safe in the archive, but"
-        detail = (
-            f"{safe if is_sound else 'The archive is damaged, and'} {deleter} "
-            f"may delete {it} within {words.count(survey.warning_days, 'day')}. "
-            f"Rescue {it} to keep {it} there too. {hint}"
-        ).rstrip()
-        yield Reason(ReasonKind.EXPIRING, f"{_count(asked)} near the cutoff", detail, asked)
+        detail = _about_expiry(asked, survey.time, is_sound)
+        yield Reason(ReasonKind.EXPIRING, _expire(asked, survey.time), detail, asked)
+
+
+def _expire(sessions: Sequence[Session], now: float) -> str:
+    if len(sessions) == 1 and (deadline := sessions[0].deadline):
+        return f"{named(sessions)} expires {words.day_ahead(deadline.at, now)}"
+    return f"{named(sessions)} expire soon"
+
+
+def _about_expiry(sessions: Sequence[Session], now: float, is_sound: bool) -> str:
+    deleter = " or ".join(sorted({session.client.title for session in sessions}))
+    deadlines = [session.deadline for session in sessions if session.deadline]
+    first = min(deadlines)
+    if len(sessions) == 1:
+        safe, what = "It is", f"its {first.part or 'own copy'}"
+        rescue = "Rescue restarts its countdown."
+    else:
+        safe, what = "They are", "its own copies, the first"
+        rescue = "Rescue restarts their countdowns."
+    lead = f"{safe} safe in the archive, but" if is_sound else "The archive is damaged, and"
+    hint = max(deadline.advice for deadline in deadlines)
+    day = words.day_ahead(first.at, now)
+    return f"{lead} {deleter} may delete {what} {day}. {rescue} {hint}".rstrip()
 
 
 def _of_capture(
@@ -207,7 +247,8 @@ def _of_capture(
         )
     elif survey.waiting:
         waiting = [session for session in survey.flagged if session.waiting]
-        what = _count(waiting) if waiting else words.count(len(survey.waiting), "file")
+        number, noun = (len(waiting), "session") if waiting else (len(survey.waiting), "file")
+        what = words.count(number, noun)
         detail = f"The archive lacks the latest changes.{hint}"
         yield Reason(ReasonKind.WAITING, f"{what} waiting to be archived", detail, waiting)
     elif checked is None:
@@ -247,10 +288,6 @@ def _of_set_up(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
     if workspace.settings.problems:
         detail = _first_of(workspace.settings.problems)
         yield Reason(ReasonKind.SETTINGS, "Reprieve's settings have a mistake", detail)
-
-
-def _count(sessions: Sequence[Session]) -> str:
-    return words.count(len(sessions), "session")
 
 
 def _first_of(problems: Sequence[str]) -> str:

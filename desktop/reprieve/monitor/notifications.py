@@ -14,6 +14,8 @@ from reprieve.workspace.state import NoticeRecord
 # A drive with a loose cable must not be announced each time it drops out.
 _SAME_TROUBLE = words.HOUR
 _REMINDER = 6 * words.DAY
+# What is merely good to know does not come on the heels of a warning.
+_BETWEEN_NOTICES = words.HOUR
 
 
 class Notice(NamedTuple):
@@ -46,7 +48,10 @@ def _due(workspace: Workspace, health: Health, found: Survey) -> Notice | None:
     expiring = health.reason(ReasonKind.EXPIRING)
     if expiring and health.level < Level.DANGER and not quiet_days.is_quiet(workspace, now):
         return Notice(expiring, [])
-    return next(_once(workspace, found, given.once), None) if health.level < Level.DANGER else None
+    last = max([given.quiet_since, *given.told.values()])
+    if health.level is Level.DANGER or abs(now - last) < _BETWEEN_NOTICES:
+        return None
+    return next(_once(workspace, found, given.once), None)
 
 
 def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator[Notice]:

@@ -1,12 +1,14 @@
 """How each session and mirror stands, and the totals of all sessions."""
 
 import math
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.jobs import Job
 from reprieve.actions.sync.status import MirrorStatus
-from reprieve.monitor.health import Level
+from reprieve.monitor.health import Health, Level
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey
 from reprieve.system.paths import shown
@@ -31,7 +33,26 @@ def totals(found: Survey) -> Totals:
 
 
 def worth_rescuing(found: Survey) -> list[Session]:
-    return [session for session in found.expiring if not session.archive_only]
+    return [session for session in found.expiring if not (session.archive_only or session.kept)]
+
+
+def kept_sessions(found: Survey) -> list[Session]:
+    return [session for session in found.flagged if session.kept]
+
+
+def quitting_warning(found: Survey, health: Health, jobs: Collection[Job]) -> str:
+    """What stops with the tray. Nothing, if a job that works goes on archiving."""
+    working = set(jobs).difference(reason.job for reason in health.reasons)
+    if Job.NIGHTLY in working:
+        return ""
+    again = "you next log in" if Job.AUTOSTART in working else "you start Reprieve again"
+    stops = "Nothing will be archived"
+    if Job.HOOKS in working:
+        if not (others := {s.client.title for s in found.sessions if not s.client.hooks}):
+            return ""
+        stops = f"Nothing of {' or '.join(sorted(others))} will be archived"
+    kept = " Kept sessions will not be renewed." if kept_sessions(found) else ""
+    return f"{stops} until {again}.{kept} What is in the archive stays safe."
 
 
 def invalid_retention_files(found: Survey) -> list[Path]:

@@ -15,6 +15,8 @@ from reprieve.sessions.session import Ancestor, ArchivedTranscript, Session, ful
 # One prompt without a message may have been cancelled, or be on its way.
 _UNSAVED_PROMPTS = 2
 UNSAVED_AFTER = 10 * words.MINUTE
+# A client's notes to itself take less. A larger file with no message may be of an unknown format.
+_MOST_BOOKKEEPING = 8192
 _NOTHING: Mapping[str, Any] = {}
 
 Prompted = Mapping[SourceFolder, Mapping[str, Sequence[float]]]
@@ -131,6 +133,7 @@ class Assembler:
                 [*earlier[::-1], summary, *files.side_summaries], key=lambda s: s.title_rank
             )
             summary = summary._replace(title=titled.title)
+        is_empty = _says_nothing(summary) and _is_empty(transcripts, copies)
         return Session(
             files.client,
             id,
@@ -142,7 +145,8 @@ class Assembler:
             side_files,
             given.marks.get(key, _NOTHING),
             waiting=bool(given.waiting) and any(file.key in given.waiting for file in captured),
-            deadline=deadline,
+            deadline=None if is_empty else deadline,
+            is_empty=is_empty,
             lost=lost,
             is_foreign=(bool(lost) or not copies) and self._is_foreign(transcripts, copies),
             unsaved=self._unsaved(files, id, summary),
@@ -183,6 +187,22 @@ class Assembler:
                 later = [when for when in prompts if when > summary.last_activity + UNSAVED_AFTER]
                 return max(later) if len(later) >= _UNSAVED_PROMPTS else None
         return None
+
+
+def _says_nothing(summary: Summary) -> bool:
+    return summary.is_blank or not summary.digests
+
+
+def _is_empty(transcripts: Sequence[ArchivedTranscript], copies: Sequence[Copy]) -> bool:
+    """Every version counts, since a file that was emptied had messages once."""
+    files = [(t.summary, t.version.length) for t in transcripts]
+    files += [(copy.summary, copy.transcript.stamp.size) for copy in copies]
+    beside = sum(file.stamp.size for copy in copies for file in copy.side_files)
+    # What was not read to its end, as while the archive is away, may hold anything.
+    return all(
+        _says_nothing(summary) and summary.end == size and size + beside <= _MOST_BOOKKEEPING
+        for summary, size in files
+    )
 
 
 def _fullness(live: Live, summary: Summary) -> tuple[float, int, int]:

@@ -31,6 +31,8 @@ def standing(session: Session, now: float) -> str:
         return "needs repair"
     if session.kept:
         return "kept"
+    if session.is_empty:
+        return "empty"
     return words.time_left(session.deadline.at - now) if session.deadline else "no cutoff"
 
 
@@ -77,6 +79,8 @@ def outlook(session: Session, now: float) -> str:
         return f"No longer in {client}. It is safe in the archive, and can be restored."
     if session.is_excluded:
         return "Its project is excluded, so nothing more of it is archived."
+    if session.is_empty:
+        return f"Nothing was said in it, so nothing is lost when {client} deletes it."
     safety = "Safe in the archive." if session.archived else "Not fully archived yet."
     if session.lost:
         lost = words.count(session.lost, "message")
@@ -102,6 +106,13 @@ def resume_notes(client: Client, project: str) -> list[str]:
             f"{advice.RESTORE_TO_PROJECT}"
         )
     return notes
+
+
+def named(sessions: Sequence[Session]) -> str:
+    """One by its title, cut to fit a menu, and several by their number."""
+    if len(sessions) == 1:
+        return f"“{words.one_line(sessions[0].title, 40)}”"
+    return words.count(len(sessions), "session")
 
 
 def these(sessions: Sequence[Session]) -> str:

@@ -137,6 +137,7 @@ class Inventory:
             file
             for key, file in differing.items()
             if not (self._tray_running and (key in held or is_busy(file.found.stamp)))
+            and (file.found.stamp.size or key in newest)  # A new, empty file has nothing to lose.
         ]
         self.classified = Classification(summariser, versions, live, subjects=subjects)
         self.unparsed = summariser.failed

@@ -93,6 +93,8 @@ class Session(NamedTuple):
     """Whether its versions are only what the catalog remembers of an archive out of reach."""
     is_damaged: bool = False
     """Whether one of its stored files is known to be damaged."""
+    is_empty: bool = False
+    """Whether nothing was ever said in it, so that nothing is lost when its client deletes it."""
 
     @property
     def key(self) -> SessionKey:
