@@ -48,11 +48,15 @@ def test_the_text_size(user):
         return [font.pointSizeF() for font in fonts]
 
     usual, row = sizes(), user.table.rowHeight(0)
-    for _ in range(3):
+    for _ in range(2):
         user.key(Qt.Key.Key_Equal, CONTROL)
-    assert sizes() == pytest.approx([size * 1.5 for size in usual], rel=0.05)
+    assert sizes() == pytest.approx([size * 1.3 for size in usual], rel=0.05)
     assert user.table.rowHeight(0) > row
-    user.until(lambda: written().text_size == 150)
+    user.until(lambda: written().text_size == 130)
+    user.press("Settings")
+    user.pick("Text size", "300%")
+    assert sizes()[0] == pytest.approx(usual[0] * 3, rel=0.05)
+    assert sizes()[-1] == pytest.approx(usual[-1] * 1.3)
     user.key(Qt.Key.Key_0, CONTROL)
     assert sizes() == pytest.approx(usual)
 

@@ -12,6 +12,8 @@ from reprieve.ui.controller import Controller
 THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 USUAL_SIZE = 100
 
+# Beyond this only conversations grow, or the three panes would not fit a small screen.
+_LARGEST_CONTROLS = 130
 _Role = QPalette.ColorRole
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 # Many Linux desktops ignore a request for a scheme, so the colours are given as well.
@@ -51,19 +53,26 @@ class Appearance(QObject):
         self.choose_size(sizes[place] if steps else USUAL_SIZE)
 
     def show(self, theme: str, text_size: int) -> None:
+        if (theme, text_size) == (self.theme, self.text_size):
+            return
         if theme != self.theme:
             QApplication.styleHints().setColorScheme(_SCHEMES.get(theme, Qt.ColorScheme.Unknown))
             QApplication.setPalette(_palette(theme) if theme in _COLOURS else QPalette())
-        if text_size != self.text_size:
-            self._resize(text_size)
+        before, after = (min(size, _LARGEST_CONTROLS) for size in (self.text_size, text_size))
         self.theme, self.text_size = theme, text_size
+        if after != before:
+            self._resize(before, after)
         self.changed.emit()
 
-    def _resize(self, percent: int) -> None:
+    def for_reading(self, font: QFont) -> QFont:
+        """A widget's font at the full text size."""
+        return _scaled(font, max(1, self.text_size / _LARGEST_CONTROLS))
+
+    def _resize(self, before: int, after: int) -> None:
         """Under a style sheet a widget does not follow the application's font by itself."""
-        ratio = percent / self.text_size
+        ratio = after / before
         fonts = {widget: _scaled(widget.font(), ratio) for widget in QApplication.allWidgets()}
-        QApplication.setFont(_scaled(self._usual_font, percent / USUAL_SIZE))
+        QApplication.setFont(_scaled(self._usual_font, after / USUAL_SIZE))
         for widget, font in fonts.items():
             widget.setFont(font)
 

@@ -61,7 +61,7 @@ class Settings(NamedTuple):
 
 
 NOTIFICATIONS = ("all", "danger", "none")
-TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
+TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200, 250, 300)
 # A slip of the hand must neither stop the capture of a source, nor start that of a project.
 _OUTLASTING = ("sources", "exclude", "memory")
 

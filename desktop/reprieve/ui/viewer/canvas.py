@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QFrame
 
 from reprieve import api
 from reprieve.api import SPEECH
+from reprieve.ui import appearance
 from reprieve.ui.viewer.blocks import RowBlock
 from reprieve.ui.viewer.column import Column, Top
 from reprieve.ui.viewer.matches import TextMatch
@@ -34,7 +35,8 @@ class Canvas(QAbstractScrollArea):
         super().__init__()
         self._pictures = Pictures(self)
         self._moving_bar = False
-        self.column = Column(PageStyle(self.palette(), self.font()), self._pictures)
+        self.column = Column(self._page_style(), self._pictures)
+        appearance.current().changed.connect(self._restyle)
         self.placeholder = ""
         self.selection: Selection | None = None
         self.pattern: re.Pattern[str] | None = None
@@ -108,7 +110,13 @@ class Canvas(QAbstractScrollArea):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
-            self._reshape(PageStyle(self.palette(), self.font()))
+            self._restyle()
+
+    def _page_style(self) -> PageStyle:
+        return PageStyle(self.palette(), appearance.current().for_reading(self.font()))
+
+    def _restyle(self) -> None:
+        self._reshape(self._page_style())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reshape(self.column.theme)

@@ -80,8 +80,9 @@ class ActivityPage(QWidget):
             ink = theme.ink(Level.DANGER, self.palette()).name()
             text = f'<span style="color: {ink}"><b>Failed:</b> {text}</span>'
         muted = theme.faded(self.palette().text().color(), 0.66).name(QColor.NameFormat.HexArgb)
-        time = f'<td style="color: {muted}; padding-right: 16px">{_local(event):%H:%M}</td>'
-        return f"<tr>{time}<td>{text}</td></tr>"
+        style = f"color: {muted}; padding-right: 16px; white-space: nowrap"
+        time = f'<td style="{style}">{_local(event):%H:%M}</td>'
+        return f"<tr>{time}<td width=100%>{text}</td></tr>"
 
 
 def _local(event: api.Event) -> datetime:

@@ -51,7 +51,8 @@ class Browser(QWidget):
         self._searched: Sequence[Session] = ()
         self._listed: Sequence[Session] = ()
         self._lingering: set[SessionKey] = set()
-        self.search, self.filters = SearchBar(), FilterBar()
+        self.search = SearchBar()
+        self.filters = FilterBar(self.search.speaker)
         self.table, self.results = SessionTable(), ResultList()
         self.index_note, self._period = widgets.Note(), widgets.quiet_label()
         self._lists = QStackedWidget()
@@ -149,7 +150,7 @@ class Browser(QWidget):
         done, problem = self._indexer.share_done, self._indexer.problem
         note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
         self.index_note.say(note if self.search.query else "")
-        self.filters.sort.setVisible(not self.search.query)
+        self.filters.show_searching(bool(self.search.query))
         self.search.search(self._searched, self.filters.timeline.days)
         if self.view is self.table:
             self._list()

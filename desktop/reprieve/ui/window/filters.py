@@ -19,8 +19,9 @@ from reprieve.ui.window.timeline import Timeline
 class FilterBar(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, speaker: QWidget) -> None:
         super().__init__()
+        self._speaker = speaker
         self._survey: Survey | None = None
         self.category, self.chosen, self.order = Category.ALL, SessionFilter(), ORDERS[0]
         self.project = widgets.named("Project", _drop_down(ALL_PROJECTS))
@@ -32,14 +33,16 @@ class FilterBar(QWidget):
         clear = widgets.named("Clear the filters", widgets.flat_button("Clear", self.reset))
         summary = widgets.row(self._summary, clear, grow=self._summary)
         self._in_force = widgets.padded(summary, 8, 0, 0, 0)
-        line = widgets.row(self.project, self.dates, self.more, widgets.STRETCH, self.sort, gap=0)
-        self.setLayout(widgets.column(line, self.timeline, self._in_force, gap=4))
+        left = self.project, self.dates, self.more
+        line = widgets.row(*left, widgets.STRETCH, self.sort, speaker, gap=0)
+        days = widgets.row(8, self.timeline, 8, gap=0)
+        self.setLayout(widgets.column(line, days, self._in_force, gap=4))
         self.project.setMinimumWidth(64)
         self.project.clicked.connect(self._offer_projects)
         self.more.menu().aboutToShow.connect(self._offer_more)
         self.dates.toggled.connect(self._show_timeline)
         self.timeline.changed.connect(self._announce)
-        for part in (self.timeline, self._in_force):
+        for part in (self.timeline, self._in_force, speaker):
             part.hide()
 
     @property
@@ -57,6 +60,11 @@ class FilterBar(QWidget):
         has_clients = len({session.client.key for session in survey.sessions}) > 1
         self.more.setVisible(has_labels or has_clients)
         self._draw_timeline()
+
+    def show_searching(self, is_searching: bool) -> None:
+        """Results have their own order, and can be narrowed by speaker."""
+        self.sort.setVisible(not is_searching)
+        self._speaker.setVisible(is_searching)
 
     def show_category(self, category: Category) -> None:
         self.category = category

@@ -54,13 +54,14 @@ class Window(QMainWindow):
             "Activity": self.activity,
             "Settings": self.settings,
         }
-        self.pages = Pages(widgets.side_by_side(self.browser, self.panel, 37), others, self.status)
+        self.pages = Pages(widgets.side_by_side(self.browser, self.panel, 41), others, self.status)
         self._lay_out()
         menus.fill(self.menuBar(), self, controller)
 
         # Within the transcript, the same keys find within it.
-        find = QShortcut(QKeySequence.StandardKey.Find, self.browser, self.browser.search.summon)
-        find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        for part in (self.pages.sidebar, self.browser):
+            find = QShortcut(QKeySequence.StandardKey.Find, part, self.search)
+            find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.browser.chosen.connect(self._show_selection)
         self.browser.table.opened.connect(self.commands.open)
         self.browser.results.opened.connect(self._read)

@@ -141,9 +141,14 @@ class _Painter(QStyledItemDelegate):
     def _paint_hit(self, painter: QPainter, room: QRect, hit: api.Hit, ink: QColor) -> None:
         painter.fillRect(room.left(), room.top(), 2, room.height(), theme.faded(ink, 0.13))
         room.setLeft(room.left() + 10)
-        lead = f"{_speaker(hit)}: "
-        text = QTextLayout(lead + hit.snippet, self._view.font())
-        text.setFormats([_lead_format(lead, ink), *self._marks(lead, hit)])
+        # However narrow the list, the first match is to be in sight.
+        first, speaker = next((start for start, _ in hit.ranges), 0), f"{_speaker(hit)}: "
+        spare = room.width() * 5 // 4 - painter.fontMetrics().horizontalAdvance(speaker)
+        lead = speaker + painter.fontMetrics().elidedText(
+            hit.snippet[:first], Qt.TextElideMode.ElideLeft, spare
+        )
+        text = QTextLayout(lead + hit.snippet[first:], self._view.font())
+        text.setFormats([_lead_format(speaker, ink), *self._marks(lead, hit, first)])
         text.beginLayout()
         for number in range(_LINES):
             if (line := text.createLine()).isValid():
@@ -154,11 +159,11 @@ class _Painter(QStyledItemDelegate):
         painter.setClipRect(room)
         text.draw(painter, room.topLeft())
 
-    def _marks(self, lead: str, hit: api.Hit) -> Iterator[QTextLayout.FormatRange]:
+    def _marks(self, lead: str, hit: api.Hit, first: int) -> Iterator[QTextLayout.FormatRange]:
         style = QTextCharFormat()
         style.setBackground(theme.marker(self._view.palette()))
         for start, stop in hit.ranges:
-            yield _styled(lead + hit.snippet[:start], hit.snippet[start:stop], style)
+            yield _styled(lead + hit.snippet[first:start], hit.snippet[start:stop], style)
 
 
 def _lead_format(lead: str, ink: QColor) -> QTextLayout.FormatRange:

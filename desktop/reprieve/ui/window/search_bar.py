@@ -38,14 +38,14 @@ class SearchBar(QWidget):
         for part in self.field.findChildren(QAbstractButton):
             part.setAccessibleName("Search" if glass in part.actions() else "Clear the search")
         self.speaker = widgets.named("Speaker", widgets.styled("quiet", QComboBox()))
+        """It is shown among the filters."""
         self.speaker.addItem("Anyone")
         for voice, name in SPEAKERS.items():
             self.speaker.addItem(name, voice.value)
-        self.speaker.hide()
         self.field.textChanged.connect(self._start_over)
         self.speaker.currentIndexChanged.connect(self._start_over)
         self.setFocusProxy(self.field)
-        self.setLayout(widgets.row(self.field, self.speaker, grow=self.field))
+        self.setLayout(widgets.row(self.field))
 
     @property
     def query(self) -> str:
@@ -72,7 +72,6 @@ class SearchBar(QWidget):
 
     def _start_over(self) -> None:
         self._limit = _PAGE
-        self.speaker.setVisible(bool(self.query))
         self.changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
