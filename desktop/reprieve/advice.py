@@ -69,6 +69,14 @@ LIST_MEMORY = _either("The Memory page shows them all.", "“reprieve memory lis
 LIST_CHECKPOINTS = _either(
     "The Memory page lists the checkpoints.", "“reprieve memory checkpoint” lists them."
 )
+GET_MEMORY_BACK = _either(
+    "“Get it back” puts that in its place.",
+    "Run “reprieve memory restore --lost” to get it back, or “reprieve dismiss” with its path.",
+)
+GET_ALL_MEMORY_BACK = _either(
+    "“Get them back” puts those in their places.",
+    "Run “reprieve memory restore --lost” to get them back, or “reprieve dismiss” with a path.",
+)
 RESTORE_MEMORY_TO = _either(
     "Copy its text from the Memory page into a file of your own.",
     "Name a place for it with “reprieve memory restore --to”.",

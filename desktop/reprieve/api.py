@@ -129,6 +129,9 @@ with deferred_imports(globals()):
     from reprieve.actions.checkpoints import checkpoints_of, preview_checkpoint, restore_checkpoint
     from reprieve.actions.memory import MemoryFile, find_memory, memory_files, restore_memory
     from reprieve.actions.memory import copy_memory, diff_memory, diff_memory_now, memory_text
+    from reprieve.actions.memory_losses import GotBack, dismiss_memory, get_memory_back
+    from reprieve.actions.memory_losses import memory_losses
+    from reprieve.capture.memory_watch import MemoryLoss
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
     # Mirrors and old backups

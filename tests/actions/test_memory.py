@@ -61,7 +61,7 @@ def test_a_folder_of_ones_own_is_followed_into_a_vault(reprieve, home, archived)
     assert reprieve.json("memory", "add", home / "journal")["files"] == 2
     assert archived() == {"journal/day.txt", "journal/earlier/old.txt"}
     (home / "journal").rename(home / "unplugged")
-    assert "out of reach" in reprieve.reasons()
+    assert "2 memory files were deleted" in reprieve.reasons()
     reprieve("memory", "add", home / "journal", "--remove")
     assert (reprieve.state(), len(archived())) == ("safe", 2)
 

@@ -9,7 +9,7 @@ from reprieve import advice, words
 from reprieve.actions import marks, memory
 from reprieve.actions.copies import lean
 from reprieve.actions.copies.trim import Options
-from reprieve.actions.memory import MemoryFile
+from reprieve.actions.memory import MemoryFile, Reversal
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
 from reprieve.archive.names import tag
@@ -31,13 +31,6 @@ class Checkpoint(NamedTuple):
     """How far each ledger had come, which tells the state of every file."""
     absent: Collection[str]
     """Tags of the files that had been deleted by then."""
-
-
-class Reversal(NamedTuple):
-    """A file, and the version that it would go back to."""
-
-    file: MemoryFile
-    number: int
 
 
 class Preview(NamedTuple):
@@ -117,12 +110,7 @@ def preview_checkpoint(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
 
 def restore_checkpoint(workspace: Workspace, previewed: Preview) -> Restored:
     """One file that cannot be put back does not stop the others."""
-    problems = []
-    for file, number in previewed.changes:
-        try:
-            memory.restore_memory(workspace, file, number)
-        except ReprieveError as error:
-            problems.append(str(error))
+    problems = memory.restore_several(workspace, previewed.changes)
     copy = lean.make(workspace, previewed.plan)
     done = f"Put back {words.count(len(previewed.changes) - len(problems), 'memory file')}."
     return copy._replace(notes=[done], problems=problems + copy.problems)

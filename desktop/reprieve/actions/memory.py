@@ -11,16 +11,17 @@ from typing import NamedTuple
 from reprieve import advice, words
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
+from reprieve.capture import memory_watch
 from reprieve.capture.run import capture_now
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import (
-    MEMORY,
     ClientFolder,
     Key,
     LiveFile,
     SourceFolder,
     client_of,
     is_imported,
+    is_memory,
 )
 from reprieve.catalog.ledger_index import Stage
 from reprieve.errors import ReprieveError, explain
@@ -62,6 +63,10 @@ class MemoryFile(NamedTuple):
             raise ReprieveError(f"{shown(self.path)} has {have}, and no version {number}.")
         return self.stages[number - 1]
 
+    def number_of(self, stage: str) -> int | None:
+        """The version with that `Stage.name`."""
+        return next((n for n, each in enumerate(self.stages, 1) if each.name == stage), None)
+
     def number_at(self, moment: float | None) -> int | None:
         """The version that it had then, or has now. None if nothing archived is that old."""
         if moment is None:
@@ -70,9 +75,16 @@ class MemoryFile(NamedTuple):
         return max(numbers, default=None)
 
 
-def is_memory(source: str, path: str) -> bool:
-    client = client_of(source)
-    return client.memory.holds(path) if client else source.startswith(f"{MEMORY}-")
+class Reversal(NamedTuple):
+    """A file, and the version that it would go back to."""
+
+    file: MemoryFile
+    number: int
+
+
+class _Destination(NamedTuple):
+    key: Key
+    path: Path
 
 
 def memory_files(workspace: Workspace) -> list[MemoryFile]:
@@ -181,7 +193,44 @@ def capture_or_fail(workspace: Workspace, live: Sequence[LiveFile]) -> None:
 
 def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
     """Put a version back, and return where. What it replaces is archived first."""
-    version = (stage := file.stage(number)).version
+    for problem in restore_several(workspace, [Reversal(file, number)]):
+        raise ReprieveError(problem)
+    return _destination(workspace, file, number).path
+
+
+def restore_several(workspace: Workspace, reversals: Sequence[Reversal]) -> list[str]:
+    """Returns a problem for each file that could not be put back, which stops no other."""
+    before, problems, keys = Scan(workspace), [], []
+    for file, number in reversals:
+        try:
+            keys.append(_put_back(workspace, before, file, number))
+        except ReprieveError as error:
+            problems.append(str(error))
+    live = list(filter(None, map(Scan(workspace).file, keys)))
+    capture_now(workspace, live)
+    memory_watch.accept(workspace, keys, live)
+    return problems
+
+
+def _put_back(workspace: Workspace, scan: Scan, file: MemoryFile, number: int) -> Key:
+    key, target = _destination(workspace, file, number)
+    live = scan.file(key)
+    if os.path.lexists(target) and not live:
+        raise ReprieveError(
+            f"{shown(target)} is not archived any more, so what it holds now would be lost. "
+            "Add it again, or move it away, then restore."
+        )
+    capture_or_fail(workspace, [live] if live else [])
+    try:
+        disk.provide_file(target, content(workspace, file.stage(number)))
+    except OSError as error:
+        raise ReprieveError(f"{shown(target)} could not be written: {explain(error)}.") from error
+    activity.note(workspace, f"Put version {number} of {shown(target)} back.")
+    return key
+
+
+def _destination(workspace: Workspace, file: MemoryFile, number: int) -> _Destination:
+    version = file.stage(number).version
     source = SourceFolder(Path(from_text(version.root)), version.source)
     is_own = version.machine == workspace.archive.own_machine() and not is_imported(version.source)
     if not is_own and not file.live:
@@ -192,18 +241,4 @@ def restore_memory(workspace: Workspace, file: MemoryFile, number: int) -> Path:
                 f"{advice.RESTORE_MEMORY_TO}"
             )
         source = ClientFolder.of(client, client.layout.roots()[-1])
-    target, key = inside(source.root, version.path), (source.name, version.path)
-    live = [found for found in Scan(workspace).files if found.key == key]
-    if os.path.lexists(target) and not live:
-        raise ReprieveError(
-            f"{shown(target)} is not archived any more, so what it holds now would be lost. "
-            "Add it again, or move it away, then restore."
-        )
-    capture_or_fail(workspace, live)
-    try:
-        disk.provide_file(target, content(workspace, stage))
-    except OSError as error:
-        raise ReprieveError(f"{shown(target)} could not be written: {explain(error)}.") from error
-    capture_now(workspace, [found for found in Scan(workspace).files if found.key == key])
-    activity.note(workspace, f"Put version {number} of {shown(target)} back.")
-    return target
+    return _Destination((source.name, version.path), inside(source.root, version.path))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from reprieve.archive.versions import Version
+from reprieve.capture import memory_watch
 from reprieve.capture.changes import Change, compare, is_busy, is_matched
 from reprieve.capture.reconcile import reconcile_all, reconcile_files
 from reprieve.capture.scan import Scan, cannot_read
@@ -53,7 +54,9 @@ def capture(
         held = throttle.among(newest)
         files = live if deep else list(filter(needs_a_look, live))
         gone = held - {file.key for file in live} if held else ()
-        return _Pass(workspace, throttle, deep=deep, background=background).run(files, gone)
+        done = _Pass(workspace, throttle, deep=deep, background=background).run(files, gone)
+        memory_watch.note_pass(workspace, scan)
+        return done
 
     scan.remember(workspace)
     captured = _recording_failure(workspace, step)

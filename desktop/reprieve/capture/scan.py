@@ -76,6 +76,14 @@ class Scan:
         """Also the excluded ones, and those that another folder shares."""
         return [LiveFile(s, found) for s, walk in self._walks.items() for found in walk.tree.files]
 
+    def file(self, key: Key) -> LiveFile | None:
+        """One of `files`, at a cost that does not grow with their number."""
+        name, path = key
+        for source, walk in self._walks.items():
+            if source.name == name and (found := walk.tree.by_path.get(path)):
+                return file if self._is_wanted(file := LiveFile(source, found)) else None
+        return None
+
     def as_captured(self, file: LiveFile) -> LiveFile:
         """Config folders often share `projects` by a link. The first of them has those files."""
         owner = self._owners.get((file.found.location, file.found.path)) if self._owners else None
@@ -115,7 +123,7 @@ class Scan:
         return list(filter(self._is_wanted, files))
 
     def memory_beside(self, workspace: Workspace, files: Iterable[LiveFile]) -> list[LiveFile]:
-        """The memory files in these transcripts' projects. Projects are too many to watch."""
+        """The memory that nothing watches: of these transcripts' projects, and single files."""
         projects: dict[ClientFolder, set[str]] = {}
         for file in files:
             if isinstance(source := file.source, ClientFolder):
@@ -123,7 +131,7 @@ class Scan:
                 folder = source.client.layout.folder_of(file.found.path)
                 shared = self._projects[source].by_folder.get(folder, ()) if folder else ()
                 projects.setdefault(source, set()).update([project, *shared])
-        paths = self._memory_of(workspace, projects, with_own=False)
+        paths = self._memory_of(workspace, projects, with_own_folders=False)
         trees = walk_memory(paths, workspace.own_folders)
         return [LiveFile(source, found) for source, tree in trees.items() for found in tree.files]
 
@@ -193,11 +201,15 @@ class Scan:
         return {source: set().union(*found.by_folder.values()) for source, found in used.items()}
 
     def _memory_of(
-        self, workspace: Workspace, projects: dict[ClientFolder, set[str]], *, with_own: bool = True
+        self,
+        workspace: Workspace,
+        projects: dict[ClientFolder, set[str]],
+        *,
+        with_own_folders: bool = True,
     ) -> list[str]:
         """The outermost paths of these projects' memory, outside the clients' folders."""
         settings = workspace.settings
-        paths = set(map(str, settings.memory)) if with_own else set()
+        paths = {str(own) for own in settings.memory if with_own_folders or os.path.isfile(own)}
         for source, folders in projects.items():
             here = {folder for folder in folders if os.path.isabs(folder) and os.path.isdir(folder)}
             memory = source.client.memory.elsewhere(source.root, here)

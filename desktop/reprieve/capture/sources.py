@@ -109,5 +109,10 @@ def client_of(source: str) -> Client | None:
     return CLIENTS.get(source.rpartition("-")[0])
 
 
+def is_memory(source: str, path: str) -> bool:
+    client = client_of(source)
+    return client.memory.holds(path) if client else source.startswith(f"{MEMORY}-")
+
+
 def is_imported(source: str) -> bool:
     return source.endswith(IMPORTED)

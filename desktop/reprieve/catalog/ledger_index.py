@@ -45,6 +45,11 @@ class Stage(NamedTuple):
     written: float
     entry: int
 
+    @property
+    def name(self) -> str:
+        """It stays the same when stages from elsewhere arrive, which a number would not."""
+        return f"{self.version.file} {self.version.length}"
+
 
 class LedgerIndex(LedgerFollower):
     def __init__(self, database: sqlite3.Connection, archive: Archive) -> None:

@@ -108,6 +108,7 @@ def checkpoint(name: str | None, id: str | None, as_json: bool) -> None:
 @click.argument("given", metavar="[FILE]", required=False)
 @version_option
 @click.option("--to", metavar="PATH", help="Write it to this new file instead.")
+@click.option("--lost", is_flag=True, help="Every file that was deleted or lost most of its text.")
 @click.option("--checkpoint", "name", metavar="NAME", help="Preview this checkpoint's restore.")
 @click.option("--yes", is_flag=True, help="Go ahead with the checkpoint.")
 @json_option
@@ -115,17 +116,27 @@ def restore(
     given: str | None,
     version: int | None,
     to: str | None,
+    lost: bool,
     name: str | None,
     yes: bool,
     as_json: bool,
 ) -> None:
     """Put back one version of a file, or a checkpoint. What is replaced is archived first."""
-    if (given is None) == (name is None) or (name and (version or to)):
-        raise click.UsageError("Give FILE with its options, or --checkpoint.")
+    if (given is not None) + (name is not None) + lost != 1 or (not given and (version or to)):
+        raise click.UsageError("Give FILE with its options, or --lost, or --checkpoint.")
+    if lost:
+        back = work(lambda workspace: api.get_memory_back(workspace, api.memory_losses(workspace)))
+        files = list(map(words.storable, back.paths))
+        report(as_json, {"files": files, "problems": back.problems}, back.text)
+        fail_on(back.problems)
+        return
     if given is None:
         _restore_checkpoint(name or "", yes, as_json)
         return
     file = work(lambda workspace: api.find_memory(workspace, given))
+    if not version and not to:
+        losses = (loss for loss in work(api.memory_losses) if loss.key == file.key)
+        version = next((file.number_of(loss.stage) for loss in losses), None)
     if file.live and not version and not to:
         raise click.UsageError("Say which --version. “reprieve memory history” lists them.")
     number = version or len(file.stages)

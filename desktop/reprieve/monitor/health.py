@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reprieve import advice, words
 from reprieve.actions import jobs
 from reprieve.actions.sync.status import mirror_statuses
+from reprieve.capture.memory_watch import MemoryLoss
 from reprieve.capture.scan import out_of_reach
 from reprieve.sessions.describe import named, these
 from reprieve.sessions.session import Session
@@ -36,6 +37,7 @@ class ReasonKind(enum.StrEnum):
     FAULT = enum.auto()
     UNPROTECTED = enum.auto()
     LOSS = enum.auto()
+    MEMORY = enum.auto()
     UNSAVED = enum.auto()
     EXPIRING = enum.auto()
     BROKEN = enum.auto()
@@ -82,6 +84,7 @@ class Reason(NamedTuple):
     sessions: Sequence[Session] = ()
     job: jobs.Job | None = None
     """The one that does not work."""
+    memory: Sequence[MemoryLoss] = ()
 
     @property
     def level(self) -> Level:
@@ -139,6 +142,7 @@ def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) 
     reasons = [
         *_of_archive(workspace, survey, failures, damaged),
         *_of_sessions(survey),
+        *_of_memory(survey, tray_running),
         *_of_cutoff(workspace, survey, damaged),
         *_of_capture(workspace, survey, last_pass.time, tray_running),
         *_of_upkeep(workspace, survey.time),
@@ -197,6 +201,14 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
             f"like any other. {advice.REPORT}"
         )
         yield Reason(ReasonKind.UNPARSED, headline, detail)
+
+
+def _of_memory(survey: Survey, tray_running: bool) -> Iterator[Reason]:
+    found = survey.memory_losses
+    if losses := [loss for loss in found if not (tray_running and loss.is_settling(survey.time))]:
+        from reprieve.actions.memory_losses import describe_losses  # Slow to load, and rare.
+
+        yield Reason(ReasonKind.MEMORY, *describe_losses(losses), memory=losses)
 
 
 def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:

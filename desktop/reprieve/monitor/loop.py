@@ -11,6 +11,7 @@ from typing import NamedTuple
 from reprieve.actions.jobs import Job, follow_settings, installed, is_check_due
 from reprieve.actions.sync.status import MirrorStatus, due_mirrors, mirror_statuses
 from reprieve.archive import frames
+from reprieve.capture import memory_watch
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder
@@ -197,6 +198,8 @@ class Monitor:
             r.kind in (ReasonKind.ARCHIVE, ReasonKind.FAILING) for r in health.reasons
         ):
             self._again_in(schedule.RETRY)
+        if any(loss.is_settling(found.time) for loss in found.memory_losses):
+            self._again_in(memory_watch.SETTLING)
         notice = next_notice(workspace, health, found) if self._captures else None
         needs_upkeep = is_on_duty and not found.archive_problem and _needs_upkeep(workspace)
         if self._captures:

@@ -89,6 +89,8 @@ def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
 def _keys(reason: Reason) -> list[str]:
     if reason.kind is ReasonKind.LOSS:
         return [f"loss {session.id} {session.loss}" for session in reason.sessions]
+    if reason.kind is ReasonKind.MEMORY:
+        return [f"memory {loss.stage}" for loss in reason.memory]
     if reason.kind is ReasonKind.UNSAVED:
         return [f"unsaved {session.id}" for session in reason.sessions]
     if reason.kind is ReasonKind.MIRROR:

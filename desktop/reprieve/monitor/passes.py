@@ -5,8 +5,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reprieve.actions.archive import archive_now
+from reprieve.capture import memory_watch
+from reprieve.capture.changes import is_matched
 from reprieve.capture.run import capture_files
 from reprieve.capture.scan import Scan
+from reprieve.capture.sources import LiveFile, is_memory
 from reprieve.errors import ArchiveUnusableError
 from reprieve.sessions import lookup
 from reprieve.sessions.inventory import read_ledgers
@@ -40,13 +43,26 @@ def quick_pass(workspace: Workspace, last: Pass, changed: Collection[str]) -> Pa
     if (files := last.scan.changed(workspace, changed)) is None:
         return None
     memory = last.scan.memory_beside(workspace, files)
+    edited = [*(file for file in files if is_memory(*file.key)), *_unarchived(workspace, memory)]
     try:
         capture_files(workspace, [*files, *memory])
     except ArchiveUnusableError:
         return None
     reached = _reached(workspace)
     found = updated(workspace, last.survey, last.scan, files)
+    if found and edited:
+        found = found._replace(memory_losses=memory_watch.note_files(workspace, edited).losses)
     return found and Pass(last.scan, found, reached)
+
+
+def _unarchived(workspace: Workspace, files: list[LiveFile]) -> list[LiveFile]:
+    matches, newest = (
+        workspace.live_files.matches(f.key for f in files),
+        workspace.ledger_index.newest,
+    )
+    return [
+        file for file in files if not is_matched(file, newest(*file.key), matches.get(file.key))
+    ]
 
 
 def _reached(workspace: Workspace) -> dict[str, int]:

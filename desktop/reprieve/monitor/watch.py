@@ -29,6 +29,7 @@ class Polled:
     def __init__(self, workspace: Workspace) -> None:
         roots = [source.root for source in find_sources(workspace)]
         self._paths = [*roots, workspace.archive.root / "FORMAT", workspace.folders.settings]
+        self._own_memory = workspace.settings.memory
         self._state = workspace.state
         self._mirrors = [mirror.target for mirror in workspace.settings.mirrors.values()]
         self._seen = self._look()
@@ -37,7 +38,8 @@ class Polled:
         return self._look() != self._seen
 
     def _look(self) -> object:
-        return list(map(_identity, self._paths)), self._state.watched(self._mirrors)
+        present = list(map(os.path.lexists, self._own_memory))
+        return list(map(_identity, self._paths)), present, self._state.watched(self._mirrors)
 
 
 def _identity(path: Path) -> tuple[int, float] | None:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reprieve import words
+from reprieve.capture import memory_watch
+from reprieve.capture.memory_watch import MemoryLoss
 from reprieve.capture.reconcile import find_incomplete
 from reprieve.capture.scan import PassedOver, Scan
 from reprieve.capture.sources import ClientFolder, Key, LiveFile, client_of
@@ -48,6 +50,7 @@ class Survey(NamedTuple):
     waiting: Sequence[LiveFile]
     unavailable: Sequence[str]
     """Links that lead nowhere just now."""
+    memory_losses: Sequence[MemoryLoss]
     passed_over: Sequence[PassedOver]
     unparsed: Collection[Key]
     """Files that are archived like any other, but on which their reader failed."""
@@ -104,6 +107,7 @@ def survey(
     is_there = not is_missing and workspace.archive.exists()
     broken = find_incomplete(workspace, versions) if checks_sizes and is_there else []
     sessions, lost = inventory.assemble(retention, prompted, broken)
+    memory = memory_watch.look(workspace, scan) if is_there else memory_watch.MemoryFindings()
     by_id: dict[str, list[Session]] = {}
     for session in itertools.chain(sessions, lost):
         by_id.setdefault(session.id, []).append(session)
@@ -120,7 +124,8 @@ def survey(
         folders=folders,
         prompted=prompted,
         waiting=inventory.waiting,
-        unavailable=scan.unavailable(),
+        unavailable=[place for place in scan.unavailable() if place not in memory.deleted_paths],
+        memory_losses=memory.losses,
         passed_over=scan.passed_over(workspace.settings),
         unparsed=inventory.unparsed,
         broken=broken,

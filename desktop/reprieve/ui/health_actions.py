@@ -1,6 +1,6 @@
 """What can be done about each reason in health. The notification, menu and window all offer it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -46,6 +46,14 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
                 show,
                 dismiss,
             ]
+        case ReasonKind.MEMORY:
+            label = "Get it back" if len(reason.memory) == 1 else "Get them back"
+            let_go = partial(controller.run, partial(api.dismiss_memory, losses=reason.memory))
+            return [
+                HealthAction(label, partial(get_memory_back, controller, reason.memory)),
+                HealthAction("Dismiss", let_go),
+                page("Memory"),
+            ]
         case ReasonKind.BROKEN:
             return [HealthAction("Repair", partial(controller.repair, sessions)), show, dismiss]
         case ReasonKind.UNSAVED:
@@ -87,6 +95,13 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             return [HealthAction("Dismiss", controller.dismiss_fault), diagnostics]
         case ReasonKind.WAITING | ReasonKind.STALE:
             return [HealthAction("Archive now", controller.archive_now)]
+
+
+def get_memory_back(controller: Controller, losses: Sequence[api.MemoryLoss]) -> None:
+    controller.run(
+        partial(api.get_memory_back, losses=losses),
+        lambda back: controller.conclude(back.text, back.problems),
+    )
 
 
 def _offer_new_archive(controller: Controller) -> None:

@@ -55,6 +55,11 @@ class NoticeRecord(NamedTuple):
     snoozed_until: float = 0
 
 
+class MemoryRecord(NamedTuple):
+    files: Mapping[str, Sequence[Any]] = {}
+    """The saved form of each `capture.memory_fate.Watch`, by source and path."""
+
+
 class TrayRecord(NamedTuple):
     paused: bool = False
     welcomed: bool = False
@@ -108,6 +113,7 @@ class State:
         self.settings = Slot(folder, "settings", GoodSettings)
         self.source_folders = Slot(folder, "sources", SourceRecord)
         self.notices = Slot(folder, "notices", NoticeRecord)
+        self.memory = Slot(folder, "memory", MemoryRecord)
         self.tray = Slot(folder, "tray", TrayRecord)
         self.upkeep = Slot(folder, "upkeep", UpkeepRecord)
         self.tray_lock = folder / "tray.lock"

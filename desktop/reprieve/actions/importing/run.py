@@ -12,7 +12,6 @@ from reprieve.actions import marks as marking
 from reprieve.actions.importing.backups import UNREADABLE
 from reprieve.actions.importing.find import Find
 from reprieve.actions.importing.plan import ImportPlan
-from reprieve.actions.memory import is_memory
 from reprieve.archive import reader
 from reprieve.archive.versions import Version
 from reprieve.capture.run import capture, capture_now
@@ -24,6 +23,7 @@ from reprieve.capture.sources import (
     SourceFolder,
     client_of,
     is_imported,
+    is_memory,
 )
 from reprieve.capture.store import BATCH
 from reprieve.clients.parts import Client

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from reprieve.actions.memory import is_memory
 from reprieve.archive.marks import read_mark_entry
 from reprieve.archive.versions import Version
-from reprieve.capture.sources import client_of, is_imported
+from reprieve.capture.sources import client_of, is_imported, is_memory
 from reprieve.clients.types import Role
 from reprieve.sessions.session import Session
 from reprieve.system.paths import from_text
