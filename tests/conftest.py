@@ -17,7 +17,7 @@ from tests.support.clock import Clock
 from tests.support.commands import Reprieve, skip_welcome
 from tests.support.desktop import Desktop
 from tests.support.isolation import isolate, scratch_registry
-from tests.support.needs import describe_skips
+from tests.support.needs import describe_skips, unavailable
 from tests.support.samples import unpack
 from tests.support.sessions import FakeSession
 
@@ -128,6 +128,15 @@ def desktop(home):
     skip_welcome()
     with contextlib.ExitStack() as stack:
         yield functools.partial(Desktop, stack)
+
+
+@pytest.fixture
+def other_disk(home):
+    """An empty folder on a file system that the archive does not share."""
+    if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == home.stat().st_dev:
+        unavailable("needs a second file system at /dev/shm")
+    with tempfile.TemporaryDirectory(prefix="reprieve-", dir="/dev/shm") as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -39,9 +39,11 @@ with deferred_imports(globals()):
     from reprieve.actions.archive import archive_now
     from reprieve.actions.move import move_archive
     from reprieve.actions.verify import Finding, Verified, verify
+    from reprieve.monitor.checklist import Check, ChecklistItem, Cure, Standing, checklist
+    from reprieve.monitor.checklist import mirror_standing
     from reprieve.monitor.diagnostics import diagnostics
     from reprieve.monitor.health import Health, ReasonKind, Level, Reason
-    from reprieve.monitor.overview import mirror_level, most_urgent_first, session_level, totals
+    from reprieve.monitor.overview import most_urgent_first, session_level, totals
     from reprieve.monitor.overview import invalid_retention_files, worth_rescuing
     from reprieve.monitor.overview import kept_sessions, quitting_warning
     from reprieve.monitor.status import status
@@ -139,8 +141,9 @@ with deferred_imports(globals()):
     from reprieve.actions.importing.run import Imported, take as take_import
     from reprieve.actions.sync.add import KEY_ADVICE, Added, Request as MirrorRequest
     from reprieve.actions.sync.add import add as add_mirror, remove as remove_mirror
+    from reprieve.actions.sync.location import MirrorLocation, locate as locate_mirror
     from reprieve.actions.sync.now import list_mirrors, recovery_key, sync_now
-    from reprieve.actions.sync.status import MirrorStatus
+    from reprieve.actions.sync.status import SAME_DISK, MirrorStatus
     from reprieve.mirrors.keys import Key as MirrorKey
 
     # Settings, and what runs by itself

@@ -46,9 +46,7 @@ def test_a_mirror_of_format_1_opens_whole(machine, drive, tmp_path):
     assert new.json("verify")["damaged"] == []
 
 
-def test_a_newer_format_and_a_folder_in_use_are_left_alone(machine, drive):
+def test_a_newer_format_is_left_alone(machine, drive):
     only = machine(drive)
     (drive / "FORMAT").write_text("reprieve-mirror 2\n")
     assert "newer Reprieve" in only.sync(status=1)["problems"][0]
-    (only.home / "letter.txt").touch()
-    assert "empty folder" in only("mirror", "add", "b", only.home, "--no-encrypt", status=1).stderr

@@ -2,7 +2,6 @@ import pytest
 
 from reprieve import api
 from reprieve.api import Level
-from reprieve.workspace.state import MirrorRecord
 from tests.archive.handling import one_pass
 
 
@@ -25,13 +24,6 @@ def test_a_kept_session_is_not_green_while_its_stored_copy_is_damaged(new_sessio
     (session,) = found.sessions
     assert api.session_level(session, found) is Level.SAFE
     assert api.session_level(session._replace(is_damaged=True), found) is Level.DANGER
-
-
-def test_a_mirror_that_is_not_all_fetched_is_not_green():
-    synced = api.MirrorStatus(None, MirrorRecord(succeeded=1), 0, 0)
-    assert api.mirror_level(synced, 2) is Level.SAFE
-    ahead = synced._replace(last=synced.last._replace(is_ahead=True))
-    assert api.mirror_level(ahead, 2) is Level.ATTENTION
 
 
 @pytest.mark.parametrize(

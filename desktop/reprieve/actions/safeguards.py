@@ -11,7 +11,7 @@ from reprieve.errors import ReprieveError, explain
 from reprieve.sessions.survey import Survey
 from reprieve.workspace import Workspace
 
-_LONG_ENOUGH = 365
+LONG_ENOUGH = 365
 
 
 class Safeguard(enum.Enum):
@@ -47,7 +47,7 @@ def recommendations(found: Survey, jobs: Collection[Job]) -> dict[Safeguard, Rec
 
 def _longer_period(periods: list[tuple[str, int]]) -> Recommendation:
     shortest = min(days for _, days in periods)
-    is_on = shortest >= _LONG_ENOUGH
+    is_on = shortest >= LONG_ENOUGH
     named = {title for title, days in periods if is_on or days < SUGGESTED_PERIOD}
     clients, wanted = " and ".join(sorted(named)), shortest if is_on else SUGGESTED_PERIOD
     about = (

@@ -50,11 +50,21 @@ def add(
     work(lambda workspace: api.set_moved(workspace, dict(moved)))
     made, key = added.mirror, added.new_key
     lines = [f"Added the mirror “{made.name}”. The tray syncs it, or “reprieve mirror sync” does."]
+    if added.location.is_subfolder:
+        lines.append(f"It lies in {api.shown(made.target)}, apart from the other files there.")
     if key:
         place = f"The key is in {api.shown(made.key_file)}" if key_file else key.secret
         lines += ["", api.KEY_ADVICE, f"  {place}"]
-    value = {"name": made.name, "encrypted": not no_encrypt, "key_is_new": bool(key)}
+    value = {
+        "name": made.name,
+        "encrypted": not no_encrypt,
+        "key_is_new": bool(key),
+        "target": made.target,
+        "same_disk": added.location.is_on_same_disk,
+    }
     report(as_json, value, *lines)
+    if added.location.is_on_same_disk:
+        tell([api.SAME_DISK])
     if added.can_import:
         offer = api.Command(("reprieve", "import", made.name)).text()
         tell([f"The repository has other branches. For any sessions in them, run: {offer}"])
@@ -101,6 +111,7 @@ def list_mirrors(as_json: bool) -> None:
         lines += [f"  Leaves out {api.shown(path)}" for path in each.mirror.leave_out]
         said = each.text(now), advice.for_terminal(each.last.problem), each.last.warning
         lines += [f"  {text}" for text in said if text]
+        lines += [f"  {api.SAME_DISK}"] if each.is_on_same_disk else []
     report(as_json, [_fields(each, now) for each in found], *lines)
     tell(mistakes if found or mistakes else [_NONE])
 
@@ -115,6 +126,7 @@ def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
         "synced_at": found.last.succeeded and words.iso(found.last.succeeded),
         "waiting_bytes": found.waiting_bytes,
         "stale": found.is_stale(now),
+        "same_disk": found.is_on_same_disk,
         "problem": advice.for_terminal(found.last.problem) or None,
     }
 

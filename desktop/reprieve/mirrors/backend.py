@@ -64,6 +64,14 @@ def fingerprint_at(backend: Backend, names: Collection[str]) -> str | None:
     return key
 
 
+def is_begun(backend: Backend, names: Collection[str]) -> bool:
+    """Whether a mirror is there, or part of one. Someone's own README.txt is no sign of that."""
+    starts = {"FORMAT": b"reprieve-mirror ", "README.txt": b"This is a Reprieve mirror"}
+    present = [name for name in starts if name in names]
+    contents = zip(present, backend.read(present), strict=True)
+    return bool(bundles_in(names)) or any(starts[name] in text[:64] for name, text in contents)
+
+
 def begin(backend: Backend, names: Collection[str], fingerprint: str) -> None:
     """Write whichever of the three files is missing."""
     for name, content in {

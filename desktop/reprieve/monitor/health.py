@@ -91,6 +91,10 @@ class Reason(NamedTuple):
         return Level.DANGER if self.kind in _DANGERS else Level.ATTENTION
 
     @property
+    def leaves_all_archived(self) -> bool:
+        return self.kind in _LEAVE_ALL_ARCHIVED
+
+    @property
     def text(self) -> str:
         return f"{self.headline}. {self.detail}"
 
@@ -110,7 +114,7 @@ class Health(NamedTuple):
     @property
     def is_all_archived(self) -> bool:
         """Whether that can be said even so, if something needs attention."""
-        return all(reason.kind in _LEAVE_ALL_ARCHIVED for reason in self.reasons)
+        return all(reason.leaves_all_archived for reason in self.reasons)
 
     @property
     def good_news(self) -> str:

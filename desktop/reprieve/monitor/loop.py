@@ -51,6 +51,7 @@ class Report(NamedTuple):
     archive: Path = Path()
     sources: Sequence[ClientFolder] = ()
     snoozed_until: float | None = None
+    last_full_check: float | None = None
 
 
 class Interrupted(Exception):
@@ -216,6 +217,7 @@ class Monitor:
             needs_upkeep=needs_upkeep,
             archive=workspace.archive.root,
             sources=list(done.scan.trees),
+            last_full_check=workspace.state.archive.get().checked,
             snoozed_until=snoozed_until(workspace, found.time),
         )
         self._on_report(self._report)

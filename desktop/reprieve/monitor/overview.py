@@ -1,4 +1,4 @@
-"""How each session and mirror stands, and the totals of all sessions."""
+"""How each session stands, and the totals of all sessions."""
 
 import math
 from collections.abc import Collection
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.jobs import Job
-from reprieve.actions.sync.status import MirrorStatus
 from reprieve.monitor.health import Health, Level
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey
@@ -85,10 +84,3 @@ def most_urgent_first(session: Session) -> tuple[int, float]:
     if session.lost or session.kept:
         return 0 if session.lost else 2, 0
     return 1, session.deadline.at if session.deadline else math.inf
-
-
-def mirror_level(status: MirrorStatus, now: float) -> Level | None:
-    """None until its first sync has ended."""
-    if status.last.problem or status.last.is_ahead or status.is_stale(now):
-        return Level.ATTENTION
-    return Level.SAFE if status.last.succeeded else None

@@ -63,6 +63,16 @@ def _check_a_share(workspace: Workspace) -> list[str]:
         has_news = not {found.file for found in damage} <= known
         if not damage:
             activity.note(workspace, "Checked the day's share of the archive: all is sound.")
+            _count_towards_round(workspace, today, is_unbroken=0 < last < today)
     left = verify_archive(workspace, repair=True).damaged if has_news else []
     workspace.state.upkeep.update(checked=today)
     return [f"Damaged: {finding.text}" for finding in left]
+
+
+def _count_towards_round(workspace: Workspace, today: int, *, is_unbroken: bool) -> None:
+    """Once the shares of a whole cycle were sound, that is a full check."""
+    began = workspace.state.archive.get().round_began
+    if not (began and is_unbroken):
+        workspace.state.archive.update(round_began=today)
+    elif today - began + 1 >= CYCLE:
+        workspace.state.archive.update(checked=time.time(), round_began=today + 1)

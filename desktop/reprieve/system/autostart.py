@@ -71,6 +71,8 @@ if sys.platform == "win32":
         return winreg.OpenKey(winreg.HKEY_CURRENT_USER, rf"{KEY}\{place}", access=access)
 
 else:
+    # A desktop's settings turn an entry off by one of these lines, and leave the file.
+    _SWITCHED_OFF = rb"(?mi)^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)"
 
     def _file() -> Path:
         if sys.platform == "darwin":
@@ -83,7 +85,10 @@ else:
         disk.provide_file(_file(), describe(command))
 
     def is_installed() -> bool:
-        return _file().exists()
+        try:
+            return not re.search(_SWITCHED_OFF, _file().read_bytes())
+        except OSError:
+            return False
 
     def remove() -> None:
         _file().unlink(missing_ok=True)

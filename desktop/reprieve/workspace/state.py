@@ -1,6 +1,7 @@
 """What this computer remembers between runs. No default counts as proof that all is well."""
 
 import contextlib
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,10 @@ class ArchiveRecord(NamedTuple):
     """Whether the archive may have damage that is not listed, until all of it is verified."""
     reached: Mapping[str, int] = {}
     """The number of each machine's last entry. Only this tells a lost end from a crash."""
+    checked: float | None = None
+    """When the last check of all of it ended, whether in one go or in a round of daily shares."""
+    round_began: int = 0
+    """The first day of the present round of daily checks, counted from 1970."""
 
 
 class PassRecord(NamedTuple):
@@ -92,6 +97,8 @@ class MirrorRecord(NamedTuple):
     """How far each ledger had come when all of it was last sent."""
     is_ahead: bool = False
     """Whether the mirror was sent entries that this archive has not been able to fetch."""
+    same_disk: Mapping[str, bool] = {}
+    """Whether it shared the archive's disk when last reached, by the archive's location then."""
 
 
 class BundleRecord(NamedTuple):
@@ -150,7 +157,9 @@ class State:
 
         def replace(record: ArchiveRecord) -> ArchiveRecord:
             met = set(record.damage) - outdated
-            return record._replace(damage=sorted(damage | met), needs_check=bool(met - damage))
+            return record._replace(
+                damage=sorted(damage | met), needs_check=bool(met - damage), checked=time.time()
+            )
 
         if self.archive.change(replace):
             self._unsaved_damage.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.sync.connection import connect
-from reprieve.capture.sources import folders_in_use
+from reprieve.actions.sync.location import MirrorLocation, locate
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.mirrors import backend, keys
 from reprieve.mirrors.bundles import Bundle, Unpacked
@@ -44,6 +44,7 @@ class Request(NamedTuple):
 
 class Added(NamedTuple):
     mirror: Mirror
+    location: MirrorLocation
     new_key: Key | None
     """A key that was made just now, which the user has yet to save."""
     can_import: bool
@@ -60,7 +61,8 @@ def find(workspace: Workspace, name: str) -> Mirror:
 
 def add(workspace: Workspace, request: Request) -> Added:
     """Begin or join a mirror, and put it in the settings. Nothing of the archive is sent yet."""
-    mirror, token = _mirror(workspace, request), request.token.strip()
+    location = locate(workspace, request.target, git=request.git)
+    mirror, token = _mirror(workspace, request, location.target), request.token.strip()
     if not mirror.git and not os.path.isdir(mirror.target):
         disk.make_folder(Path(mirror.target))
     with connect(workspace, mirror, token) as there:
@@ -89,9 +91,13 @@ def add(workspace: Workspace, request: Request) -> Added:
         field: value for field, value in mirror._asdict().items() if value and field != "name"
     }
     settings.change(workspace.folders.settings, mirror.name, fields, table="mirrors")
-    record = MirrorRecord(added=time.time(), is_ahead=bool(backend.sent_to(names)))
+    record = MirrorRecord(
+        added=time.time(),
+        is_ahead=bool(backend.sent_to(names)),
+        same_disk={workspace.archive_name: location.is_on_same_disk},
+    )
     workspace.state.mirror(mirror.target).set(record)
-    return Added(mirror, key if is_new else None, can_import)
+    return Added(mirror, location, key if is_new else None, can_import)
 
 
 def remove(workspace: Workspace, name: str) -> Mirror:
@@ -101,38 +107,25 @@ def remove(workspace: Workspace, name: str) -> Mirror:
     return mirror
 
 
-def _mirror(workspace: Workspace, request: Request) -> Mirror:
-    name, target, known = request.name.strip(), request.target.strip(), workspace.settings.mirrors
+def _mirror(workspace: Workspace, request: Request, target: str) -> Mirror:
+    name, known = request.name.strip(), workspace.settings.mirrors
     if workspace.settings.problems:
         raise ReprieveError(workspace.settings.problems[0])
     if not _NAME.fullmatch(name):
         raise ReprieveError("Give the mirror a name of up to 40 letters, digits and dashes.")
     if request.git:
         check_address(target, with_token=bool(request.token))
-    elif re.match(r"\w+://|[\w.-]+@[\w.-]+:", target) or request.token:
+    elif request.token:
         raise ReprieveError(f"That is for a git mirror. {advice.ADD_AS_GIT}")
-    if not request.git or os.path.exists(os.path.expanduser(target)):
-        target = full_path(target)
-    if not request.git:
-        _check_folder(workspace, target)
     if taken := [
         m for m in known.values() if name.casefold() == m.name.casefold() or target == m.target
     ]:
         raise ReprieveError(f"There is already a mirror “{taken[0].name}”, at {taken[0].target}.")
     key_file = full_path(request.key_file) if request.key_file else ""
-    if key_file and containing(key_file, [target]):
-        raise ReprieveError("A key inside the mirror would protect nothing. Keep it elsewhere.")
+    if key_file and containing(key_file, [target, full_path(request.target.strip())]):
+        raise ReprieveError("A key beside the mirror would protect nothing. Keep it elsewhere.")
     left_out = list(map(full_path, request.leave_out))
     return Mirror(name, target, request.git, "", key_file, bool(request.token), left_out)
-
-
-def _check_folder(workspace: Workspace, target: str) -> None:
-    if not os.path.isdir(parent := os.path.dirname(target)):
-        raise ReprieveError(f"{shown(parent)} is not there. Connect its drive, or check the path.")
-    if os.path.isfile(target):
-        raise ReprieveError(f"{shown(target)} is a file. Name an empty folder.")
-    if containing(target, folders_in_use(workspace)):
-        raise ReprieveError(f"{shown(target)} is in the archive, or is archived. Choose another.")
 
 
 def _key(request: Request, mirror: Mirror, fingerprint: str | None) -> tuple[Key, bool]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reprieve import words
 from reprieve.actions.sync.connection import Connection, connect
 from reprieve.actions.sync.fetch import Fetch
+from reprieve.actions.sync.location import is_on_same_disk
 from reprieve.actions.sync.send import Send
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.errors import DamageError, ReprieveError
@@ -44,6 +45,8 @@ def sync(workspace: Workspace, mirror: Mirror, sample: int = 0) -> Synced:
         reconcile_all(workspace)
         with connect(workspace, mirror) as backend:
             connection = Connection(workspace, mirror, backend)
+            same_disk = {workspace.archive_name: is_on_same_disk(workspace, mirror.target)}
+            workspace.state.mirror(mirror.target).update(same_disk=same_disk)
             try:
                 synced = _exchange(workspace, connection, sample)
             finally:

@@ -9,6 +9,10 @@ from reprieve.workspace.settings import Mirror
 from reprieve.workspace.state import MirrorRecord
 
 STALE = 3 * words.DAY
+SAME_DISK = (
+    "It is on the same disk as the archive, so if that disk fails, both are lost. "
+    "It counts as no copy elsewhere, though a service that syncs its folder may make one."
+)
 _QUIET = 2 * words.MINUTE
 _LONGEST_WAIT = words.HOUR
 _FETCH_EVERY = 6 * words.HOUR
@@ -22,6 +26,8 @@ class MirrorStatus(NamedTuple):
     waiting: int
     """How many entries it has not been sent."""
     waiting_bytes: int
+    is_on_same_disk: bool | None = None
+    """None until it has been reached with the archive where it is now."""
 
     def is_stale(self, now: float) -> bool:
         is_behind = self.waiting or self.last.problem or not self.last.succeeded
@@ -31,6 +37,8 @@ class MirrorStatus(NamedTuple):
         if self.last.failures:
             pause = min(words.MINUTE * 2 ** min(self.last.failures, 10), _LONGEST_BACKOFF)
             return abs(now - self.last.tried) >= pause
+        if self.is_on_same_disk is None:
+            return True
         age = abs(now - (self.last.succeeded or 0))
         is_quiet = abs(now - last_change) >= _QUIET
         return age > _FETCH_EVERY or bool(self.waiting and (is_quiet or age > _LONGEST_WAIT))
@@ -47,7 +55,8 @@ def mirror_statuses(workspace: Workspace) -> list[MirrorStatus]:
     for mirror in workspace.settings.mirrors.values():
         last = workspace.state.mirror(mirror.target).get()
         waiting = workspace.entries.beyond(last.reached, workspace.ledger_index.reached())
-        found.append(MirrorStatus(mirror, last, *waiting))
+        same_disk = last.same_disk.get(workspace.archive_name)
+        found.append(MirrorStatus(mirror, last, *waiting, same_disk))
     return found
 
 

@@ -1,48 +1,53 @@
-"""Adding a mirror, and saving its recovery key."""
+"""Adding a mirror."""
 
 from __future__ import annotations
 
+import contextlib
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import shown
-from reprieve.ui import theme, widgets
+from reprieve.errors import ReprieveError
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
-from reprieve.ui.dialogs.file_pickers import choose_folder, choose_new_file
+from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import offer_import
+from reprieve.ui.dialogs.recovery_key import KeyDialog
 from reprieve.ui.jobs import Jobs
 
 _KEEPING = ("In the system's keyring", "In a key file", "Do not encrypt")
 _KEYRING, _FILE, _PLAIN = range(3)
 _PLAIN_WARNING = "Transcripts can hold secrets. Whoever can read the mirror could read them all."
+_TYPING_MS = 300
 
 
 class AddMirrorDialog(Dialog):
     def __init__(self, controller: Controller, parent: QWidget, *, git: bool) -> None:
         super().__init__(f"Add a mirror in {'git' if git else 'a folder'}", parent, width=600)
         self._controller, self._window, self._git = controller, parent, git
-        self._jobs = Jobs(self)
+        self._jobs, self._looks = Jobs(self), Jobs(self)
         self._jobs.failed.connect(self._refuse)
         self.say(
             "Use a private repository. Reprieve adds a branch of its own, and touches no other."
             if git
-            else "Use an empty folder on another drive, a NAS or a sync service."
+            else "Choose another drive or a network folder. Other files there are left as they are."
         )
         hidden = QLineEdit.EchoMode.Password
         self.name = QLineEdit("Git" if git else "Drive", maxLength=40)
         self.target = QLineEdit(placeholderText="For SSH or HTTPS" if git else "")
         self.token = QLineEdit(echoMode=hidden, placeholderText="Only if git cannot sign in itself")
         self.key = QLineEdit(echoMode=hidden, placeholderText="Only to join an existing mirror")
-        self.keeping = QComboBox()
+        self.keeping = widgets.named("Keep the key", QComboBox())
         self.keeping.addItems(_KEEPING)
         self.key_file = QLineEdit("~/reprieve-key.txt")
         self.leaves_out = QCheckBox("Leave some projects out")
         self.projects = widgets.named("Projects to leave out", widgets.CheckList())
+        self.place, self.same_disk = widgets.Note(), widgets.Note(is_warning=True)
         self._lay_out()
         self.problem = widgets.Note(is_warning=True)
         self.body.addWidget(self.problem)
@@ -51,19 +56,25 @@ class AddMirrorDialog(Dialog):
         self.keeping.currentIndexChanged.connect(self._adjust)
         self.leaves_out.toggled.connect(self._adjust)
         self.target.textChanged.connect(self._adjust)
+        pause = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        pause.timeout.connect(self._look)
+        self.target.textChanged.connect(lambda: pause.start())
         self._adjust()
         self.target.setFocus()
 
     def _lay_out(self) -> None:
         self._form = form = QFormLayout()
-        form.addRow("&Name", self.name)
         if self._git:
             form.addRow("&Address", self.target)
-            form.addRow("Access &token", self.token)
         else:
             choose = partial(choose_folder, self, "Mirror to", self.target.setText)
             field = widgets.named("Folder", self.target)
             form.addRow("Folder", widgets.row(field, widgets.button("Choose…", choose)))
+        form.addRow("", self.place)
+        form.addRow("", self.same_disk)
+        if self._git:
+            form.addRow("Access &token", self.token)
+        form.addRow("&Name", self.name)
         form.addRow("&Keep the key", self.keeping)
         form.addRow("Key &file", self.key_file)
         form.addRow("&Recovery key", self.key)
@@ -73,6 +84,31 @@ class AddMirrorDialog(Dialog):
         for project in sorted({s.project for s in sessions if Path(s.project).is_absolute()}):
             self.projects.add(shown(project), project)
         self.body.addLayout(form)
+        self.body.addStretch()
+        self._show_location(None)
+
+    def _look(self) -> None:
+        """A path that is refused may be only half typed, so that is told when it is added."""
+
+        def locate(workspace: api.Workspace) -> api.MirrorLocation | None:
+            with contextlib.suppress(ReprieveError, OSError):
+                return api.locate_mirror(workspace, given, git=git)
+            return None
+
+        given, git = self.target.text(), self._git
+        self._looks.run_instead(locate, self._show_location)
+
+    def _show_location(self, found: api.MirrorLocation | None) -> None:
+        place = ""
+        if found and found.is_begun:
+            place = f"There is a mirror in {shown(found.target)}. This computer will join it."
+        elif found and found.is_subfolder:
+            place = f"It holds other files, so the mirror goes into {shown(found.target)}."
+        self.place.say(place)
+        self.same_disk.say(api.SAME_DISK if found and found.is_on_same_disk else "")
+        for note in (self.place, self.same_disk):
+            self._form.setRowVisible(note, bool(note.text()))
+        self.fit()
 
     def _adjust(self) -> None:
         keeping = self.keeping.currentIndex()
@@ -103,49 +139,12 @@ class AddMirrorDialog(Dialog):
 
     def _finish(self, added: api.Added) -> None:
         self.accept()
+        self._controller.look()
         self._controller.upkeep.sync_now()
         offer = partial(offer_import, self._controller, added.mirror.name, self._window)
         if added.new_key:
-            dialog = KeyDialog(self._controller, added.new_key, self._window, is_new=True)
+            dialog = KeyDialog(added.mirror, added.new_key, self._window, is_new=True)
             dialog.finished.connect(lambda: offer() if added.can_import else None)
             dialog.present()
         elif added.can_import:
             offer()
-
-
-class KeyDialog(Dialog):
-    def __init__(
-        self, controller: Controller, key: api.MirrorKey, parent: QWidget, *, is_new: bool
-    ) -> None:
-        icon = "attention" if is_new else ""
-        super().__init__("Save the recovery key", parent, icon=icon, width=700)
-        self._controller, self._key = controller, key
-        self.say(api.KEY_ADVICE)
-        self.text = widgets.named("Recovery key", QLineEdit(key.secret, readOnly=True))
-        theme.use_mono(self.text)
-        self.body.addWidget(self.text)
-        self.saved = QCheckBox("I have saved it somewhere else")
-        self.body.addWidget(self.saved)
-        self.saved.setVisible(is_new)
-        self.saved.setChecked(not is_new)
-        done = self.add_choice("Done", lambda: None)
-        done.setEnabled(not is_new)
-        self.saved.toggled.connect(done.setEnabled)
-        self.add_choice(
-            "Copy", lambda: QGuiApplication.clipboard().setText(key.secret), closes=False
-        )
-        self.add_choice("Save to a file…", self._save, closes=False)
-
-    def reject(self) -> None:
-        """Escape is no way round saving it."""
-        if self.saved.isChecked():
-            super().reject()
-        else:
-            self.saved.setFocus()
-
-    def _save(self) -> None:
-        def write(path: str) -> None:
-            controller.run(lambda _: key.write(Path(path)), lambda _: tell(f"Saved {shown(path)}."))
-
-        controller, key, tell = self._controller, self._key, self._controller.told.emit
-        choose_new_file(self, "Save the recovery key", "reprieve-recovery-key.txt", write)

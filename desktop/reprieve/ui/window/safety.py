@@ -1,16 +1,18 @@
-"""The Safety page: mirrors, what runs while the tray is closed, and what is not archived."""
+"""The Safety page: the checklist, the mirrors, what runs by itself, and what is not archived."""
 
 import time
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QScrollArea, QWidget
 
 from reprieve import api, words
 from reprieve.api import shown
-from reprieve.ui import icons, widgets
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import confirm
-from reprieve.ui.dialogs.mirrors import AddMirrorDialog, KeyDialog
+from reprieve.ui.dialogs.mirrors import AddMirrorDialog
+from reprieve.ui.dialogs.recovery_key import KeyDialog
+from reprieve.ui.window.checklist import Checklist, StandingMark
 from reprieve.ui.window.passed_over import PassedOverList
 
 _JOBS = {
@@ -27,14 +29,15 @@ _JOBS = {
         "Adds three hooks to its settings, and leaves yours as they are.",
     ),
 }
-_MIRRORS = "An archive on one disk is one failure from gone. A mirror is a copy elsewhere."
+_MIRRORS = "A mirror is a copy of the archive that Reprieve keeps up to date."
 
 
 class SafetyPage(QScrollArea):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self._cards: dict[str, _MirrorCard] = {}
+        self.checklist = Checklist(controller)
+        self._cards: list[_MirrorCard] = []
         self._list = widgets.column()
         self.sync = widgets.button("Sync now", controller.upkeep.sync_now)
         self.switches = {job: QCheckBox(text) for job, (text, _) in _JOBS.items()}
@@ -57,20 +60,16 @@ class SafetyPage(QScrollArea):
             detail = widgets.row(22, widgets.quiet_label(about), gap=0)
             jobs.addLayout(widgets.column(self.switches[job], detail, gap=2))
         mirrors = widgets.section("Mirrors", _MIRRORS, self._list, adding)
-        widgets.fill_page(self, mirrors, jobs, self.passed_over)
+        widgets.fill_page(self, self.checklist, mirrors, jobs, self.passed_over)
 
     def _refresh(self) -> None:
         if not (report := self._controller.report):
             return
-        if [found.mirror.name for found in report.mirrors] != list(self._cards):
-            while self._cards:
-                _, card = self._cards.popitem()
-                card.deleteLater()
-            for found in report.mirrors:
-                self._cards[found.mirror.name] = card = _MirrorCard(self._controller, found.mirror)
-                self._list.addWidget(card)
-        for found in report.mirrors:
-            self._cards[found.mirror.name].show_standing(found)
+        mirrors = [found.mirror for found in report.mirrors]
+        if mirrors != [card.mirror for card in self._cards]:
+            self._replace_cards(mirrors)
+        for card, found in zip(self._cards, report.mirrors, strict=True):
+            card.show_status(found)
         is_running = self._controller.upkeep.is_running()
         self.sync.setVisible(bool(report.mirrors))
         self.sync.setEnabled(not is_running)
@@ -80,6 +79,16 @@ class SafetyPage(QScrollArea):
         if self._controller.is_idle():
             for job, switch in self.switches.items():
                 switch.setChecked(job in report.jobs)
+
+    def _replace_cards(self, mirrors: list[api.Mirror]) -> None:
+        for card in self._cards:
+            card.deleteLater()
+        self._cards = [_MirrorCard(self._controller, mirror) for mirror in mirrors]
+        *_, before = self.checklist.findChildren(QPushButton)
+        for card in self._cards:
+            self._list.addWidget(card)
+            for button in card.findChildren(QPushButton):  # Or Tab would reach them last.
+                QWidget.setTabOrder(before, before := button)
 
     def _add(self, git: bool) -> None:
         AddMirrorDialog(self._controller, self.window(), git=git).present()
@@ -92,8 +101,8 @@ class SafetyPage(QScrollArea):
 class _MirrorCard(QWidget):
     def __init__(self, controller: Controller, mirror: api.Mirror) -> None:
         super().__init__()
-        self._controller, self._mirror = controller, mirror
-        self._icon, self._state = QLabel(), widgets.label()
+        self._controller, self.mirror = controller, mirror
+        self._mark, self._state = StandingMark(), widgets.label()
         self._problem = widgets.Note(is_warning=True)
         facts = [shown(mirror.target), "encrypted" if mirror.public_key else "not encrypted"]
         if mirror.leave_out:
@@ -103,28 +112,33 @@ class _MirrorCard(QWidget):
             widgets.quiet_label("  ·  ".join(facts)),
         )
         text = widgets.column(name, about, self._state, self._problem, gap=2)
-        row = widgets.row(self._icon, text, gap=10, grow=text)
+        about.setMinimumWidth(1)  # A long path cannot wrap, and must not widen the page.
+        about.setToolTip(widgets.tip(shown(mirror.target)))
+        row = widgets.row(self._mark, text, gap=12, grow=text)
         if mirror.public_key:
             row.addWidget(widgets.button("Recovery key…", self._show_key))
-        row.addWidget(widgets.button("Remove…", self._remove))
+        row.addWidget(widgets.flat_button("Remove…", self._remove))
         self.setLayout(widgets.column(widgets.card(row)))
+        for button in self.findChildren(QPushButton):
+            button.setAccessibleDescription(mirror.name)
 
-    def show_standing(self, found: api.MirrorStatus) -> None:
-        level = api.mirror_level(found, time.time())
-        self._icon.setPixmap(icons.icon("working" if level is None else str(level)).pixmap(24, 24))
+    def show_status(self, found: api.MirrorStatus) -> None:
+        self._mark.show_standing(api.mirror_standing(found, time.time()))
         self._state.setText(found.text(time.time()))
-        self._problem.say(found.last.problem or found.last.warning)
+        same_disk = api.SAME_DISK if found.is_on_same_disk else ""
+        notes = [found.last.problem or found.last.warning, same_disk]
+        self._problem.say("\n".join(filter(None, notes)))
 
     def _show_key(self) -> None:
-        controller, mirror, window = self._controller, self._mirror, self.window()
+        controller, mirror, window = self._controller, self.mirror, self.window()
         controller.run(
             lambda workspace: api.recovery_key(workspace, mirror.name),
-            lambda key: KeyDialog(controller, key, window, is_new=False).present(),
+            lambda key: KeyDialog(mirror, key, window, is_new=False).present(),
             long=True,  # A keyring may wait for its password.
         )
 
     def _remove(self) -> None:
-        name = self._mirror.name
+        name = self.mirror.name
         text = "Nothing more is sent to it. What it holds stays there, and its key stays here."
         remove = partial(self._controller.run, lambda workspace: api.remove_mirror(workspace, name))
         confirm(self.window(), f"Remove “{name}”?", text, "Remove", remove)
