@@ -158,3 +158,4 @@ with deferred_imports(globals()):
     from reprieve.monitor.loop import Interrupted, Monitor, Report, fault
     from reprieve.monitor.notifications import Notice, delivered as note_delivery
     from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock
+    from reprieve.monitor.tray_state import is_first_run

@@ -5,6 +5,7 @@ import os
 import plistlib
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -14,11 +15,11 @@ from reprieve.system import scheduler
 from reprieve.workspace.state import State
 from tests.archive.handling import own_folder
 from tests.support.needs import need_programs, not_on_windows
+from tests.support.schedulers import stand_in_for_schedulers
 from tests.support.sessions import age
 from tests.support.waiting import wait_for
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="sets up Linux's schedulers")
-CRONTAB = 'if [ "$1" = -l ]; then cat "$0.table"; else cat > "$0.table"; fi'
 LAUNCHCTL = """#!/bin/sh
 case $1 in
     bootstrap) mkdir "$0.loaded" ;;
@@ -31,18 +32,8 @@ THEIRS = {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "Se
 
 @pytest.fixture
 def programs(tmp_path, monkeypatch):
-    """Stand-ins, since the real ones would change this computer's own schedule."""
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("REPRIEVE_HOME", str(tmp_path / 'a "b" 5% $c'))
-
-    def provide(*, systemd):
-        for name, script in {"systemctl": f"exit {int(not systemd)}", "crontab": CRONTAB}.items():
-            (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-            (tmp_path / name).chmod(0o755)
-        (table := tmp_path / "crontab.table").write_text("0 0 * * * mine\n")
-        return table
-
-    return provide
+    return partial(stand_in_for_schedulers, tmp_path, monkeypatch)
 
 
 @on_linux

@@ -1,4 +1,5 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QEvent
@@ -6,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from reprieve.ui import appearance
 from tests.support.commands import skip_welcome
+from tests.support.schedulers import stand_in_for_schedulers
 from tests.ui.user import MouseUser
 
 
@@ -19,6 +21,26 @@ def _on_linux():
 def _usual_appearance(qapp):
     yield
     appearance.current().show("system", appearance.USUAL_SIZE)
+
+
+@pytest.fixture
+def crontab(tmp_path, monkeypatch):
+    return stand_in_for_schedulers(tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def notices(monkeypatch):
+    """The notifications that the app sends. tests/desktop has the real daemons."""
+    sent = []
+
+    def send(self, title, body, buttons, on_clicked, then):
+        sent.append(
+            SimpleNamespace(title=title, body=body, buttons=dict(buttons), click=on_clicked)
+        )
+        then(True)
+
+    monkeypatch.setattr("reprieve.ui.notification_sender.Sender.send", send)
+    return sent
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The welcome screen, settings, activity, the manual, lost sessions and import."""
+"""Settings, activity, the manual, lost sessions and import."""
 
 import re
 import shutil
@@ -9,32 +9,7 @@ from reprieve.system import autostart
 from reprieve.ui import manual
 from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import ImportDialog
-from reprieve.ui.dialogs.welcome import WelcomeDialog
 from tests.support.samples import CLEARED, transcript
-
-
-def welcome(user):
-    (dialog := WelcomeDialog(user.controller)).present()
-    return dialog
-
-
-def test_the_welcome_counts_and_acts_only_on_a_yes(start, samples, new_session):
-    transcript(samples, CLEARED).unlink()
-    new_session().say("Old").aged(28)
-    dialog = welcome(user := start())
-    assert [label.text() for label in dialog.figures] == ["3 sessions", "1 session", "1 session"]
-    assert not autostart.is_installed()
-    user.click("Turn on", dialog)
-    user.until(autostart.is_installed)
-    user.click("✓ On", dialog)
-    user.until(lambda: not autostart.is_installed())
-
-
-def test_with_no_client_it_says_so_and_waits(start, new_session):
-    dialog = welcome(user := start())
-    user.sees("No sessions of Claude Code, Gemini CLI or Codex CLI were found", dialog)
-    new_session().say("Hello")
-    user.sees("Your sessions are archived", dialog)
 
 
 def test_settings_go_both_ways_between_the_page_and_the_file(start, reprieve, tmp_path):

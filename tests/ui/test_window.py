@@ -112,7 +112,7 @@ def test_raising_the_period(start, new_session):
     user = start()
     user.press("Expiring")
     user.press("Change…", user.window.browser)
-    user.click("Raise the period", user.dialog())
+    user.click("Keep them longer", user.dialog())
     user.sees("1 session safe")
     assert json.loads((session.config / "settings.json").read_text())["cleanupPeriodDays"] == 3650
 

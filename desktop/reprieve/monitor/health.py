@@ -67,6 +67,7 @@ _DANGERS = (
 # Under any other, some part of a session may be missing from the archive.
 _LEAVE_ALL_ARCHIVED = (
     ReasonKind.LOSS,
+    ReasonKind.MEMORY,
     ReasonKind.EXPIRING,
     ReasonKind.BROKEN,
     ReasonKind.UNPARSED,
@@ -236,19 +237,19 @@ def _expire(sessions: Sequence[Session], now: float) -> str:
 
 
 def _about_expiry(sessions: Sequence[Session], now: float, is_sound: bool) -> str:
-    deleter = " or ".join(sorted({session.client.title for session in sessions}))
+    clients = " and ".join(sorted({session.client.title for session in sessions}))
     deadlines = [session.deadline for session in sessions if session.deadline]
     first = min(deadlines)
     if len(sessions) == 1:
-        safe, what = "It is", f"its {first.part or 'own copy'}"
+        safe, risk = "It is", f"{clients} may delete its {first.part or 'own copy'}"
         rescue = "Rescue restarts its countdown."
     else:
-        safe, what = "They are", "its own copies, the first"
+        safe, risk = "They are", f"{clients} may start deleting them"
         rescue = "Rescue restarts their countdowns."
     lead = f"{safe} safe in the archive, but" if is_sound else "The archive is damaged, and"
     hint = max(deadline.advice for deadline in deadlines)
     day = words.day_ahead(first.at, now)
-    return f"{lead} {deleter} may delete {what} {day}. {rescue} {hint}".rstrip()
+    return f"{lead} {risk} {day}. {rescue} {hint}".rstrip()
 
 
 def _of_capture(

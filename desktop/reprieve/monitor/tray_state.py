@@ -19,11 +19,14 @@ def tray_lock() -> "BaseFileLock":
     return locks.file_lock(State(folder).tray_lock)
 
 
-def prepare_tray(workspace: Workspace) -> bool:
-    """Point the installed jobs at this program, and say whether this is the first run."""
+def prepare_tray(workspace: Workspace) -> None:
+    """Point the installed jobs at this program, and provide a settings file."""
     jobs.follow_program(workspace)
     with contextlib.suppress(OSError):  # It is only there to be read.
         settings.provide(workspace.folders.settings)
+
+
+def is_first_run(workspace: Workspace) -> bool:
     return not workspace.state.tray.get().welcomed
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import PySide6
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from reprieve import api
@@ -23,11 +23,15 @@ if TYPE_CHECKING:
 
 
 class App(QObject):
+    done = Signal()
+    """The user has quit."""
+
     def __init__(self) -> None:
         super().__init__()
         self.controller = controller = Controller(self)
-        self.tray = Tray(controller, self)
-        self.notifier = Notifier(controller, self)
+        self._may_greet = self._is_welcoming = False
+        self.tray = Tray(controller, self._is_greeting, self)
+        self.notifier = Notifier(controller, self._is_greeting, self)
         self.indexer = Indexer(controller)
         self.window: Window | None = None
         self._has_said_goodbye = False
@@ -38,21 +42,27 @@ class App(QObject):
         self.notifier.sent.connect(self._shrinking.start)
         controller.window_wanted.connect(self.show_window)
         controller.page_wanted.connect(lambda name: self.show_window().pages.tabs[name].click())
+        controller.quit_wanted.connect(self._offer_to_quit)
         controller.told.connect(self._tell)
         ResultDialogs(controller, lambda: QApplication.activeWindow() or self.window)
 
     def start(self, *, background: bool = False) -> None:
+        self._may_greet = not background
         appearance.Keeper(self.controller)
         self.controller.start()
         self.controller.dismiss_fault()
-        self.controller.run(
-            api.prepare_tray, lambda is_first: None if background else self._greet(is_first)
-        )
+        self.controller.run(api.is_first_run, None if background else self._greet)
+        self.controller.run(api.prepare_tray)
         self.tray.show()
         if not QSystemTrayIcon.isSystemTrayAvailable():
             self._awaiting_tray.start()
 
+    def _is_greeting(self) -> bool:
+        """Whether the welcome is open, or the job that may open it is still running."""
+        return self._is_welcoming or (self._may_greet and not self.controller.is_idle())
+
     def _greet(self, is_first: bool) -> None:
+        self._may_greet, self._is_welcoming = False, is_first
         if not is_first:
             self._show_something()
             return
@@ -65,6 +75,7 @@ class App(QObject):
 
     def _welcomed(self) -> None:
         self.controller.run(api.note_welcomed)
+        self._is_welcoming = False
         self._show_something()
         self._shrinking.start()
 
@@ -79,8 +90,22 @@ class App(QObject):
             self.tray.hide()
             self.tray.menu.deleteLater()
             self.tray.deleteLater()
-            self.tray = Tray(self.controller, self)
+            self.tray = Tray(self.controller, self._is_greeting, self)
             self.tray.show()
+
+    def _offer_to_quit(self) -> None:
+        report = self.controller.report
+        found = report.survey if report else None
+        if (
+            report
+            and found
+            and (warning := api.quitting_warning(found, report.health, report.jobs))
+        ):
+            from reprieve.ui.dialogs.quitting import offer_to_quit
+
+            offer_to_quit(self.controller, warning, self.done.emit)
+        else:
+            self.done.emit()
 
     def stop(self) -> None:
         self._has_said_goodbye = True

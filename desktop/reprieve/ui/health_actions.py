@@ -7,19 +7,25 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QApplication
 
 from reprieve import api
-from reprieve.api import Reason, ReasonKind
+from reprieve.api import Reason, ReasonKind, Session
 from reprieve.ui.controller import Controller
 
 
 class HealthAction(NamedTuple):
     label: str
     act: Callable[[], object]
+    about: str = ""
+    """What it does, where the label alone does not say."""
+
+    @property
+    def explained(self) -> str:
+        """For a line in a menu, which can have no tooltip."""
+        return f"{self.label}: {self.about}" if self.about else self.label
 
 
 def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
-    """The likeliest choice comes first. mypy refuses a kind of reason that has none."""
+    """The first two get buttons in the window. mypy refuses a kind of reason that has none."""
     sessions = reason.sessions
-    rescue = HealthAction("Rescue", partial(controller.rescue, sessions))
     show = HealthAction("Show", partial(controller.window_wanted.emit, sessions))
     dismiss = HealthAction("Dismiss", partial(controller.dismiss, sessions))
     again = HealthAction("Try again", controller.archive_now)
@@ -30,21 +36,14 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
 
     match reason.kind:
         case ReasonKind.EXPIRING:
-            stop_asking = partial(controller.ask_about_archived, False)
-            return [
-                rescue,
-                HealthAction(
-                    "Keep in archive only", partial(controller.leave_to_archive, sessions)
-                ),
-                HealthAction("Don't ask about archived sessions", stop_asking),
-            ]
+            return against_expiry(controller, sessions)
         case ReasonKind.UNPROTECTED:
-            return [rescue, show]
+            return [_rescue(controller, sessions), show]
         case ReasonKind.LOSS:
             return [
                 HealthAction("Restore", partial(controller.restore_all, sessions)),
-                show,
                 dismiss,
+                show,
             ]
         case ReasonKind.MEMORY:
             label = "Get it back" if len(reason.memory) == 1 else "Get them back"
@@ -55,7 +54,7 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
                 page("Memory"),
             ]
         case ReasonKind.BROKEN:
-            return [HealthAction("Repair", partial(controller.repair, sessions)), show, dismiss]
+            return [HealthAction("Repair", partial(controller.repair, sessions)), dismiss, show]
         case ReasonKind.UNSAVED:
             return [show, dismiss]
         case ReasonKind.RETIRING:
@@ -76,7 +75,7 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
         case ReasonKind.ARCHIVE:
             anew = HealthAction("Start a new archive…", partial(_offer_new_archive, controller))
             is_missing = controller.survey and controller.survey.archive_is_missing
-            return [again, page("Settings"), *([anew] if is_missing else [])]
+            return [again, anew, page("Settings")] if is_missing else [again, page("Settings")]
         case ReasonKind.FAILING:
             return [again]
         case ReasonKind.UNAVAILABLE:
@@ -102,6 +101,45 @@ def get_memory_back(controller: Controller, losses: Sequence[api.MemoryLoss]) ->
         partial(api.get_memory_back, losses=losses),
         lambda back: controller.conclude(back.text, back.problems),
     )
+
+
+def against_expiry(controller: Controller, sessions: Sequence[Session]) -> list[HealthAction]:
+    """The quick cure, the lasting one, and then what fewer people want."""
+    survey, is_one = controller.survey, len(sessions) == 1
+    it, stays = ("it", "it stays") if is_one else ("them", "they stay")
+    return [
+        _rescue(controller, sessions),
+        HealthAction(
+            api.longer_period_label(survey, sessions) if survey else "Change the period…",
+            partial(_offer_longer_period, controller),
+        ),
+        HealthAction("Show", partial(controller.window_wanted.emit, sessions)),
+        HealthAction(
+            "Keep", partial(controller.keep, sessions, True), f"Reprieve renews {it} for good"
+        ),
+        HealthAction(
+            f"Let {it} go",
+            partial(controller.leave_to_archive, sessions),
+            f"{stays} in the archive, with no more warnings",
+        ),
+        HealthAction(
+            "Never warn about archived sessions", partial(controller.ask_about_archived, False)
+        ),
+    ]
+
+
+def _rescue(controller: Controller, sessions: Sequence[Session]) -> HealthAction:
+    about = (
+        "restart its countdown" if len(sessions) == 1 else f"restart {len(sessions):,} countdowns"
+    )
+    return HealthAction("Rescue", partial(controller.rescue, sessions), about)
+
+
+def _offer_longer_period(controller: Controller) -> None:
+    from reprieve.ui.dialogs.retention import RetentionDialog
+
+    if survey := controller.survey:
+        RetentionDialog(controller, survey, QApplication.activeWindow()).present()
 
 
 def _offer_new_archive(controller: Controller) -> None:

@@ -49,7 +49,7 @@ def _run(knocker: Path, background: bool) -> int:
 
     app = App()
     _Faults(app, app.controller.note_fault)
-    app.controller.quit_wanted.connect(application.exit)
+    app.done.connect(application.exit)
     with contextlib.suppress(OSError):  # A full disk must not keep the tray from saying so.
         knocker.touch(0o600)
     door = QFileSystemWatcher([str(knocker)], app)

@@ -17,8 +17,7 @@ Call = Callable[[], object]
 class Sender:
     """Every callback comes on its thread."""
 
-    def __init__(self, on_clicked: Call) -> None:
-        self._on_clicked = on_clicked
+    def __init__(self) -> None:
         self._backend = DesktopNotifier("Reprieve", Icon(Path(icons.icon_path("app.png"))))
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="notify", daemon=True)
@@ -29,6 +28,7 @@ class Sender:
         title: str,
         body: str,
         buttons: Sequence[tuple[str, Call]],
+        on_clicked: Call,
         then: Callable[[bool], object],
     ) -> None:
         """`then` is told whether it reached the screen."""
@@ -42,7 +42,7 @@ class Sender:
                     html.escape(body, quote=False) if sys.platform == "linux" else body,
                     buttons=[Button(*button) for button in buttons if has_buttons],
                     on_dispatched=dispatched.set,
-                    on_clicked=self._on_clicked,
+                    on_clicked=on_clicked,
                 )
             finally:
                 then(dispatched.is_set())

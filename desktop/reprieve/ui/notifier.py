@@ -8,40 +8,46 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 
 from reprieve import api
-from reprieve.api import Report
+from reprieve.api import Report, Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import HealthAction, actions_for
 
 if TYPE_CHECKING:
     from reprieve.ui.notification_sender import Sender
 
+_MOST_BUTTONS = 3  # GNOME shows no more.
+
 
 class Notifier(QObject):
     sent = Signal()
     _called = Signal(object)
 
-    def __init__(self, controller: Controller, parent: QObject | None = None) -> None:
+    def __init__(
+        self, controller: Controller, is_greeting: Callable[[], bool], parent: QObject
+    ) -> None:
+        """During the greeting notices wait. They come with the first report after it."""
         super().__init__(parent)
-        self._controller = controller
+        self._controller, self._is_greeting = controller, is_greeting
         self._last: tuple[str, ...] | None = None
         self._sender: Sender | None = None
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
         controller.reported.connect(self._consider)
 
     def say(self, title: str, body: str) -> None:
-        self._send(title, body, [], lambda delivered: None)
+        self._send(title, body, [], [], lambda delivered: None)
 
     def close(self) -> None:
         if self._sender:
             self._sender.close()
 
     def _consider(self, report: Report) -> None:
-        notice = report.notice
+        notice = None if self._is_greeting() else report.notice
         # Reports go on naming a notice until its delivery has been recorded.
         identity = (notice.reason.kind, *notice.covers) if notice else None
         if notice and identity != self._last:
-            reason, offers = notice.reason, actions_for(self._controller, notice.reason)
-            self._send(reason.headline, reason.detail, offers, partial(self._settle, notice))
+            reason, settle = notice.reason, partial(self._settle, notice)
+            offers = actions_for(self._controller, reason)[:_MOST_BUTTONS]
+            self._send(reason.headline, reason.detail, reason.sessions, offers, settle)
         self._last = identity
 
     def _settle(self, notice: api.Notice, delivered: bool) -> None:
@@ -52,8 +58,15 @@ class Notifier(QObject):
             self._last = None  # At login the daemon may come later than we do.
 
     def _send(
-        self, title: str, body: str, offers: Sequence[HealthAction], then: Callable[[bool], None]
+        self,
+        title: str,
+        body: str,
+        sessions: Sequence[Session],
+        offers: Sequence[HealthAction],
+        then: Callable[[bool], None],
     ) -> None:
+        """A click on it selects the sessions in the window."""
+
         def here(call: Callable[[], object]) -> Callable[[], None]:
             return partial(self._called.emit, call)
 
@@ -61,9 +74,12 @@ class Notifier(QObject):
             # Loaded late: it takes a tenth of the tray's memory, and most days need no notice.
             from reprieve.ui.notification_sender import Sender
 
-            self._sender = Sender(here(partial(self._controller.window_wanted.emit, [])))
-        buttons = [(label, here(act)) for label, act in offers]
-        self._sender.send(title, body, buttons, lambda done: self._called.emit(partial(then, done)))
+            self._sender = Sender()
+        buttons = [(offer.label, here(offer.act)) for offer in offers]
+        show = here(partial(self._controller.window_wanted.emit, sessions))
+        self._sender.send(
+            title, body, buttons, show, lambda done: self._called.emit(partial(then, done))
+        )
 
     def _call(self, call: Callable[[], object]) -> None:
         call()

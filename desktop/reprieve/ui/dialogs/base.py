@@ -32,12 +32,19 @@ class Dialog(QDialog):
         self._buttons = QDialogButtonBox()
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        picture = [QLabel(pixmap=icons.icon(icon).pixmap(24, 24))] if icon else []
-        text = widgets.label(title, scale=1.2, bold=True)
-        heading = widgets.row(*picture, text, gap=10, grow=text)
+        self._picture = QLabel()
+        self.show_icon(icon)
+        self.heading = widgets.label(title, scale=1.2, bold=True)
+        heading = widgets.row(self._picture, self.heading, gap=10, grow=self.heading)
         layout = widgets.column(heading, self.body, self._buttons, gap=14, grow=self.body)
         layout.setContentsMargins(22, 20, 22, 18)
         self.setLayout(layout)
+
+    def show_icon(self, name: str) -> None:
+        if name:
+            self._picture.setPixmap(icons.icon(name).pixmap(24, 24))
+        else:
+            self._picture.hide()
 
     def say(self, text: str, *, quietly: bool = False) -> QLabel:
         made = widgets.quiet_label(text) if quietly else widgets.label(text)

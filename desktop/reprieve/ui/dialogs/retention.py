@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from reprieve import api
+from reprieve import api, words
 from reprieve.api import Survey, shown
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
@@ -26,15 +26,22 @@ class RetentionDialog(Dialog):
         self.days.setValue(api.SUGGESTED_PERIOD)
         self.days.setAccessibleName("Days to keep sessions")
         caption = widgets.label("Keep them for", wrap=False)
-        self.body.addLayout(widgets.row(caption, self.days, widgets.STRETCH))
+        self._years = widgets.quiet_label(wrap=False)
+        self.days.valueChanged.connect(self._show_years)
+        self._show_years()
+        self.body.addLayout(widgets.row(caption, self.days, self._years, widgets.STRETCH, gap=8))
         self.say(
-            "Only this number changes, in your own settings and in those of any project with a "
-            "shorter period. Each file is backed up first. Reprieve archives every session "
-            "either way.",
+            "Sessions then need no rescue until that time is up. Only this number changes, in "
+            "your own settings and in those of any project with a shorter period. Each file is "
+            "backed up first. Reprieve archives every session either way.",
             quietly=True,
         )
-        self.add_choice("Raise the period", lambda: _raise(controller, self.days.value()))
+        self.add_choice("Keep them longer", lambda: _raise(controller, self.days.value()))
         self.add_way_out()
+
+    def _show_years(self) -> None:
+        years = self.days.value() // 365
+        self._years.setText(f"about {words.count(years, 'year')}" if years else "")
 
 
 def _raise(controller: Controller, days: int) -> None:
