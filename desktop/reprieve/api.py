@@ -54,7 +54,7 @@ with deferred_imports(globals()):
     from reprieve.actions.choose import find_archived, find_several
     from reprieve.actions.listing import Category, SessionFilter, known_labels, local_day
     from reprieve.actions.listing import lost_sessions, list_sessions, was_active
-    from reprieve.actions.listing import Project, count_categories, projects
+    from reprieve.actions.listing import Project, projects
     from reprieve.clients import CLIENTS
     from reprieve.sessions import describe
     from reprieve.sessions.lookup import find as find_session, find_readable, load as load_sessions

@@ -5,8 +5,11 @@ Run `python -m tests.benchmarks.tray HOME [--only CASE]`. It needs the tests' vi
 
 import contextlib
 import json
+import multiprocessing
 import statistics
 import time
+from collections import defaultdict
+from functools import partial
 
 import psutil
 
@@ -177,8 +180,67 @@ def steady_writes(report, options):
         assert all(reprieve("cat", s.id).output == s.path.read_bytes() for s in sessions)
 
 
+def long_list(report, options):
+    """Ten thousand small sessions in two hundred projects, in a window that is off screen."""
+    with measuring.scratch_home() as home:
+        for number in range(10_000):
+            session = FakeSession(home / ".claude", f"/projects/number{number % 200}")
+            session.clock -= number * 3000
+            session.say(f"Talk {number}").aged(number % 30)
+        reprieve("archive")
+        reprieve("index")
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            times = pool.apply(_use_the_list)
+    for name, taken in times.items():
+        limit = 1000 if name == "opening the window" else 100
+        report.limit(f"10,000 sessions, {name}", statistics.median(taken), limit, " ms")
+
+
+def _use_the_list():
+    from PySide6.QtCore import QEventLoop, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    from reprieve.ui.app import App
+
+    qInstallMessageHandler(lambda *_: None)
+    application, app, loop, times = QApplication([]), App(), QEventLoop(), defaultdict(list)
+    app.controller.reported.connect(loop.quit)
+    app.start(background=True)
+    loop.exec()
+
+    def measure(name, act):
+        began = time.thread_time()
+        act()
+        application.processEvents()
+        times[name].append((time.thread_time() - began) * 1000)
+
+    measure("opening the window", app.show_window)
+    browser, lines = app.window.browser, app.window.pages.tabs
+    bar = browser.table.verticalScrollBar()
+    for order in browser.filters.sort.menu().actions()[:7]:
+        measure("another order", order.trigger)
+        measure(
+            "a page further down", partial(bar.triggerAction, bar.SliderAction.SliderPageStepAdd)
+        )
+        measure("news of a capture", browser.take_survey)
+        lines["Expiring"].click()
+        measure("another category", lines["All"].click)
+        measure("opening the projects", browser.filters.project.click)
+        application.activePopupWidget().close()
+        measure("opening the dates", browser.filters.dates.click)
+        browser.filters.dates.click()
+    app.stop()
+    return times
+
+
 if __name__ == "__main__":
     measuring.main(
         __doc__,
-        {"first-day": first_day, "home": whole_home, "tenfold": ten_homes, "steady": steady_writes},
+        {
+            "first-day": first_day,
+            "home": whole_home,
+            "tenfold": ten_homes,
+            "list": long_list,
+            "steady": steady_writes,
+        },
     )

@@ -24,13 +24,19 @@ class Category(enum.Enum):
     KEPT = "Kept"
     LOST = "Lost"
 
-    def holds(self, session: Session, found: Survey) -> bool:
+    def among(self, sessions: Iterable[Session], found: Survey) -> list[Session]:
         """A lost session is in no category but its own."""
-        if self is Category.LOST or session.is_lost:
-            return self is Category.LOST and session.is_lost
-        if self is Category.EXPIRING:
-            return found.is_expiring(session)
-        return self is Category.ALL or (session.kept if self is Category.KEPT else not session.live)
+        match self:
+            case Category.ALL:
+                return [session for session in sessions if not session.is_lost]
+            case Category.EXPIRING:
+                return list(filter(found.is_expiring, sessions))
+            case Category.GONE:
+                return [s for s in sessions if not s.live and not s.is_lost]
+            case Category.KEPT:
+                return [s for s in sessions if s.kept and not s.is_lost]
+            case Category.LOST:
+                return [session for session in sessions if session.is_lost]
 
 
 class SessionFilter(NamedTuple):
@@ -45,7 +51,7 @@ class SessionFilter(NamedTuple):
     def apply(self, found: Survey) -> list[Session]:
         passing = found.with_lost
         for category in self.categories:
-            passing = [session for session in passing if category.holds(session, found)]
+            passing = category.among(passing, found)
         if self.label is not None:
             passing = [s for s in passing if self.label.casefold() in map(str.casefold, s.labels)]
         if self.project is not None:
@@ -59,17 +65,14 @@ class Project(NamedTuple):
     sessions: int
 
 
-def count_categories(sessions: Collection[Session], found: Survey) -> dict[Category, int]:
-    return {category: sum(category.holds(s, found) for s in sessions) for category in Category}
-
-
 def projects(sessions: Collection[Session]) -> list[Project]:
     """By name, with namesakes told apart by their paths.
 
     Editors spell one Windows folder in different cases, so letter case does not count.
     """
-    paths = {session.project.casefold(): session.project for session in sessions if session.project}
-    counts = Counter(session.project.casefold() for session in sessions)
+    spellings = [session.project for session in sessions]
+    paths = {path.casefold(): path for path in spellings if path}
+    counts = Counter(map(str.casefold, spellings))
     namesakes = Counter(map(describe.project_name, paths))
     found = []
     for key, path in paths.items():

@@ -128,17 +128,18 @@ class Browser(QWidget):
         self._filter()
         self.table.start_at_top()
 
+    @api.collector_paused()
     def _filter(self) -> None:
         if not (survey := self._controller.survey):
             return
         filters, category = self.filters, self.filters.category
         passing = filters.passing(filters.chosen)
-        self.counted.emit(api.count_categories(passing, survey))
-        self._listed = [
-            session
-            for session in passing
-            if category.holds(session, survey) or session.key in self._lingering
-        ]
+        members = {each: each.among(passing, survey) for each in Category}
+        self.counted.emit({each: len(sessions) for each, sessions in members.items()})
+        self._listed = members[category]
+        if self._lingering and category is not Category.ALL:
+            keys = self._lingering.union(session.key for session in self._listed)
+            self._listed = [session for session in passing if session.key in keys]
         # Under “All”, a search should find the lost ones too.
         self._searched = passing if category is Category.ALL else self._listed
         self._cure.setVisible(category is Category.EXPIRING and bool(self._period.text()))

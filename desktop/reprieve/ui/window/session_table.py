@@ -29,6 +29,7 @@ class SessionTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = SessionModel()
+        self._keys: list[SessionKey] = []
         self.survey: Survey | None = None
         self.order, self.is_reversed, self.shows_projects = ORDERS[0], False, True
         self.setModel(self.rows)
@@ -49,13 +50,13 @@ class SessionTable(QTableView):
 
     def show_sessions(self, sessions: Sequence[Session]) -> None:
         """What is selected stays so, and the rows in sight stay where they are."""
-        before = [session.key for session in self.rows.sessions]
         ordered = sorted(sessions, key=self.order.key, reverse=self.is_reversed)
-        if before == (keys := [session.key for session in ordered]):
+        before, self._keys = self._keys, [session.key for session in ordered]
+        if before == self._keys:
             self.rows.sessions = ordered
             self.viewport().update()
             return
-        rows, bar = {key: row for row, key in enumerate(keys)}, self.verticalScrollBar()
+        rows, bar = {key: row for row, key in enumerate(self._keys)}, self.verticalScrollBar()
         selected = sorted(rows[s.key] for s in self.selected() if s.key in rows)
         current, top, scrolled = self.currentIndex().row(), max(0, self.rowAt(0)), bar.value()
         anchor = _steady_row(before, top, rows)
@@ -81,7 +82,7 @@ class SessionTable(QTableView):
         return [self.rows.sessions[row] for row in sorted(rows)]
 
     def select(self, keys: Collection[SessionKey]) -> None:
-        self._select([row for row, s in enumerate(self.rows.sessions) if s.key in keys], None)
+        self._select([row for row, key in enumerate(self._keys) if key in keys], None)
         self.scrollTo(self.currentIndex())
 
     def _select(self, rows: Sequence[int], current: int | None) -> None:
