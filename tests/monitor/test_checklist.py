@@ -7,8 +7,8 @@ import time
 import pytest
 
 from reprieve import api
+from reprieve.actions.jobs import CYCLE
 from reprieve.api import ChecklistItem, Cure, Standing
-from reprieve.monitor.upkeep import CYCLE
 from reprieve.system.folders import find_folders
 from reprieve.workspace.state import State
 from tests.support.needs import only_on_linux

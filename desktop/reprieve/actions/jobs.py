@@ -16,6 +16,8 @@ from reprieve.system.program import own_command
 from reprieve.workspace import Workspace, activity, settings
 from reprieve.workspace.state import JobRecord
 
+CYCLE = 28
+"""The days in which the daily check reads all of the archive."""
 _OVERDUE = 3 * words.DAY
 _BETWEEN_NIGHTS = 20 * words.HOUR
 

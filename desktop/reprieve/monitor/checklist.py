@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.jobs import Job
+from reprieve.actions.jobs import CYCLE, Job
 from reprieve.actions.retention import describe_period
 from reprieve.actions.safeguards import LONG_ENOUGH
 from reprieve.actions.sync.status import MirrorStatus
 from reprieve.clients.types import Period
 from reprieve.monitor.health import Health, Level, Reason, ReasonKind
 from reprieve.monitor.loop import Report
-from reprieve.monitor.upkeep import CYCLE
 from reprieve.sessions.survey import Survey
 
 _CHECK_HOLDS = (CYCLE + 7) * words.DAY

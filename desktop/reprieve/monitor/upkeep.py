@@ -6,6 +6,7 @@ import zlib
 from reprieve import words
 from reprieve.actions import jobs
 from reprieve.actions.archive import archive_now
+from reprieve.actions.jobs import CYCLE
 from reprieve.actions.sync.run import sync
 from reprieve.actions.sync.status import due_mirrors
 from reprieve.actions.verify import verify_archive
@@ -14,8 +15,6 @@ from reprieve.archive.versions import Version
 from reprieve.errors import ReprieveError
 from reprieve.workspace import Workspace, activity
 
-CYCLE = 28
-"""The days in which the daily check reads all of the archive."""
 _SAMPLE = 2
 
 
