@@ -78,7 +78,7 @@ GET_ALL_MEMORY_BACK = _either(
     "Run “reprieve memory restore --lost” to get them back, or “reprieve dismiss” with a path.",
 )
 RESTORE_MEMORY_TO = _either(
-    "Copy its text from the Memory page into a file of your own.",
+    "“Save a copy…” puts it where you choose.",
     "Name a place for it with “reprieve memory restore --to”.",
 )
 MISSING_MEMORY = _either(

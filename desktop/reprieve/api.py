@@ -134,6 +134,9 @@ with deferred_imports(globals()):
     from reprieve.actions.memory_losses import GotBack, dismiss_memory, get_memory_back
     from reprieve.actions.memory_losses import memory_losses
     from reprieve.capture.memory_watch import MemoryLoss
+    from reprieve.actions.find_notes import find_notes
+    from reprieve.actions.memory_view import MemoryView, view_memory
+    from reprieve.actions.suggestions import Suggestion, decline_suggestions, describe_suggestions
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
     # Mirrors and old backups

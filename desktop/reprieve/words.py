@@ -1,5 +1,6 @@
 """Numbers, sizes and times as people say them."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 MINUTE = 60
@@ -13,6 +14,13 @@ _HARMLESS = "\u200c\u200d\xa0\u202f\u3000"
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b, c and 2 more"."""
+    more = [f"{len(names) - most:,} more"] if len(names) > most else []
+    *others, last = *names[:most], *more
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def size(length: float) -> str:

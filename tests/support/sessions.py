@@ -86,6 +86,17 @@ class FakeSession:
         return path
 
 
+def long_talk(session):
+    """A thousand messages over 250 days, compacted after the first 600."""
+    session.clock -= 260 * words.DAY
+    for turn in range(500):
+        session.clock += words.DAY / 2
+        session.say(f"Prompt {turn}. " + "ask " * 65, f"Reply {turn}. " + "say " * 240)
+        if turn == 299:
+            session.compact("The summary. " + "sum " * 1500)
+    return session
+
+
 def write_json(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(value))

@@ -74,7 +74,7 @@ def test_memory_as_it_was_is_shown_and_restored(start, new_session, home):
     user = start()
     text = user.window.memory.history.text.toPlainText
     user.click("Memory")
-    user.until(lambda: text() == "-<b>Old</b>\n+New")
+    user.until(lambda: text().split() == ["<b>Old</b>", "New"])
     user.select(session)
     user.window.commands.memory.trigger()
     user.until(lambda: text() == "<b>Old</b>")

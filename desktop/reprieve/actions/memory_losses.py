@@ -12,8 +12,6 @@ from reprieve.capture.scan import Scan
 from reprieve.system.paths import full_path, is_within, shown
 from reprieve.workspace import Workspace
 
-_MOST_NAMED = 3
-
 
 class GotBack(NamedTuple):
     paths: Sequence[str]
@@ -87,11 +85,7 @@ def _still(workspace: Workspace, losses: Sequence[MemoryLoss]) -> list[MemoryLos
 
 
 def _names(losses: Sequence[MemoryLoss]) -> str:
-    names = [words.one_line(os.path.basename(loss.path), 40) for loss in losses[:_MOST_NAMED]]
-    if len(losses) > _MOST_NAMED:
-        names.append(f"{len(losses) - _MOST_NAMED:,} more")
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+    return words.listed([words.one_line(os.path.basename(loss.path), 40) for loss in losses])
 
 
 def _folder(loss: MemoryLoss) -> str:

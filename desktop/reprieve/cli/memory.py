@@ -40,6 +40,18 @@ def add(path: str, yes: bool, remove: bool, as_json: bool) -> None:
     fail_on(problems)
 
 
+@command.command()
+@click.option("--decline", metavar="PATH", multiple=True, help="Never suggest this again.")
+@json_option
+def suggest(decline: tuple[str, ...], as_json: bool) -> None:
+    """List notes that sessions rely on and that are not archived."""
+    work(lambda workspace: api.decline_suggestions(workspace, decline))
+    found = work(api.find_notes)
+    value = [{"path": words.storable(each.path), "reason": each.reason} for each in found]
+    report(as_json, value, *(f"{each.shown}  {each.reason}" for each in found))
+    tell(["“reprieve memory add PATH” archives one." if found else "There is nothing to suggest."])
+
+
 @command.command("list")
 @click.option("--at", metavar="ID", help="As they were at this session's last message.")
 @json_option

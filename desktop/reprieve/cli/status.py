@@ -20,6 +20,7 @@ def command(as_json: bool) -> None:
         "lost": len(found.lost),
         "checked_at": health.checked and words.iso(health.checked),
         "archive": words.storable(str(status.archive)),
+        "suggested": [words.storable(note.path) for note in status.suggestions],
         "passed_over": [{"path": each.shown, "reason": each.reason} for each in found.passed_over],
     }
     lines = [f"{str(health.level).capitalize()}: {health.headline(found.time)}"]
@@ -40,4 +41,8 @@ def command(as_json: bool) -> None:
         absence = "" if source in found.retention else " (not there)"
         lines.append(f"Source    {api.shown(source.root)}{absence}")
     lines += [f"Left out  {each.shown}: {each.reason}" for each in found.passed_over]
+    if notes := [note.shown for note in status.suggestions]:
+        lines.append(
+            f"Notes     {words.listed(notes)}: not archived, see “reprieve memory suggest”"
+        )
     report(as_json, value, *lines)

@@ -54,6 +54,7 @@ class ReasonKind(enum.StrEnum):
     # These are only ever notices, since nothing is at risk.
     RETIRING = enum.auto()
     CROWDED = enum.auto()
+    NOTES = enum.auto()
 
 
 _DANGERS = (
@@ -86,6 +87,8 @@ class Reason(NamedTuple):
     job: jobs.Job | None = None
     """The one that does not work."""
     memory: Sequence[MemoryLoss] = ()
+    notes: Sequence[str] = ()
+    """The paths that are suggested for archiving."""
 
     @property
     def level(self) -> Level:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve.actions.jobs import Job, follow_settings, installed, is_check_due
+from reprieve.actions.suggestions import Suggestion, suggestions
 from reprieve.actions.sync.status import MirrorStatus, due_mirrors, mirror_statuses
 from reprieve.archive import frames
 from reprieve.capture import memory_watch
@@ -51,6 +52,7 @@ class Report(NamedTuple):
     archive: Path = Path()
     sources: Sequence[ClientFolder] = ()
     snoozed_until: float | None = None
+    suggestions: Sequence[Suggestion] = ()
     last_full_check: float | None = None
 
 
@@ -219,6 +221,7 @@ class Monitor:
             sources=list(done.scan.trees),
             last_full_check=workspace.state.archive.get().checked,
             snoozed_until=snoozed_until(workspace, found.time),
+            suggestions=suggestions(workspace),
         )
         self._on_report(self._report)
 

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.suggestions import describe_suggestions, suggestions
 from reprieve.actions.sync.status import mirror_statuses
+from reprieve.archive.names import tag
 from reprieve.monitor.health import Health, Level, Reason, ReasonKind
 from reprieve.sessions import retirements
 from reprieve.sessions.survey import Survey
+from reprieve.system.paths import to_text
 from reprieve.workspace import Workspace, quiet_days
 from reprieve.workspace.state import NoticeRecord
 
@@ -62,6 +65,10 @@ def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator
             yield Notice(
                 Reason(ReasonKind.CROWDED, headline, status.last.warning), [status.mirror.target]
             )
+    if notes := [note for note in suggestions(workspace) if tag(to_text(note.path)) not in given]:
+        paths = [note.path for note in notes]
+        reason = Reason(ReasonKind.NOTES, *describe_suggestions(notes), notes=paths)
+        yield Notice(reason, [tag(to_text(path)) for path in paths])
     known = (retirements.of_model(model, workspace.settings) for model in found.models)
     for retiring in filter(None, known):
         key = f"{retiring.model} {retiring.day}"
@@ -78,7 +85,7 @@ def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator
 def delivered(workspace: Workspace, notice: Notice, now: float) -> None:
     """Record that a notice reached the screen. Only then does it count as given."""
     notices, told = workspace.state.notices, dict.fromkeys(notice.covers, now)
-    if notice.reason.kind in (ReasonKind.RETIRING, ReasonKind.CROWDED):
+    if notice.reason.kind in (ReasonKind.RETIRING, ReasonKind.CROWDED, ReasonKind.NOTES):
         notices.change(lambda record: record._replace(once=[*record.once, *notice.covers]))
     elif notice.reason.kind is ReasonKind.EXPIRING:
         quiet_days.begin_quiet(workspace)

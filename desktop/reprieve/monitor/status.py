@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from reprieve.actions.suggestions import Suggestion, suggestions
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import ClientFolder
 from reprieve.monitor.health import Health, assess
@@ -15,10 +16,11 @@ class Status(NamedTuple):
     survey: Survey
     sources: list[ClientFolder]
     archive: Path
+    suggestions: list[Suggestion]
 
 
 def status(workspace: Workspace) -> Status:
     tray_running, scan = workspace.is_tray_running(), Scan(workspace)
     found = survey(workspace, scan, tray_running=tray_running)
     health = assess(workspace, found, tray_running=tray_running)
-    return Status(health, found, list(scan.trees), workspace.archive.root)
+    return Status(health, found, list(scan.trees), workspace.archive.root, suggestions(workspace))

@@ -25,6 +25,10 @@ def upkeep(workspace: Workspace, *, all_mirrors: bool = False) -> list[str]:
     everyone = list(workspace.settings.mirrors.values())
     for mirror in everyone if is_daily or all_mirrors else due_mirrors(workspace):
         problems += sync(workspace, mirror, _SAMPLE if is_daily else 0).problems
+    if is_daily:
+        from reprieve.actions.find_notes import find_notes  # Slow to load, and hooks do without.
+
+        find_notes(workspace)
     return problems
 
 

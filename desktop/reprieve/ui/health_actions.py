@@ -53,6 +53,13 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
                 HealthAction("Dismiss", let_go),
                 page("Memory"),
             ]
+        case ReasonKind.NOTES:
+            decline = partial(controller.run, partial(api.decline_suggestions, paths=reason.notes))
+            # A notice names only a few, and nothing is archived unseen.
+            if len(reason.notes) != 1:
+                return [page("Memory"), HealthAction("No, thanks", decline)]
+            add = partial(controller.run, partial(api.add_memory, given=reason.notes[0]))
+            return [HealthAction("Archive it", add), HealthAction("No, thanks", decline)]
         case ReasonKind.BROKEN:
             return [HealthAction("Repair", partial(controller.repair, sessions)), dismiss, show]
         case ReasonKind.UNSAVED:

@@ -65,6 +65,12 @@ class MemoryRecord(NamedTuple):
     """The saved form of each `capture.memory_fate.Watch`, by source and path."""
 
 
+class SuggestionRecord(NamedTuple):
+    found: Mapping[str, str] = {}
+    """Notes that are not archived, each with the reason to think that it should be."""
+    declined: Sequence[str] = ()
+
+
 class TrayRecord(NamedTuple):
     paused: bool = False
     welcomed: bool = False
@@ -121,6 +127,7 @@ class State:
         self.source_folders = Slot(folder, "sources", SourceRecord)
         self.notices = Slot(folder, "notices", NoticeRecord)
         self.memory = Slot(folder, "memory", MemoryRecord)
+        self.suggestions = Slot(folder, "suggestions", SuggestionRecord)
         self.tray = Slot(folder, "tray", TrayRecord)
         self.upkeep = Slot(folder, "upkeep", UpkeepRecord)
         self.tray_lock = folder / "tray.lock"

@@ -1,18 +1,19 @@
-"""One memory file: any version of it, or what changed between two."""
+"""One memory file: the timeline of its versions, and the text of the chosen one."""
 
 import os
+from functools import partial
 
-from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextCharFormat
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from reprieve import api, words
-from reprieve.api import Level, Workspace, shown
-from reprieve.ui import theme, widgets
+from reprieve.api import shown
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
+from reprieve.ui.dialogs.file_pickers import choose_new_file
 from reprieve.ui.jobs import Jobs
-
-# Qt takes seconds to lay out one very long word.
-_LONGEST_LINE = 5000
+from reprieve.ui.memory.rows import Rows
+from reprieve.ui.memory.text import MemoryText
 
 
 class FileHistory(QWidget):
@@ -20,97 +21,128 @@ class FileHistory(QWidget):
         super().__init__()
         self._controller = controller
         self._file: api.MemoryFile | None = None
+        self._showing: object = None
+        self._is_whole = False
         self._jobs = Jobs(self)
-        self.title, self.place = widgets.label(scale=1.15, bold=True), widgets.quiet_label()
-        self.version, self.against = QComboBox(), QComboBox()
-        for box, name in ((self.version, "Version"), (self.against, "Compare with")):
-            box.setAccessibleName(name)
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.version.activated.connect(self._pick_version)
+        self._jobs.failed.connect(lambda message: self._show(api.MemoryView("", message)))
+        self.title = widgets.label(scale=1.2, bold=True, wrap=False)
+        self.place = widgets.quiet_label(wrap=False)
+        for label in (self.title, self.place):  # A long name must not widen the window.
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.restore = widgets.button("Restore this version", self._restore)
+        self.save = widgets.flat_button("Save a copy…", self._save)
+        self.against = widgets.named("Changes to mark", widgets.styled("quiet", QComboBox()))
+        self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.against.activated.connect(self._load)
-        self.restore = widgets.styled(
-            "primary", widgets.button("Restore this version", self._restore)
-        )
-        self.restore.setToolTip("What the file holds now is archived first")
-        self.text = widgets.named("Content", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
-        self.text.setProperty("paper", True)
-        theme.use_mono(self.text)
-        self._colours = _DiffColours(self.text)
-        self._jobs.failed.connect(lambda message: self._show([message], is_diff=False))
+        self.plain = widgets.toggle("Plain text")
+        self.plain.toggled.connect(self._load)
+        self.summary, self.text = widgets.Note(), MemoryText()
+        self.timeline = Rows("Versions", is_timeline=True)
+        self.timeline.currentRowChanged.connect(self._pick_version)
         self._lay_out()
         self.show_file(None)
 
     def _lay_out(self) -> None:
-        row = widgets.row(self.version, self.against, widgets.STRETCH, self.restore)
-        header = widgets.column(self.title, self.place, 4, row, gap=4)
-        self._header = widgets.padded(header, 16, 12, 16, 12)
-        widgets.stack(self, self._header, widgets.rule(), self.text)
+        names = widgets.column(self.title, self.place, gap=2)
+        top = widgets.row(names, widgets.styled("primary", self.restore), gap=12, grow=names)
+        top.setAlignment(self.restore, Qt.AlignmentFlag.AlignTop)
+        top.setContentsMargins(8, 0, 0, 0)
+        tools = widgets.row(self.against, self.plain, widgets.STRETCH, self.save, gap=4)
+        header = widgets.padded(widgets.column(top, tools, gap=4), 16, 12, 16, 4)
+        self.summary.setContentsMargins(24, 12, 24, 0)
+        self.timeline.setViewportMargins(0, 8, 0, 0)
+        reading = widgets.stack(QWidget(), self.summary, self.text)
+        body = widgets.side_by_side(reading, self.timeline, 73)
+        self.timeline.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 26))
+        self._content = widgets.stack(QWidget(), header, widgets.rule(), body)
+        widgets.stack(self, self._content)
 
-    def show_file(self, file: api.MemoryFile | None, number: int | None = None) -> None:
-        """With a number, that version is shown whole. Otherwise the latest change is."""
-        self._file = file
-        self._header.setVisible(file is not None)
+    def show_file(
+        self, file: api.MemoryFile | None, number: int | None = None, full: int | None = None
+    ) -> None:
+        """By default it shows the newest version, or the last `full` one if text was lost."""
+        if (file, number, full) == self._showing:
+            return  # Another file changed, which must not take the reader's place from them.
+        self._file, self._showing = None, (file, number, full)
+        self.timeline.clear()
+        self._content.setVisible(file is not None)
         if not file:
             self._jobs.cancel()
-            self.text.clear()
+            self.text.show_html("")
             return
-        self.title.setText(words.storable(os.path.basename(file.path)))
-        self.place.setText(shown(file.path) + (file.absence and f"  ·  {file.absence}"))
-        self.version.clear()
-        self.against.clear()
-        self.against.addItem("Whole text", 0)
-        for each, stage in reversed(list(enumerate(file.stages, 1))):
-            self.version.addItem(f"Version {each}: {api.date_and_time(stage.written)}", each)
-            self.against.addItem(f"Changes from version {each}", each)
-        self.against.setVisible(len(file.stages) > 1)
-        if number:
-            self.version.setCurrentIndex(self.version.findData(number))
-            self._load()
-        else:
-            self._pick_version()
+        self.title.setText(words.one_line(os.path.basename(file.path)))
+        folder = words.one_line(shown(os.path.dirname(file.path)))
+        self.place.setText(f"{file.absence.capitalize()}  ·  {folder}" if file.absence else folder)
+        self.place.setToolTip(widgets.tip(shown(file.path)))
+        last = len(file.stages)
+        for each in range(last, 0, -1):
+            note = "last full" if each == full else "now" if each == last and file.live else ""
+            when = api.date_and_time(file.stage(each).written)
+            self.timeline.add(when, _about(file, each, note))
+        self._file, self._is_whole = file, bool(number or full)
+        self.timeline.setCurrentRow(last - (number or full or last))
+        self._is_whole = False
+
+    @property
+    def _number(self) -> int:
+        return self.timeline.count() - self.timeline.currentRow()
 
     def _pick_version(self) -> None:
-        self.against.setCurrentIndex(self.against.findData(self.version.currentData() - 1))
+        if not (file := self._file):
+            return
+        number, last = self._number, len(file.stages)
+        self.against.clear()
+        self.against.addItem("No changes marked", 0)
+        for other in range(last, 0, -1):
+            if other != number:
+                how = "Changes since" if other < number else "Compared with"
+                self.against.addItem(f"{how} version {other}", other)
+        self.against.setEnabled(last > 1)
+        self.against.setCurrentIndex(self.against.findData(0 if self._is_whole else number - 1))
+        is_current = bool(file.live) and number == last
+        self.restore.setEnabled(not is_current)
+        self.restore.setToolTip(
+            "The file holds this version now. Choose an earlier one to go back to."
+            if is_current
+            else "What the file holds now is archived first, so this can be undone."
+        )
         self._load()
 
     def _load(self) -> None:
-        if not (file := self._file):
-            return
-        number, against = self.version.currentData(), self.against.currentData()
-        self.restore.setVisible(not file.live or number < len(file.stages))
+        if file := self._file:
+            which = self._number, self.against.currentData()
+            plain = self.plain.isChecked()
+            self._jobs.run_instead(
+                lambda w: api.view_memory(w, file, *which, plain=plain), self._show
+            )
 
-        def read(workspace: Workspace) -> list[str]:
-            if not against:
-                return api.memory_text(workspace, file.stage(number)).splitlines()
-            lines = api.diff_memory(workspace, file, against, number)[2:]
-            return ["…" if line.startswith("@@") else line for line in lines[1:]] or ["No change."]
-
-        self._jobs.run_instead(read, lambda lines: self._show(lines, is_diff=bool(against)))
-
-    def _show(self, lines: list[str], *, is_diff: bool) -> None:
-        self._colours.is_on = is_diff
-        cut = (f"{line[:_LONGEST_LINE]}…" if len(line) > _LONGEST_LINE else line for line in lines)
-        self.text.setPlainText("\n".join(cut))
+    def _show(self, view: api.MemoryView) -> None:
+        self.summary.say(view.summary)
+        self.text.show_html(view.html, view.anchor)
 
     def _restore(self) -> None:
         if file := self._file:
-            number, tell = self.version.currentData(), self._controller.told.emit
+            done = f"{self.title.text()} is back at version {self._number}."
             self._controller.run(
-                lambda workspace: api.restore_memory(workspace, file, number),
-                lambda path: tell(f"{shown(path)} is back at version {number}."),
+                partial(api.restore_memory, file=file, number=self._number),
+                lambda _: self._controller.told.emit(done),
             )
 
+    def _save(self) -> None:
+        if not (file := self._file):
+            return
+        number, controller = self._number, self._controller
+        stem, extension = os.path.splitext(self.title.text())
 
-class _DiffColours(QSyntaxHighlighter):
-    def __init__(self, view: QPlainTextEdit) -> None:
-        super().__init__(view.document())
-        self._view, self.is_on = view, False
+        def save(path: str) -> None:
+            controller.run(
+                lambda workspace: api.copy_memory(workspace, file, number, path),
+                lambda _: controller.told.emit(f"Saved as {shown(path)}."),
+            )
 
-    def highlightBlock(self, text: str) -> None:
-        level = {"+": Level.SAFE, "-": Level.DANGER}.get(text[:1])
-        if self.is_on and level is not None:
-            ink: QColor = theme.ink(level, self._view.palette())
-            style = QTextCharFormat()
-            style.setForeground(ink)
-            style.setBackground(theme.faded(ink, 0.1))
-            self.setFormat(0, self.currentBlock().length(), style)
+        choose_new_file(self.window(), "Save a copy", f"{stem} (version {number}){extension}", save)
+
+
+def _about(file: api.MemoryFile, number: int, note: str) -> str:
+    length = file.stage(number).version.length
+    return f"Version {number} · {note or (words.size(length) if length else 'empty')}"

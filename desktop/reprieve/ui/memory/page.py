@@ -1,37 +1,27 @@
 """The list of memory files, beside the history of the chosen one."""
 
-import itertools
 import os
 import time
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QMenu,
-    QPushButton,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, shown
-from reprieve.ui import theme, widgets
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.add_memory import add_path
 from reprieve.ui.dialogs.checkpoints import offer_going_back
 from reprieve.ui.dialogs.file_pickers import choose_file, choose_folder
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.memory.history import FileHistory
+from reprieve.ui.memory.rows import Rows
+from reprieve.ui.memory.suggestions import Suggestions
 
-_PLACE = Qt.ItemDataRole.UserRole
 _NONE_YET = (
-    "No memory files yet",
     "Instructions, memory folders and skills appear here once they are archived. "
-    "You can add a profile or a journal of your own.",
+    "You can add a profile or a journal of your own."
 )
 
 
@@ -40,95 +30,136 @@ class MemoryPage(QWidget):
         super().__init__()
         self._controller = controller
         self._files: list[api.MemoryFile] = []
+        self._listed: list[api.MemoryFile] = []
+        self._losses: dict[object, api.MemoryLoss] = {}
         self._moment: float | None = None
-        self._jobs = Jobs(self)
+        self._has_searched = False
+        self._jobs, self._search = Jobs(self), Jobs(self)
         self._jobs.failed.connect(self._show_failure)
         self.filter = widgets.named(
             "Filter", QLineEdit(clearButtonEnabled=True, placeholderText="Filter by name or folder")
         )
         self.filter.textChanged.connect(lambda: self._list())
-        self.then = QPushButton(flat=True)
-        self.then.hide()
-        self.then.clicked.connect(lambda: self.show_as_of(None))
-        self.tree, self.history = _FileTree(), FileHistory(controller)
-        self.tree.currentItemChanged.connect(self._choose)
+        self.then = widgets.Note(is_warning=True)
+        self.today = widgets.button("Back to today", lambda: self.show_as_of(None))
+        self.today.hide()
+        self.suggestions = Suggestions(controller)
+        self.rows, self.history = Rows("Memory files"), FileHistory(controller)
+        self.rows.currentRowChanged.connect(self._choose)
+        self.empty = widgets.EmptyState(self.rows)
         self._lay_out()
         controller.reported.connect(self._refresh)
 
     def _lay_out(self) -> None:
-        row = widgets.row(self.filter, grow=self.filter)
-        for text, fill in (("Add…", self._offer_adding), ("Checkpoints…", self._offer_checkpoints)):
-            button = QPushButton(text)
+        buttons = []
+        for text, fill in (("Add", self._offer_adding), ("Checkpoints", self._offer_checkpoints)):
+            button = widgets.styled("menu", widgets.styled("drops", QPushButton(text, flat=True)))
             button.setMenu(menu := QMenu(button))
             menu.aboutToShow.connect(menu.clear)
             menu.aboutToShow.connect(partial(fill, menu))
-            row.addWidget(button)
-        then = widgets.row(self.then, widgets.STRETCH)
-        head = widgets.padded(widgets.column(row, then), 12, 12, 12, 4)
-        files = widgets.stack(QWidget(), head, self.tree)
-        widgets.stack(self, widgets.side_by_side(files, self.history, 42))
+            buttons.append(button)
+        tools = widgets.row(*buttons, widgets.STRETCH, gap=4)
+        head = widgets.column(self.filter, tools, self.then, self.today, gap=4)
+        files = widgets.stack(QWidget(), widgets.padded(head, 12, 12, 12, 4), self.rows)
+        self._rule = widgets.rule()
+        self._rule.hide()
+        both = widgets.side_by_side(files, self.history, 27)
+        widgets.stack(self, self.suggestions, self._rule, both)
 
     def show_as_of(self, session: Session | None) -> None:
         self._moment = session.summary.last_activity if session else None
-        self.then.setVisible(self._moment is not None)
-        self.then.setText(f"As it was on {api.date_and_time(self._moment)}.  Back to today")
+        self.then.say(f"As it was on {api.date_and_time(self._moment)}" if self._moment else "")
+        self.today.setVisible(self._moment is not None)
         self._list()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+        if not self._has_searched:
+            self._has_searched = True
+            self._search.run(api.find_notes, self._take_search)
+
+    def _take_search(self, found: list[api.Suggestion]) -> None:
+        report = self._controller.report
+        if not report or found != report.suggestions:
+            self._controller.look()
 
     def _refresh(self) -> None:
         if self.isVisible():
             self._jobs.run_instead(api.memory_files, self._take)
 
     def _take(self, files: list[api.MemoryFile]) -> None:
-        if files != self._files or not files:
-            chosen = self._chosen()
-            self._files = files
-            self._list(keep=chosen.key if chosen else None)
+        report, health = self._controller.report, self._controller.health
+        self.suggestions.offer(report.suggestions if report else ())
+        self._rule.setVisible(not self.suggestions.isHidden())
+        reason = health.reason(api.ReasonKind.MEMORY) if health else None
+        losses: dict[object, api.MemoryLoss] = {x.key: x for x in (reason.memory if reason else ())}
+        if (files, losses) != (self._files, self._losses) or not files:
+            # A new loss is what the user has come for.
+            chosen = None if losses.keys() - self._losses.keys() else self._chosen()
+            self._files, self._losses = files, losses
+            self._list(chosen)
 
     def _show_failure(self, message: str) -> None:
         self._take([])
-        self.tree.placeholder = "The files cannot be listed", message
+        self.empty.say("memory", "The files cannot be listed", message)
 
-    def _list(self, *, keep: object = None) -> None:
+    def _list(self, chosen: api.MemoryFile | None = None) -> None:
+        """Those that lost text come first, and then the latest changes."""
         wanted, now = self.filter.text().strip().casefold(), time.time()
-        passing = [
-            (place, file, number)
-            for place, file in enumerate(self._files)
-            if (number := self._number(file)) and wanted in shown(file.path).casefold()
-        ]
-        self.tree.clear()
-        self.tree.placeholder = _NONE_YET
-        if self._files:
-            self.tree.placeholder = "No file fits", "Files are known from when Reprieve first ran."
-        rows: dict[object, QTreeWidgetItem] = {}
-        for folder, group in itertools.groupby(passing, lambda row: os.path.dirname(row[1].path)):
-            heading = self.tree.add_folder(shown(folder))
-            for place, file, number in group:
-                changed = file.absence or words.when(file.stage(number).written, now)
-                name = words.storable(os.path.basename(file.path))
-                rows[file.key] = row = QTreeWidgetItem(heading, [name, changed, f"{number:,}"])
-                row.setData(0, _PLACE, place)
-        self.tree.expandAll()
-        if current := rows.get(keep) or next(iter(rows.values()), None):
-            self.tree.setCurrentItem(current)
+        written = {
+            file.key: file.stage(number).written
+            for file in self._files
+            if (number := file.number_at(self._moment)) and wanted in shown(file.path).casefold()
+        }
+        self._listed = sorted(
+            (file for file in self._files if file.key in written),
+            key=lambda file: (file.key not in self._losses, not file.live, -written[file.key]),
+        )
+        keys = [file.key for file in self._listed]
+        self.rows.blockSignals(True)
+        self.rows.clear()
+        for file in self._listed:
+            folder, name = map(words.one_line, os.path.split(shown(file.path)))
+            is_lost = file.key in self._losses
+            badge = file.absence or ("lost text" if is_lost else words.when(written[file.key], now))
+            self.rows.add(name, folder, badge, is_warning=is_lost)
+        self.rows.setCurrentRow(keys.index(chosen.key) if chosen and chosen.key in keys else 0)
+        self.rows.blockSignals(False)
+        self._choose()
+        self._explain_absence()
 
-    def _number(self, file: api.MemoryFile) -> int | None:
-        return len(file.stages) if self._moment is None else file.number_at(self._moment)
+    def _explain_absence(self) -> None:
+        self.history.setVisible(bool(self._files))
+        if self._listed:
+            self.empty.hide()
+        elif self._files:
+            self.empty.say(
+                "search", "No file fits", "Files are known from when Reprieve first ran."
+            )
+        else:
+            add = "Add a folder…", self._add_folder
+            self.empty.say("memory", "No memory files yet", _NONE_YET, action=add)
 
     def _chosen(self) -> api.MemoryFile | None:
-        place = item.data(0, _PLACE) if (item := self.tree.currentItem()) else None
-        return self._files[place] if place is not None and place < len(self._files) else None
+        row = self.rows.currentRow()
+        return self._listed[row] if 0 <= row < len(self._listed) else None
 
     def _choose(self) -> None:
-        file = self._chosen()
-        self.history.show_file(file, self._number(file) if file and self._moment else None)
+        if file := self._chosen():
+            loss = self._losses.get(file.key)
+            then = file.number_at(self._moment) if self._moment else None
+            self.history.show_file(file, then, file.number_of(loss.stage) if loss else None)
+        else:
+            self.history.show_file(None)
+
+    def _add_folder(self) -> None:
+        add = partial(add_path, self._controller, self.window())
+        choose_folder(self.window(), "Archive this folder", add)
 
     def _offer_adding(self, menu: QMenu) -> None:
         controller, window = self._controller, self.window()
         add = partial(add_path, controller, window)
-        menu.addAction("A folder…", lambda: choose_folder(window, "Archive this folder", add))
+        menu.addAction("A folder…", self._add_folder)
         menu.addAction("A file…", lambda: choose_file(window, "Archive this file", "", add))
         menu.addSeparator()
         for path in map(str, controller.report.settings.memory if controller.report else ()):
@@ -143,32 +174,3 @@ class MemoryPage(QWidget):
             menu.addAction(text, go_back)
         if menu.isEmpty():
             menu.addAction("None yet. Make one from a session's menu.").setEnabled(False)
-
-
-class _FileTree(QTreeWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setItemsExpandable(False)
-        self.setUniformRowHeights(True)
-        self.placeholder = "", ""
-        self.setAccessibleName("Memory files")
-        self.setProperty("paper", True)
-        self.setIndentation(0)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setHeaderLabels(["File", "Changed", "Versions"])
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-
-    def add_folder(self, name: str) -> QTreeWidgetItem:
-        heading = QTreeWidgetItem(self, [name])
-        heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        heading.setFirstColumnSpanned(True)
-        heading.setFont(0, theme.font(self, scale=0.9, bold=True))
-        heading.setForeground(0, theme.faded(self.palette().text().color(), 0.6))
-        return heading
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.topLevelItemCount():
-            widgets.paint_placeholder(self.viewport(), *self.placeholder)

@@ -136,6 +136,8 @@ class Window(QMainWindow):
     def _show_health(self) -> None:
         health = self._controller.health
         self.banner.setVisible(bool(health and health.reasons))
+        if report := self._controller.report:
+            self.pages.tabs["Memory"].show_count(len(report.suggestions), "to add")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _files(event.mimeData()):

@@ -17,12 +17,12 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 class SidebarLine(QAbstractButton):
     def __init__(self, text: str, icon: str) -> None:
         super().__init__(text=text, checkable=True)
-        self._icon, self.count = icon, 0
+        self._icon, self.count, self._counted = icon, 0, ""
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
-    def show_count(self, count: int) -> None:
-        self.count = count
-        self.setAccessibleDescription(f"{count:,}")
+    def show_count(self, count: int, what: str = "") -> None:
+        self.count, self._counted = count, f"{count:,} {what}".strip()
+        self.setAccessibleDescription(self._counted)
         self.update()
 
     def sizeHint(self) -> QSize:
@@ -44,7 +44,7 @@ class SidebarLine(QAbstractButton):
         room = self.rect().adjusted(side + 2 * _PADDING, 0, -_PADDING, 0)
         if self.count:
             painter.setPen(muted)
-            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"{self.count:,}")
+            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, self._counted)
         painter.setPen(ink)
         painter.drawText(room, _MIDDLE, self.text())
 
