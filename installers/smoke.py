@@ -100,6 +100,8 @@ def commands(trial: Trial) -> None:
     expect(id.encode() in trial.run("search", "heron", "--json"), "Search found nothing.")
     page = trial.run("export", id, "--format", "html")
     expect(b'<span class="keyword">import' in page, "Code is not highlighted.")
+    # It loads Qt's support for printing too.
+    expect(trial.run("export", id, "--format", "pdf").startswith(b"%PDF"), "No PDF was made.")
     file.unlink()
     trial.run("restore", id)
     expect(file.read_bytes() == content, "restore gave other bytes.")

@@ -59,7 +59,8 @@ with deferred_imports(globals()):
     from reprieve.sessions import describe
     from reprieve.sessions.lookup import find as find_session, find_readable, load as load_sessions
     from reprieve.sessions.lookup import reload as reload_session
-    from reprieve.sessions.retirements import authorship, retirement
+    from reprieve.sessions.retirements import authorship, retirement, to_pin
+    from reprieve.sessions.heading import Heading, heading
     from reprieve.sessions.session import Session, SessionKey
     from reprieve.sessions.survey import Survey, survey
 
@@ -67,7 +68,8 @@ with deferred_imports(globals()):
     from reprieve.actions.cat import archived_bytes
     from reprieve.actions.export import Exported, ExportOptions, export_bytes, export_name
     from reprieve.actions.export import document_of, export_to_file, export_to_folder
-    from reprieve.actions.export import subjects_named, subjects_of
+    from reprieve.actions.export import Subject, subjects_named, subjects_of
+    from reprieve.actions.reading_place import ReadingPlace, note_reading_place, reading_place
     from reprieve.actions.search.find import Filters, Group, Hit, Results, search
     from reprieve.actions.search.fresh import search_afresh
     from reprieve.actions.search.update import pending as unindexed_bytes, update_index
@@ -105,13 +107,14 @@ with deferred_imports(globals()):
     from reprieve.actions.keep import keep, release as stop_keeping
     from reprieve.actions.rescue import Rescued, rescue
     from reprieve.actions.restore.run import Restored, restore, restore_all
-    from reprieve.actions.resume import check_pin, open_in_terminal
+    from reprieve.actions.resume import Ready, check_pin, make_ready, open_client
     from reprieve.actions.retention import LONGEST_PERIOD, SUGGESTED_PERIOD, Raised, raise_period
     from reprieve.actions.retention import describe_period, describe_shortest_period
     from reprieve.actions.retention import longer_period_label
     from reprieve.capture.sources import ClientFolder
+    from reprieve.clients.parts import Program
     from reprieve.clients.types import Retention
-    from reprieve.sessions.resume import Resume, resume_live
+    from reprieve.sessions.resume import Resume
 
     # Lean and mended copies
     from reprieve.actions.copies.lean import LeanLayout, Plan as LeanPlan

@@ -16,8 +16,8 @@ _FILES = {
     "usr/share/icons/hicolor/256x256/apps/reprieve.png": _ICONS / "app.png",
     "usr/share/icons/hicolor/scalable/apps/reprieve.svg": _ICONS / "app.svg",
 }
-# Qt loads it only where GTK is installed anyway.
-_OPTIONAL = "libqgtk3.so"
+# Qt loads them only where GTK, or CUPS for printing, is installed anyway.
+_OPTIONAL = ("libqgtk3.so", "libcupsprintersupport.so")
 _CONTROL = """Package: reprieve
 Version: {version}
 Architecture: {architecture}
@@ -26,7 +26,7 @@ Section: utils
 Priority: optional
 Installed-Size: {kilobytes}
 Depends: {libraries}, {font} | fonts-noto-core | fonts-liberation
-Recommends: git, xdg-utils
+Recommends: git, xdg-utils, libcups2
 Description: keeps every AI session, and puts any of them back
  Reprieve sits in the tray, archives the sessions of Claude Code and other
  clients, warns before a client deletes one, and restores them on request.
@@ -62,7 +62,7 @@ def package(frozen: Path, version: str, dist: Path) -> Path:
 
 def _libraries(root: Path, files: list[Path]) -> str:
     """The Debian packages that hold the libraries which these files link to."""
-    linked = [f for f in files if f.name != _OPTIONAL and f.read_bytes().startswith(b"\x7fELF")]
+    linked = [f for f in files if f.name not in _OPTIONAL and f.read_bytes().startswith(b"\x7fELF")]
     # The tool insists on a source package around it.
     (root.parent / "debian").mkdir()
     (root.parent / "debian/control").touch()

@@ -5,21 +5,39 @@ from tests.support.damage import spoil
 
 
 def available():
-    return api.available(api.perform(api.survey).sessions)
+    found = api.perform(api.survey)
+    return api.available(found.sessions, found)
 
 
 def test_nothing_applies_to_an_empty_selection():
-    assert not any(api.available([]))
+    assert not any(api.available([], None))
 
 
 def test_a_deleted_session_is_restored_and_not_rescued(new_session):
-    session = new_session().say("Hello")
+    session = new_session().say("Hello").aged(28)
     one_pass()
     assert available().needs_rescue
     assert not available().needs_restore
     session.path.unlink()
     assert available().needs_restore
     assert not available().can_rescue
+
+
+def test_one_of_rescue_and_keep_fits_at_a_time(new_session, reprieve):
+    def fitting():
+        now = available()
+        offers = {"rescue": now.needs_rescue, "keep": now.suits_keep}
+        return {name for name, fits in offers.items() if fits}
+
+    session = new_session().say("Hello")
+    assert fitting() == {"keep"}
+    session.aged(28)
+    assert fitting() == {"rescue"}
+    api.perform(lambda workspace: api.leave_to_archive(workspace, api.survey(workspace).sessions))
+    assert fitting() == {"keep"}
+    assert not available().can_leave_to_archive
+    reprieve("keep", session.id)
+    assert available().is_kept
 
 
 def test_repair_is_for_one_session_at_a_time(new_session):

@@ -12,8 +12,8 @@ import pytest
 
 from reprieve.errors import ReprieveError
 from reprieve.system.command import Command
-from reprieve.system.terminal import open_in_terminal
-from tests.support.needs import need_programs, only_on_linux
+from reprieve.system.terminal import lacks, open_in_terminal
+from tests.support.needs import GET_POWERSHELL, need_programs, only_on_linux, skip
 from tests.support.waiting import wait_for
 
 pytestmark = only_on_linux("stands in for terminals on Linux")
@@ -158,4 +158,38 @@ def test_windows_gives_powershell_the_line_to_paste():
     (argv,) = popen.call_args.args
     *start, encoded = argv
     assert start == ["powershell.exe", "-NoExit", "-EncodedCommand"]
-    assert base64.b64decode(encoded).decode("utf-16-le") == COMMAND.text("win32")
+    assert base64.b64decode(encoded).decode("utf-16-le").endswith(f"; {COMMAND.text('win32')}")
+
+
+@pytest.mark.parametrize("shell", START_UP_FILES)
+def test_a_client_that_only_the_users_shell_knows_is_not_lacking(shell, home, monkeypatch):
+    need_programs(shell)
+    monkeypatch.setenv("SHELL", shutil.which(shell))
+    (home / "tools").mkdir()
+    install(home / "tools" / "client")
+    assert lacks("client")
+    start_up = home / START_UP_FILES[shell]
+    start_up.parent.mkdir(parents=True, exist_ok=True)
+    start_up.write_text('export PATH="$HOME/tools:$PATH"\n')
+    assert not lacks("client")
+    assert not (home / "started").exists()
+
+
+@pytest.mark.parametrize("start_up", ["exit 1", "exec sleep 60"])
+def test_a_shell_that_does_not_answer_proves_nothing(start_up, home, monkeypatch):
+    monkeypatch.setattr("reprieve.system.terminal._PATIENCE", 0.5)
+    monkeypatch.setenv("SHELL", "/bin/sh")
+    (home / ".profile").write_text(start_up)
+    assert not lacks("client")
+
+
+def test_powershell_is_asked_on_windows(tmp_path, monkeypatch):
+    if not shutil.which("pwsh"):
+        skip("needs PowerShell", GET_POWERSHELL)
+    install(tmp_path / "powershell.exe", 'exec pwsh "$@"')
+    install(tmp_path / "client")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
+    with mock.patch.object(sys, "platform", "win32"):
+        assert lacks("other")
+        assert not lacks("client")

@@ -31,7 +31,7 @@ def test_a_lean_copy_is_previewed_then_made(start, new_session, reprieve):
     user = start()
     user.select(session)
     user.sees("Opus 4.5 retires on 1 Jan 2999")
-    user.click("Lean copy…")
+    user.menu("More actions", "Lean copy…")
     dialog = user.dialog()
     user.sees("1 tool call, with", dialog)
     before, after = dialog.file_size.values
@@ -39,10 +39,9 @@ def test_a_lean_copy_is_previewed_then_made(start, new_session, reprieve):
     assert copy_of(session) is None
     user.click("Make the copy", dialog)
     user.until(lambda: "Hello (lean)" in user.titles())
-    made = user.dialog()
-    made.resume.pin.setChecked(True)
-    assert copy_of(session).stem in made.resume.text.text()
-    assert MODEL in made.resume.text.text()
+    user.click("Use the same model (Opus 4.5)", user.dialog())
+    user.click("Copy the command")
+    assert QApplication.clipboard().text().endswith(f"{copy_of(session).stem} '--model={MODEL}'")
 
 
 def test_a_message_is_starred_and_continued_from(start, new_session):

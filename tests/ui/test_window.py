@@ -52,7 +52,7 @@ def test_restore_by_keyboard_and_copy_the_command(start, new_session):
     user.key(Key.Key_Home)
     user.until(lambda: "About Gone" in user.reading())
     user.key(Key.Key_Return)
-    user.click("Copy", user.dialog())
+    user.click("Copy the command", user.dialog())
     assert QGuiApplication.clipboard().text() == f"claude --resume {session.id}"
     assert session.path.exists()
 
@@ -63,7 +63,7 @@ def test_opening_an_intact_session_reads_it(start, new_session):
     user.select(session)
     user.key(Key.Key_Return)
     (window,) = user.until(lambda: open_windows)
-    user.until(lambda: session.id in window.panel.resume.text.text())
+    user.until(lambda: window.panel.viewer.page.sheet.title == "Live")
     assert age(session.path) > 4
 
 

@@ -29,7 +29,15 @@ _MOST_KEYS = 200
 
 class User:
     def __init__(self, qtbot):
-        self.qtbot, self.app = qtbot, App()
+        self.qtbot = qtbot
+        self._start()
+
+    def restart(self):
+        self.quit()
+        self._start()
+
+    def _start(self):
+        self.app = App()
         self.controller = self.app.controller
         self.app.start()
         self.until(self.front)

@@ -26,6 +26,7 @@ _UNDER = {
     Role.AGENT: (None,),
 }
 _UNDER_ON_PAGES = _UNDER | {Role.COMMAND: (Role.USER,), Role.AGENT: (None, Role.ASSISTANT)}
+_LINK_TO_ITSELF = re.compile(r"\[(http[^\]\s]+)\]\(\1\)")  # A page has its address once.
 _NO_BUDGET = 100_000_000
 _REMARK_IN_A_COPY = re.compile(r"\[[^\[\]]*left out[^\[\]]*\]", re.IGNORECASE)
 # A query holds up to 64 words and 1,000 characters.
@@ -144,9 +145,10 @@ def compare_letters(said, shown):
     """For pages, where a line may end in the middle of a word and calls are among the replies."""
     left = dict.fromkeys((*SPEAKERS, None), "")
     for role, text in shown:
-        left[role] += _letters(all_words(text))
+        left[role] += _letters(words(text))
     for one in sorted(required(said), key=lambda one: -len(one.text)):
-        key = _letters(words(one.text))
+        is_formatted = one.role is Role.ASSISTANT
+        key = _letters(words(_LINK_TO_ITSELF.sub(r"\1", one.text) if is_formatted else one.text))
         roles = [role for role in _UNDER_ON_PAGES[one.role] if key in left[role]]
         for role in roles[:1] if key else ():
             left[role] = left[role].replace(key, "|", 1)

@@ -1,9 +1,12 @@
 """Carrying a session on in its client."""
 
 import time
+from typing import NamedTuple
 
 from reprieve import advice
+from reprieve.actions.restore.run import Restored, restore
 from reprieve.errors import ReprieveError
+from reprieve.sessions.resume import Resume, resume_live
 from reprieve.sessions.retirements import authorship, to_pin
 from reprieve.sessions.session import Session
 from reprieve.system import terminal
@@ -20,5 +23,35 @@ def check_pin(workspace: Workspace, session: Session) -> None:
         )
 
 
-def open_in_terminal(workspace: Workspace, command: Command) -> None:
+class Ready(NamedTuple):
+    """A session that is in its client."""
+
+    resume: Resume
+    restored: Restored | None = None
+    """How it got there, if it had to be restored."""
+
+    @property
+    def needs_a_look(self) -> bool:
+        """Whether the restore left something to know or to choose before the client opens."""
+        if not (done := self.restored):
+            return False
+        return bool(
+            done.problems or done.can_join or done.can_mend or (done.can_move and done.notes)
+        )
+
+
+def make_ready(workspace: Workspace, session: Session, version: int | None = None) -> Ready:
+    """Restore it, unless its client has all of it. A version that is named is always restored."""
+    if session.live and not session.needs_restore and not version:
+        return Ready(resume_live(workspace, session))
+    restored = restore(workspace, session, version=version)
+    return Ready(restored.resume, restored)
+
+
+def open_client(workspace: Workspace, command: Command, *, looks_first: bool = True) -> bool:
+    """False, with nothing opened, if a terminal would not find the program."""
+    program, *_ = command.argv
+    if looks_first and terminal.lacks(program):
+        return False
     terminal.open_in_terminal(command, workspace.settings.terminal)
+    return True

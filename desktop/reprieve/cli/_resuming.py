@@ -20,7 +20,7 @@ def report_resumable(
     *lines: str,
     pin: bool = False,
 ) -> None:
-    command = ((pin and restored.resume.pinned) or restored.resume.command).text()
+    command = restored.resume.chosen(same_model=pin).text()
     value = {
         "id": restored.id,
         "path": words.storable(str(restored.path)),

@@ -94,6 +94,14 @@ class Hooks(NamedTuple):
     """The content of that file with hooks that start the command, or with None, without ours."""
 
 
+class Program(NamedTuple):
+    """What has to be installed for a session to be resumed."""
+
+    title: str
+    website: str
+    """Where to learn how to install it."""
+
+
 class Restorer(NamedTuple):
     """How to put a session into a client's folder so that the client resumes it."""
 
@@ -103,6 +111,7 @@ class Restorer(NamedTuple):
     """Where a side file or an ancestor goes, given its path and the transcript's new one."""
     resume: Callable[[Path, str, str, str], Command]
     """The command that resumes a session, given its root, path, id and project."""
+    program: Program
     content: Callable[[Move, BinaryIO, str], Iterable[bytes]] = lambda move, stream, path: (
         disk.chunks(stream)
     )

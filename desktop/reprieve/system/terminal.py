@@ -11,7 +11,8 @@ import threading
 from pathlib import Path
 
 from reprieve.errors import ReprieveError, explain
-from reprieve.system.command import Command, quote_posix
+from reprieve.system.command import Command, quote_posix, quote_powershell
+from reprieve.system.program import NO_WINDOW
 
 # In order of preference, each with the words that come before the program to run.
 # The first two stand for whichever terminal the user chose for the whole desktop.
@@ -38,6 +39,41 @@ _EMULATORS: dict[str, tuple[str, ...]] = {
 }
 _SHELLS_THAT_READ_COMMANDS = {"sh", "dash", "bash", "ksh", "zsh", "fish"}
 _INSTEAD = "You can also copy the command and paste it into a terminal yourself."
+# A tray keeps the PATH that it had at login, which lacks whatever has been installed since.
+_PRESENT_PATH = (
+    "foreach ($scope in 'Machine', 'User') "
+    "{ $env:PATH += [IO.Path]::PathSeparator + "
+    "[Environment]::GetEnvironmentVariable('Path', $scope) }"
+)
+_NOT_FOUND = 86  # A status that no start-up file is likely to end a shell with.
+_PATIENCE = 10
+
+
+def lacks(program: str) -> bool:
+    """Whether a terminal is known not to find it. A shell that cannot be asked proves nothing.
+
+    This process's PATH is no guide: a tray started at login has read no start-up file.
+    """
+    if sys.platform == "win32":
+        test = f"Get-Command {quote_powershell(program)} -ErrorAction Ignore"
+        argv = _powershell("-NonInteractive", f"if (-not ({test})) {{ exit {_NOT_FOUND} }}")
+    else:
+        argv = _users_shell(f"type {quote_posix(program)} || exit {_NOT_FOUND}")
+    null = subprocess.DEVNULL
+    try:
+        # In a session of its own, or an interactive shell would take over our terminal.
+        asked = subprocess.run(
+            argv,
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            timeout=_PATIENCE,
+            start_new_session=True,
+            creationflags=NO_WINDOW,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return asked.returncode == _NOT_FOUND
 
 
 def open_in_terminal(command: Command, preferred: str = "") -> None:
@@ -54,11 +90,25 @@ def open_in_terminal(command: Command, preferred: str = "") -> None:
 
 
 def _open_on_windows(command: Command) -> None:
-    # Encoded, because Windows would parse the quotes once more on the way.
-    encoded = base64.b64encode(command.text("win32").encode("utf-16-le")).decode()
     new_console = 0x10  # subprocess.CREATE_NEW_CONSOLE, which only Windows defines
-    argv = ["powershell.exe", "-NoExit", "-EncodedCommand", encoded]
+    argv = _powershell("-NoExit", command.text("win32"))
     _reap(subprocess.Popen(argv, creationflags=new_console))
+
+
+def _powershell(option: str, line: str) -> list[str]:
+    # Encoded, because Windows would parse the quotes once more on the way.
+    encoded = base64.b64encode(f"{_PRESENT_PATH}; {line}".encode("utf-16-le")).decode()
+    return ["powershell.exe", option, "-EncodedCommand", encoded]
+
+
+def _users_shell(line: str) -> list[str]:
+    shell = _shell() if Path(_shell()).name in _SHELLS_THAT_READ_COMMANDS else "/bin/sh"
+    # Both login and interactive, since either kind of start-up file may put the client on PATH.
+    return [shell, "-l", "-i", "-c", line]
+
+
+def _shell() -> str:
+    return os.environ.get("SHELL") or "/bin/sh"
 
 
 def _open_on_macos(command: Command, application: str) -> None:
@@ -92,11 +142,7 @@ def _find_emulator(preferred: str) -> list[str]:
 
 def _write_script(command: Command) -> Path:
     """A script that removes itself. Some terminals split their arguments again; a file is safe."""
-    shell = os.environ.get("SHELL") or "/bin/sh"
-    runner = shell if Path(shell).name in _SHELLS_THAT_READ_COMMANDS else "/bin/sh"
-    line = f"{command.text('linux')}; exec {quote_posix(shell)} -l"
-    # Both login and interactive, since either kind of start-up file may put the client on PATH.
-    start = shlex.join([runner, "-l", "-i", "-c", line])
+    start = shlex.join(_users_shell(f"{command.text('linux')}; exec {quote_posix(_shell())} -l"))
     descriptor, name = tempfile.mkstemp(prefix="reprieve-", suffix=".command")
     with open(descriptor, "wb") as file:
         file.write(os.fsencode(f'#!/bin/sh\nrm -f -- "$0"\nexec {start}\n'))

@@ -203,9 +203,6 @@ class Controller(QObject):
 
         self.run(partial(api.verify, repair=repair), conclude, long=True)
 
-    def open_in_terminal(self, command: api.Command) -> None:
-        self.run(lambda workspace: api.open_in_terminal(workspace, command))
-
     def open_settings(self) -> None:
         self.run(api.settings_file, self.edit)
 

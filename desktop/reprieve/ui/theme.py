@@ -96,7 +96,7 @@ def _apply(window: QWidget) -> None:
         "primary_hover": QColor("#1a5fb4"),
     }
     names = {name: colour.name(QColor.NameFormat.HexArgb) for name, colour in colours.items()}
-    for name in ("arrow", "drop", "tick"):
+    for name in ("arrow", "drop", "drop_white", "tick"):
         names[name] = icons.icon_path(f"{name}.svg").replace("\\", "/")
     sheet = _TEMPLATE.substitute(names)
     if sheet != window.styleSheet():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import shiboken6
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -11,6 +12,19 @@ from reprieve.ui import widgets
 _READING_MS, _ACTING_MS = 6_000, 15_000
 _MARGIN = 24
 _WIDEST = 560
+
+
+def alive(window: QWidget | None) -> QWidget | None:
+    """None if it was closed while its work went on."""
+    return window if window and shiboken6.isValid(window) else None
+
+
+def tell(
+    window: QWidget | None, text: str, *, action: tuple[str, Callable[[], object]] | None = None
+) -> None:
+    """In the window that asked, if it is still there."""
+    if window := alive(window):
+        Toast.of(window).say(text, action=action)
 
 
 class Toast(QFrame):

@@ -77,6 +77,11 @@ class TrayRecord(NamedTuple):
     fault: str | None = None
 
 
+class ReadingRecord(NamedTuple):
+    places: Sequence[Sequence[Any]] = ()
+    """Each is a session's key and then a `ReadingPlace`. The last one read is first."""
+
+
 class UpkeepRecord(NamedTuple):
     checked: int = 0
     """The day of the last daily check, counted from 1970."""
@@ -129,6 +134,7 @@ class State:
         self.memory = Slot(folder, "memory", MemoryRecord)
         self.suggestions = Slot(folder, "suggestions", SuggestionRecord)
         self.tray = Slot(folder, "tray", TrayRecord)
+        self.reading = Slot(folder, "reading", ReadingRecord)
         self.upkeep = Slot(folder, "upkeep", UpkeepRecord)
         self.tray_lock = folder / "tray.lock"
         self._unsaved_damage = folder / "unsaved-damage"

@@ -5,7 +5,12 @@ import re
 import subprocess
 
 import pytest
+from PySide6.QtGui import QPageSize
+from PySide6.QtPrintSupport import QPrinter
 
+from reprieve.api import Document
+from reprieve.clients.claude.reader import ClaudeReader
+from reprieve.ui.viewer import paper
 from tests.clients.claude.reader.script import Script, image
 from tests.support.commands import PROGRAM
 from tests.support.needs import need_programs
@@ -83,6 +88,17 @@ def test_the_conversation_alone_with_its_keys_masked(export):
     assert "Conversation only" in page
     assert "It is [redacted]" in page
     assert "make" not in page
+
+
+def test_a_printer_gets_the_pages_that_were_asked_for(export, tmp_path):
+    script = reply("".join(f"Line {number}\n\n" for number in range(150)))
+    _first, second, *_ = pages_of(export(script).stdout_bytes)
+    printer = QPrinter()
+    printer.setOutputFileName(str(file := tmp_path / "printed.pdf"))
+    printer.setPageSize(QPageSize.PageSizeId.A4)
+    printer.setFromTo(2, 2)
+    paper.print_on(printer, Document.read(script, ClaudeReader()), pytest.fail)
+    assert pages_of(file.read_bytes()) == [second]
 
 
 def test_the_command_needs_no_display(tmp_path, monkeypatch):

@@ -36,6 +36,7 @@ def _resume(root: Path, path: str, session: str, project: str) -> Command:
     )
 
 
+PROGRAM = parts.Program("Claude Code", "https://github.com/anthropics/claude-code")
 CLIENT = parts.Client(
     key="claude",
     name="claude",
@@ -57,5 +58,5 @@ CLIENT = parts.Client(
         periods.retention, clocks.deadlines, clocks.renew, settings.of_user, settings.with_period
     ),
     hooks=parts.Hooks(settings.of_user, hooks.with_hooks),
-    restorer=parts.Restorer(layout.transcript_path, layout.side_path, _resume),
+    restorer=parts.Restorer(layout.transcript_path, layout.side_path, _resume, PROGRAM),
 )

@@ -4,6 +4,7 @@ Each Cowork task has a Claude Code folder of its own. The Code tab's transcripts
 """
 
 from reprieve.clients import claude, parts
+from reprieve.clients.claude import PROGRAM
 from reprieve.clients.claude_desktop import layout
 from reprieve.system.command import Command
 from reprieve.system.paths import inside
@@ -36,6 +37,7 @@ CLIENT = parts.Client(
         resume=lambda root, path, id, project: Command(
             ("claude", "--resume", str(inside(root, path)))
         ),
+        program=PROGRAM,
         note="Start Claude Desktop again to see it there.",
     ),
 )

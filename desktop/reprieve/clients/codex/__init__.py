@@ -58,6 +58,7 @@ CLIENT = parts.Client(
         transcript_path=layout.transcript_path,
         side_path=layout.side_path,
         resume=_resume,
+        program=parts.Program("Codex CLI", "https://github.com/openai/codex"),
         content=layout.put_back,
         is_taken=layout.is_taken,
         note="Codex CLI's picker may not list it until this command has resumed it once.",

@@ -71,6 +71,7 @@ CLIENT = parts.Client(
         transcript_path=layout.transcript_path,
         side_path=layout.side_path,
         resume=_resume,
+        program=parts.Program("Gemini CLI", "https://github.com/google-gemini/gemini-cli"),
         content=clocks.put_back,
         is_taken=layout.is_taken,
         required_files=layout.required_files,

@@ -1,15 +1,16 @@
-"""What a restore or a copy came to, and how to resume."""
+"""What a restore or a copy came to, with the way to continue it."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reprieve import api
-from reprieve.api import Session
+from reprieve.api import Session, describe
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
+from reprieve.ui.dialogs import continuing
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.file_pickers import choose_folder
-from reprieve.ui.resume_bar import ResumeBar
 
 _MOST_PROBLEMS = 3
 
@@ -25,26 +26,34 @@ class RestoredDialog(Dialog):
     ) -> None:
         title = "Session already there" if restored.was_there else "Session restored"
         icon = "attention" if restored.problems else "safe"
-        super().__init__(copy_title or title, parent, icon=icon, width=720)
-        client = session.client.title
+        super().__init__(copy_title or title, parent, icon=icon, width=560)
+        self._resume, client = restored.resume, session.client.title
         if copy_title:
-            self.say(
-                f"The copy is in {client}, and {session.quoted_title} is as it was. To carry on:"
-            )
+            self.say(f"The copy is in {client}, and {session.quoted_title} is as it was.")
         else:
-            self.say(f"{session.quoted_title} is in {client}. To carry on:")
-        self.resume = ResumeBar(controller.open_in_terminal)
-        self.body.addWidget(self.resume)
-        self.resume.offer(restored.resume)
+            self.say(f"{session.quoted_title} is in {client}.")
         for problem in restored.problems[:_MOST_PROBLEMS]:
             self.say(problem)
         for note in restored.notes:
             self.say(note, quietly=True)
+        model = describe.model_name(session.model).replace("&", "&&")
+        self.same_model = QCheckBox(f"Use the same model ({model})")
+        self._copied = widgets.Note()
+        self.body.addWidget(self.same_model)
+        self.body.addWidget(self._copied)
+        self.same_model.setVisible(bool(restored.resume.pinned))
+
+        def carry_on() -> None:
+            continuing.open_client(controller, parent, self._resume.program, self._command())
+
+        # Where continuing would leave messages behind, the cure is the first choice.
         if restored.can_join:
             self.add_choice("Make a joined copy", lambda: controller.restore(session, join=True))
         elif restored.can_mend:
             self.add_choice("Make a mended copy", lambda: controller.repair([session]))
-        elif restored.can_move and parent:
+        self.add_choice("Continue", carry_on)
+        self.add_choice("Copy the command", self._copy, closes=False)
+        if restored.can_move and parent and not (restored.can_join or restored.can_mend):
 
             def move(project: str) -> None:
                 controller.restore(session, project=project)
@@ -52,3 +61,11 @@ class RestoredDialog(Dialog):
             choose = partial(choose_folder, parent, "Restore to this project folder", move)
             self.add_choice("Restore to another folder…", choose)
         self.add_way_out("Close")
+
+    def _command(self) -> api.Command:
+        return self._resume.chosen(same_model=self.same_model.isChecked())
+
+    def _copy(self) -> None:
+        continuing.copy_command(self._command())
+        self._copied.say(continuing.COPIED)
+        self.fit()

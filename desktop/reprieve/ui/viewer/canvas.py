@@ -30,6 +30,7 @@ _STAR = QColor("#e09400")
 
 class Canvas(QAbstractScrollArea):
     scrolled = Signal()
+    went = Signal()  # It was sent elsewhere, and not only shifted by a new sheet or size.
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,6 +81,7 @@ class Canvas(QAbstractScrollArea):
     def go(self, top: Top) -> None:
         self.column.go(top)
         self._moved()
+        self.went.emit()
 
     def scroll_by(self, pixels: int) -> None:
         self.go(Top(self.column.top.row, self.column.top.pixels + pixels))
@@ -126,6 +128,7 @@ class Canvas(QAbstractScrollArea):
             self.column.go_to_guessed_offset(self.verticalScrollBar().value())
             self.viewport().update()
             self.scrolled.emit()
+            self.went.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, view = self.column.theme, self.viewport().rect()
@@ -179,12 +182,14 @@ class Canvas(QAbstractScrollArea):
         view, following = self.viewport(), self.column.top > Top() and self.is_at_end()
         width = min(theme.units(_WIDEST), view.width() - 2 * theme.units(_MARGIN))
         self.column.reshape(theme, width, view.height())
-        self.go(self.column.end() if following else self.column.top)
+        self.column.go(self.column.end() if following else self.column.top)
+        self._moved()
 
     def _measure_pictures(self) -> None:
         following = self.column.top > Top() and self.is_at_end()
         self.column.measure_pictures()
-        self.go(self.column.end() if following else self.column.top)
+        self.column.go(self.column.end() if following else self.column.top)
+        self._moved()
 
     def _step(self, action: int) -> None:
         """The bar's numbers are guesses, so lines and pages are stepped in real pixels."""

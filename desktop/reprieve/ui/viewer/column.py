@@ -4,10 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reprieve.api import ReadingPlace
 from reprieve.ui.viewer.blocks import Picture, RowBlock, make_block
 from reprieve.ui.viewer.page_style import PageStyle
 from reprieve.ui.viewer.pictures import Pictures
-from reprieve.ui.viewer.rows import Row, Sheet
+from reprieve.ui.viewer.rows import Address, Row, Sheet
 
 _KEPT_BLOCKS = 300
 
@@ -79,6 +80,19 @@ class Column:
         if self._end is None:
             self._end = self._settled(Top(len(self.sheet.rows), self.theme.units(2) - self.height))
         return self._end
+
+    def place(self) -> ReadingPlace | None:
+        if not self.sheet.rows:
+            return None
+        key, number = self.sheet.rows[self.top.row].address
+        return ReadingPlace(key, int(number), round(self._share(self.top), 3))
+
+    def top_at(self, place: ReadingPlace) -> Top:
+        if not self.sheet.rows:
+            return Top()
+        row = self.sheet.place(address := Address(place.entry, place.row))
+        is_there = self.sheet.rows[row].address == address
+        return Top(row, round(place.share * self.block(row).height) if is_there else 0)
 
     def guessed_offset(self, top: Top) -> int:
         if not self.sheet.rows:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from reprieve import api
-from reprieve.api import Entry
+from reprieve.api import Entry, ReadingPlace
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.loader import Loader, ReadSoFar
 from reprieve.ui.viewer.matches import TextMatch
@@ -26,8 +26,10 @@ class OpenTranscript(QObject):
 
     changed = Signal()  # More was read, or `status` is new.
     found = Signal(object, object)  # The matches, and the index of the one to go to or None.
+    moved = Signal(object)  # With the `ReadingPlace` to which the reader went.
 
-    def __init__(self, page: Page, loader: Loader) -> None:
+    def __init__(self, page: Page, loader: Loader, place: ReadingPlace | None = None) -> None:
+        """It goes to the `place` once that has been read, unless the reader has moved by then."""
         super().__init__(page)
         self.page = page
         self.source, self.reader = loader.source, loader.reader
@@ -40,6 +42,9 @@ class OpenTranscript(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._step)
         self._left_at = Sheet(), Top()
+        self._returning_to = place
+        self._is_reader_moving = False  # As opposed to this class, or another transcript.
+        page.went.connect(self._note_move)
 
     def enter(self, detail: Detail) -> None:
         """Take the page, at the place where it was left."""
@@ -48,10 +53,12 @@ class OpenTranscript(QObject):
         self.page.placeholder = ""
         self.page.set_sheet(sheet)
         self.page.go(top)
+        self._is_reader_moving = True
         self.set_detail(detail)
         self._step()
 
     def leave(self) -> None:
+        self._is_reader_moving = False
         self._timer.stop()
         self._abandon_search.set()
         self._worker.forget()
@@ -105,7 +112,7 @@ class OpenTranscript(QObject):
             self._worker.run(self._loader.step, self._stepped)
 
     def _stepped(self, step: ReadSoFar) -> None:
-        page = self.page
+        page, self._is_reader_moving = self.page, False
         if step.sheet:
             following = page.is_at_end() and self.loaded
             page.set_sheet(step.sheet)
@@ -115,6 +122,12 @@ class OpenTranscript(QObject):
             self._landed = True
             page.go(Top(page.sheet.places[step.landing.address.key]))
             page.show_match(step.landing)
+        if self._returning_to and self._returning_to.entry in page.sheet.places:
+            page.go(page.column.top_at(self._returning_to))
+            # The place may be too near the end of what is read so far to reach the top.
+            if step.done or not page.is_at_end():
+                self._returning_to = None
+        self._is_reader_moving = True
         self.loaded |= step.done
         status = step.problem or ("" if self.loaded else "Reading the rest…")
         page.placeholder = "There are no messages to show." if self.loaded and not status else ""
@@ -122,6 +135,11 @@ class OpenTranscript(QObject):
             self.status = status
             self.changed.emit()
         self._timer.start(POLL_MS if step.done else 0)
+
+    def _note_move(self) -> None:
+        if self._is_reader_moving and (place := self.page.column.place()):
+            self._returning_to = None
+            self.moved.emit(place)
 
     def _report(self, abandoned: threading.Event, go: bool, matches: list[TextMatch]) -> None:
         if abandoned.is_set():

@@ -38,6 +38,15 @@ class Outline(QListView):
         super().showEvent(event)
         self.scrollTo(self.currentIndex(), QListView.ScrollHint.PositionAtCenter)
 
+    def moveCursor(
+        self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """Home would stop at the first day's heading, and so go nowhere."""
+        index = super().moveCursor(action, modifiers)
+        return (
+            index.siblingAtRow(index.row() + 1) if index.row() in self._model.sheet.days else index
+        )
+
     def _go(self, index: QModelIndex) -> None:
         if index.isValid() and not self._syncing:
             self._syncing = True  # The last prompts cannot reach the top, yet stay chosen.

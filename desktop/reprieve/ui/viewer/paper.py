@@ -175,7 +175,7 @@ def _blocks(
 
 def _block(row: Row, theme: PageStyle, width: int) -> RowBlock:
     if row.role is RowRole.LINE:
-        return _Line(row, theme, width)
+        return _WrappedLine(row, theme, width)
     if row.piece and row.piece.style is Style.IMAGE:
         return _Picture(row, theme, width, row.piece)
     return blocks.text_block(row, theme, width, _with_addresses)
@@ -191,7 +191,7 @@ def _with_addresses(part: Part) -> str:
     return _LINK.sub(spelled, api.to_html(part))
 
 
-class _Line(RowBlock):
+class _WrappedLine(RowBlock):
     """The line that heads a call, or a marker. It wraps, where the viewer would cut it short."""
 
     def __init__(self, row: Row, theme: PageStyle, width: int) -> None:

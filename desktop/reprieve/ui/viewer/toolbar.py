@@ -1,20 +1,21 @@
-"""The viewer's commands, and the bar that offers them."""
+"""The viewer's commands, and the few buttons that offer them."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from reprieve.ui import appearance
+from reprieve.ui import appearance, widgets
+from reprieve.ui.buttons import ActionButton, MenuButton
 from reprieve.ui.viewer.rows import Detail
 
 Key = QKeySequence.StandardKey
 
 
-class Toolbar(QToolBar):
+class Toolbar(QWidget):
     """Its shortcuts work while the focus is inside `viewer`."""
 
     def __init__(self, viewer: QWidget) -> None:
-        super().__init__("Transcript")
+        super().__init__()
         self._viewer = viewer
         self.back = self._action("← Back", Key.Back)
         self.outline = self._action("Outline", "Ctrl+Shift+O", checkable=True)
@@ -28,14 +29,11 @@ class Toolbar(QToolBar):
         self.copy_markdown = self._action("Copy as Markdown", "Ctrl+Shift+C")
 
         self.back.setToolTip("Back to where this subagent was started")
-        self.outline.setToolTip("List your prompts")
+        self.outline.setToolTip("List your prompts, by day")
         self.conversation_only.setToolTip("Hide tool calls, thinking and notices")
+        self.every_record.setToolTip("Add the client's reminders and bookkeeping")
         self.search.setToolTip("Find in this session")
-        self.addActions([self.back, self.outline, self.conversation_only, self.search])
-        self.addWidget(self._view_button())
-        spacer = QWidget()
-        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(spacer)
+        self._lay_out()
 
     def detail(self) -> Detail:
         if self.conversation_only.isChecked():
@@ -52,16 +50,21 @@ class Toolbar(QToolBar):
         self._viewer.addAction(action)
         return action
 
-    def _view_button(self) -> QToolButton:
-        menu = QMenu(self)
+    def _lay_out(self) -> None:
+        view = MenuButton("Show", "What to show", flat=True)
         for group in (
+            [self.conversation_only, self.every_record],
             [self.previous_prompt, self.next_prompt],
             appearance.current().size_actions,
-            [self.every_record],
         ):
-            menu.addSeparator()
-            menu.addActions(group)
-        button = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        button.setText("View")
-        button.setMenu(menu)
-        return button
+            view.menu().addSeparator()
+            view.menu().addActions(group)
+        # That something is hidden must show without opening the menu.
+        self.conversation_only.toggled.connect(
+            lambda is_on: view.setText("Conversation only" if is_on else "Show")
+        )
+        back, outline, search = (
+            ActionButton(action, flat=True) for action in (self.back, self.outline, self.search)
+        )
+        self.setLayout(widgets.row(back, outline, search, view, gap=0))
+        self.back.visibleChanged.connect(lambda: back.setVisible(self.back.isVisible()))

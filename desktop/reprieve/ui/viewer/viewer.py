@@ -20,13 +20,15 @@ from reprieve.ui.viewer.rows import can_unfold
 from reprieve.ui.viewer.toolbar import Toolbar
 
 _ROOM_FOR_OUTLINE = 900
-_OUTLINE_WIDTH = 240
+_OUTLINE_WIDTH = 220
 
 
 class Viewer(QWidget):
     menu_opening = Signal(QMenu, object)  # With the session's entry that it is for.
+    moved = Signal(object)  # With the `ReadingPlace` to which the reader went in the session.
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_toolbar: bool = True) -> None:
+        """Without it, the caller finds a place for `toolbar`."""
         super().__init__()
         # The session, then each subagent opened from the last.
         self._open: list[OpenTranscript] = []
@@ -37,7 +39,7 @@ class Viewer(QWidget):
         self.toolbar = Toolbar(self)
         self.status = widgets.Note()
         self.status.setMargin(6)
-        self._lay_out()
+        self._lay_out(has_toolbar)
         self._connect()
         self.clear()
 
@@ -49,6 +51,7 @@ class Viewer(QWidget):
         message: str | None = None,
         highlight: Iterable[str] = (),
         subagent: str = "",
+        place: api.ReadingPlace | None = None,
     ) -> None:
         """Returns at once. With `subagent`, a side file's name, `message` is looked for there."""
         self.clear()
@@ -56,7 +59,7 @@ class Viewer(QWidget):
         if subagent:
             self._open.append(OpenTranscript(self.page, Loader(source, reader)))
             source = api.SideTranscript(source, subagent)
-        self._begin(Loader(source, reader, Wanted(message, pattern) if message else None))
+        self._begin(Loader(source, reader, Wanted(message, pattern) if message else None), place)
         self.page.mark(pattern)
 
     def clear(self, placeholder: str = "") -> None:
@@ -74,7 +77,7 @@ class Viewer(QWidget):
         if not self._outline_chosen:
             self.toolbar.outline.setChecked(self.width() >= _ROOM_FOR_OUTLINE)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, has_toolbar: bool) -> None:
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         # Added before what stands in front of it, so that the page is first to get the focus.
         splitter.addWidget(self.page)
@@ -82,15 +85,20 @@ class Viewer(QWidget):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([_OUTLINE_WIDTH, _OUTLINE_WIDTH])
         self.outline.hide()
+        self.toolbar.outline.toggled.connect(self.outline.setVisible)
+        self.toolbar.outline.toggled.connect(lambda: splitter.refresh())
         self.setLayout(layout := widgets.column(splitter, self.status, gap=0, grow=splitter))
-        layout.insertWidget(0, self.toolbar)
-        layout.insertWidget(1, self.find_bar)
+        layout.insertWidget(0, self.find_bar)
+        if has_toolbar:
+            layout.insertWidget(0, widgets.rule())
+            layout.insertWidget(
+                0, widgets.padded(widgets.row(widgets.STRETCH, self.toolbar), 8, 4, 12, 4)
+            )
         self.setFocusProxy(self.page)
 
     def _connect(self) -> None:
         bar, page = self.toolbar, self.page
         bar.back.triggered.connect(self._go_back)
-        bar.outline.toggled.connect(self.outline.setVisible)
         bar.outline.triggered.connect(self._choose_outline)
         bar.conversation_only.toggled.connect(self._set_detail)
         bar.every_record.toggled.connect(self._set_detail)
@@ -108,8 +116,10 @@ class Viewer(QWidget):
         self.find_bar.chosen.connect(self._show_match)
         self.find_bar.closed.connect(self._end_find)
 
-    def _begin(self, loader: Loader) -> None:
-        self._open.append(OpenTranscript(self.page, loader))
+    def _begin(self, loader: Loader, place: api.ReadingPlace | None = None) -> None:
+        self._open.append(transcript := OpenTranscript(self.page, loader, place))
+        if len(self._open) == 1:
+            transcript.moved.connect(self.moved)
         self._switched()
 
     def _switched(self) -> None:

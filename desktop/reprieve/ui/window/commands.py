@@ -1,5 +1,6 @@
 """What can be done with the selected sessions, for the menus and the buttons alike."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,15 +8,21 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from reprieve import api
-from reprieve.api import Entry, Session
+from reprieve import api, words
+from reprieve.api import Entry, Session, describe
+from reprieve.ui import toast
 from reprieve.ui.controller import Controller
+from reprieve.ui.dialogs import continuing
+from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.checkpoints import CheckpointDialog
-from reprieve.ui.dialogs.export import ExportDialog
 from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import choose_backup
 from reprieve.ui.dialogs.lean import LeanDialog
+from reprieve.ui.dialogs.restored import RestoredDialog
 from reprieve.ui.dialogs.titles_and_labels import LabelsDialog, TitleDialog
+
+_KEEP = "Have Reprieve renew it for good, and put it back if it vanishes"
+_KEPT = "Reprieve renews it for good, and puts it back if it vanishes. Press to stop"
 
 
 class Commands(QObject):
@@ -28,18 +35,32 @@ class Commands(QObject):
         self.sessions: Sequence[Session] = ()
         self.version: int | None = None
         """The version that is being read, if the user picked one."""
+        self._conversation_only = False
+        self.carry_on = self._add("Continue", "Ctrl+Shift+Return", self._continue)
+        self.ways_to_continue = [
+            self._add("", "", partial(self._continue, same_model=True)),
+            self._add("", "", partial(self._continue, copies=True)),
+            self._add("", "", partial(self._continue, copies=True, same_model=True)),
+        ]
         self.read = self._add("Open in its own window", "Ctrl+Return", self._read)
         self.restore = self._add("Restore", "Ctrl+Shift+R", self._restore)
         self.restore_elsewhere = self._add("Restore to another folder…", "", self._choose_folder)
-        self.rescue = self._add("Rescue", "Ctrl+R", lambda: controller.rescue(self._live()))
-        self.keep = self._add("Keep", "Ctrl+K", self._keep)
-        self.keep.setCheckable(True)
-        self.archive_only = self._add(
-            "Keep in archive only", "", lambda: controller.leave_to_archive(self._live())
+        self.rescue = self._add(
+            "Rescue (a fresh period, once)", "Ctrl+R", lambda: controller.rescue(self._live())
         )
+        self.rescue.setIconText("Rescue")
+        self.keep = self._add("Keep (renew it for good)", "Ctrl+K", self._keep)
+        self.keep.setCheckable(True)
+        self.let_go = self._add(
+            "Let it go (it stays in the archive)",
+            "",
+            lambda: controller.leave_to_archive(self._live()),
+        )
+        self.details = self._add("Details…", "", self._show_details)
         self.rename = self._add("Rename…", "F2", self._rename)
         self.label = self._add("Labels…", "Ctrl+L", self._label)
         self.export = self._add("Export…", "Ctrl+E", self._export)
+        self.print = self._add("Print…", "Ctrl+P", self._print)
         self.lean = self._add("Lean copy…", "Ctrl+D", self._lean)
         self.repair = self._add("Repair", "", lambda: controller.repair(self.sessions))
         self.original = self._add("Show the original", "", self._show_original)
@@ -53,21 +74,24 @@ class Commands(QObject):
         self.lean.setToolTip("A small copy that resumes the same conversation")
         self.repair.setToolTip("Make a copy that its client resumes whole")
         self.restore.setToolTip("Put it back into its client, ready to resume")
-        self.rescue.setToolTip("Check that it is archived, and restart its countdown")
-        self.keep.setToolTip("Renew it for ever, and restore it if it vanishes")
+        self.rescue.setToolTip("Give it a fresh period in its client, once")
+        self.let_go.setToolTip("Stop warning about it. Its client may then delete its own copy")
+        self.import_backup.setIconText(self.import_backup.text())
         self.choose([])
 
     def fill(self, menu: QMenu) -> QMenu:
         for group in (
-            [self.read],
+            [self.carry_on, self.read],
             [self.restore, self.restore_elsewhere],
-            [self.rescue, self.keep, self.archive_only],
+            [self.rescue, self.keep, self.let_go],
             [self.lean, self.repair, self.original],
             [self.checkpoint, self.memory],
-            [self.rename, self.label, self.export],
+            [self.rename, self.label, self.details],
+            [self.export, self.print],
         ):
             menu.addSeparator()
             menu.addActions(group)
+        menu.setToolTipsVisible(True)
         return menu
 
     def fill_for_message(self, menu: QMenu, entry: Entry) -> None:
@@ -90,8 +114,8 @@ class Commands(QObject):
 
     def choose(self, sessions: Sequence[Session], version: int | None = None) -> None:
         self.sessions, self.version = sessions, version
-        self.available = can = api.available(sessions)
-        for action in (self.read, self.rename, self.memory):
+        self.available = can = api.available(sessions, self._controller.survey)
+        for action in (self.read, self.rename, self.memory, self.details, self.print):
             action.setEnabled(len(sessions) == 1)
         for action in (self.lean, self.repair, self.checkpoint):
             action.setEnabled(can.can_copy)
@@ -102,9 +126,21 @@ class Commands(QObject):
         self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].copy_of))
         self.restore.setText(f"Restore version {version}" if version else "Restore")
         self.rescue.setEnabled(can.can_rescue)
-        self.archive_only.setEnabled(can.can_leave_to_archive)
+        self.let_go.setEnabled(can.can_leave_to_archive)
         self.keep.setEnabled(can.can_keep)
-        self.keep.setChecked(bool(sessions) and all(session.kept for session in sessions))
+        self.keep.setChecked(can.is_kept)
+        self.keep.setIconText("✓ Kept" if can.is_kept else "Keep")
+        self.keep.setToolTip(_KEPT if can.is_kept else _KEEP)
+        self._offer_continuing()
+
+    def heading(self) -> api.Heading:
+        report = self._controller.report
+        settings = report.settings if report else api.Settings()
+        return api.heading(self.sessions[0], self._controller.survey, settings, time.time())
+
+    def note_conversation_only(self, is_on: bool) -> None:
+        """An export starts from what the reader has chosen to see."""
+        self._conversation_only = is_on
 
     def open(self, session: Session) -> None:
         """What a double-click does."""
@@ -118,6 +154,53 @@ class Commands(QObject):
         action.triggered.connect(lambda: act())
         self._window.addAction(action)
         return action
+
+    def _offer_continuing(self) -> None:
+        same_model, copy, copy_same_model = self.ways_to_continue
+        for action in (self.carry_on, *self.ways_to_continue):
+            action.setEnabled(self.available.can_continue)
+        if not self.available.can_continue:
+            return
+        session, report = self.sessions[0], self._controller.report
+        is_away = self.available.needs_restore or self.version
+        program = session.client.require_restorer().program.title
+        start = "Restore it, and open it" if is_away else "Open it"
+        self.carry_on.setToolTip(f"{start} in {program} to carry on")
+        copy.setText("Restore and copy the command" if is_away else "Copy the command")
+        model = api.to_pin(session, report.settings, time.time()) if report else ""
+        name = describe.model_name(model).replace("&", "&&")
+        same_model.setText(f"Continue with the same model ({name})")
+        copy_same_model.setText(f"{copy.text()} for {name}")
+        for action in (same_model, copy_same_model):
+            action.setVisible(bool(model))
+
+    def _continue(self, *, copies: bool = False, same_model: bool = False) -> None:
+        controller, window, session = self._controller, self._window, self.sessions[0]
+
+        def conclude(ready: api.Ready) -> None:
+            command = ready.resume.chosen(same_model=same_model)
+            notes = ready.restored.notes if ready.restored else []
+            if copies:
+                continuing.copy_command(command)
+            if ready.restored and ready.needs_a_look:
+                dialog = RestoredDialog(
+                    controller, session, ready.restored, "", toast.alive(window)
+                )
+                dialog.same_model.setChecked(same_model)
+                dialog.present()
+            elif copies:
+                toast.tell(window, " ".join([continuing.COPIED, *notes]))
+            else:
+                continuing.open_client(controller, window, ready.resume.program, command, notes)
+
+        controller.run_on_one(session, partial(api.make_ready, version=self.version), conclude)
+
+    def _show_details(self) -> None:
+        dialog = Dialog(words.one_line(self.sessions[0].title), self._window)
+        for line in self.heading().details.splitlines():
+            dialog.say(line)
+        dialog.add_way_out("Close")
+        dialog.present()
 
     def _live(self) -> list[Session]:
         return [session for session in self.sessions if session.live]
@@ -150,7 +233,16 @@ class Commands(QObject):
         self._controller.keep(self.sessions, self.keep.isChecked())
 
     def _export(self) -> None:
-        ExportDialog(self._controller, self.sessions, self.version, self._window).present()
+        from reprieve.ui.window import export  # It loads Qt's printing, which few windows need.
+
+        output = export.Output(self._controller, self.sessions, self.version, self._window)
+        export.ExportDialog(output, conversation_only=self._conversation_only).present()
+
+    def _print(self) -> None:
+        from reprieve.ui.window import export
+
+        output = export.Output(self._controller, self.sessions, self.version, self._window)
+        export.PrintDialog(output).present()
 
     def _rename(self) -> None:
         TitleDialog(self._controller, self.sessions[0], self._window).present()

@@ -44,7 +44,7 @@ class Window(QMainWindow):
         style(self)
         self.commands = Commands(controller, self)
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
-        self.panel = Panel(controller, self.commands)
+        self.panel = Panel(self.commands)
         self.memory, self.safety = MemoryPage(controller), SafetyPage(controller)
         self.settings, self.activity = SettingsPage(controller), ActivityPage(controller)
         self.status = StatusLine(controller)
@@ -122,6 +122,7 @@ class Window(QMainWindow):
         menu.popup(self.browser.view.viewport().mapToGlobal(where))
 
     def _read(self, session: Session) -> None:
+        self.panel.save_place()
         SessionWindow(self._controller, session, self.panel.start)
 
     def _show_memory(self, session: Session) -> None:

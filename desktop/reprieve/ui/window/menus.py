@@ -21,6 +21,8 @@ def fill(bar: QMenuBar, window: "Window", controller: Controller) -> None:
     file.addAction("Open a transcript…", QKeySequence("Ctrl+O"), window.choose_transcript)
     file.addAction(window.commands.import_backup)
     file.addSeparator()
+    file.addActions([window.commands.export, window.commands.print])
+    file.addSeparator()
     file.addAction("Close window", QKeySequence("Ctrl+W"), window.close)
     file.addAction("Quit Reprieve", QKeySequence("Ctrl+Q"), controller.quit_wanted.emit)
     window.commands.fill(bar.addMenu("&Session"))

@@ -8,6 +8,7 @@ from reprieve import api
 from reprieve.api import Session
 from reprieve.ui.controller import Controller
 from reprieve.ui.jobs import Jobs
+from reprieve.ui.toast import Toast
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.widgets import SeparateWindow
 from reprieve.ui.window.commands import Commands
@@ -23,11 +24,16 @@ class SessionWindow(SeparateWindow):
         commands = Commands(controller, self)
         for action in (commands.read, commands.memory, commands.original):
             action.setVisible(False)
-        self.panel = Panel(controller, commands)
+        self.panel = Panel(commands)
         self.panel.show_sessions([session], start)
         controller.reported.connect(self._refresh)
+        controller.told.connect(self._tell)
         self.present(self.panel)
         self.panel.viewer.setFocus()
+
+    def _tell(self, message: str) -> None:
+        if self.isActiveWindow():
+            Toast.of(self).say(message)
 
     def _refresh(self) -> None:
         survey = self._controller.survey
@@ -37,6 +43,7 @@ class SessionWindow(SeparateWindow):
                 self.panel.show_sessions([fresh])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.panel.save_place()
         self.panel.viewer.clear()
         super().closeEvent(event)
 
