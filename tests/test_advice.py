@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import reprieve
-from reprieve import advice
+from reprieve import advice, api
 from reprieve.cli import commands
 from tests.archive.handling import root
 
@@ -59,6 +59,7 @@ def test_no_other_message_is_taken_for_advice(shared_texts):
 def test_a_terminal_gets_the_command(window):
     assert advice.for_terminal(window) == advice.IN_TERMINAL[window]
     assert COMMAND_OR_FLAG.search(advice.IN_TERMINAL[window])
+    assert advice.for_window(advice.IN_TERMINAL[window]) == window
 
 
 @pytest.mark.parametrize("command", ["status", "status --json", "archive", "verify"])
@@ -68,6 +69,13 @@ def test_commands_print_the_command(command, new_session, reprieve, tmp_path):
     root().rename(tmp_path / "away")
     result = reprieve.attempt(*command.split())
     assert "run “reprieve archive --start-new”" in result.stdout + result.stderr
+
+
+def test_activity_that_an_earlier_release_noted_names_no_command(reprieve):
+    noted = "It failed. Run “reprieve archive”."
+    api.perform(lambda workspace: api.note_activity(workspace, noted))
+    assert [event.text for event in api.perform(api.events)] == [f"It failed. {advice.ARCHIVE}"]
+    assert noted in reprieve("activity").stdout
 
 
 def test_a_title_that_reads_like_advice_stays_as_it_is(new_session, reprieve):

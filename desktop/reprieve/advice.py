@@ -20,6 +20,13 @@ def for_terminal(message: str) -> str:
     return message
 
 
+def for_window(printed: str) -> str:
+    """The reverse, for what a command printed or an earlier release noted."""
+    for window, terminal in IN_TERMINAL.items():
+        printed = printed.replace(terminal, window)
+    return printed
+
+
 # The archive
 ARCHIVE = _either("Choose “Archive now” in the Archive menu.", "Run “reprieve archive”.")
 START = _either("Start Reprieve to catch up.", "Start Reprieve, or run “reprieve archive”.")

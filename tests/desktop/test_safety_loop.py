@@ -28,10 +28,10 @@ def grow_old(claude, transcript, days):
 def double_click_first_row(screen, until):
     """The row is found by trying each height in turn, since the list fills in its own time."""
     window = screen.window("^Reprieve$")
-    heights = itertools.cycle(range(window.y + 250, window.y + 400, 15))
+    heights = itertools.cycle(range(window.y + 120, window.y + 220, 15))
 
     def try_next():
-        screen.click(window.x + 120, next(heights), times=2)
+        screen.click(window.x + 320, next(heights), times=2)
         time.sleep(0.5)  # Or the next clicks would count as part of these.
         return until()
 
@@ -45,7 +45,7 @@ def test_warn_rescue_delete_restore_and_resume(claude, desktop, reprieve):
     screen = desktop(tray="statusnotifier", notifications="xfce")
     screen.start(*PROGRAM)
 
-    assert "safe in the archive" in screen.notifications.wait_for("1 session near the cutoff").body
+    assert "safe in the archive" in screen.notifications.wait_for("expires at any time now").body
     screen.notifications.click_button("Rescue")
     wait_for(lambda: age(warned) < 1 and reprieve.state() == "safe", "the rescue")
 
@@ -78,10 +78,16 @@ def test_an_answer_and_the_quiet_last_across_a_restart(
     session = new_session().say("Old").aged(28)
     screen = desktop(tray=tray, notifications=daemon)
     process = screen.start(*PROGRAM)
-    screen.notifications.click_button("Keep in archive only")
+    screen.notifications.wait_for("“Old” expires")
+    screen.tray.open_menu()
+    # Past four lines to the other choices, and there to “Let it go”.
+    screen.press(*["Down"] * 5, "Right", "Down", "Return")
     wait_for(lambda: reprieve.state() == "safe", "the answer")
+    assert age(session.path) > 27
     menu = screen.tray.open_menu()
     screen.click(menu.x + 40, menu.y + menu.height - 14)
+    screen.focus(screen.window("^Quit Reprieve"))
+    screen.press("Return")
     assert process.wait(PATIENCE) == 0
 
     session.path.write_bytes(b"")
@@ -89,6 +95,34 @@ def test_an_answer_and_the_quiet_last_across_a_restart(
     screen.start(*PROGRAM)
     screen.notifications.wait_for("lost messages")
     assert len(screen.notifications.sent()) == 2
+
+
+@pytest.mark.parametrize(("tray", "daemon"), DESKTOPS)
+def test_a_notice_leads_to_a_longer_period(tray, daemon, desktop, new_session, reprieve):
+    session = new_session().say("Old").aged(28)
+    screen = desktop(tray=tray, notifications=daemon)
+    screen.start(*PROGRAM)
+    screen.notifications.click_button("Change the 30 days…")
+    screen.focus(screen.window("^Keep sessions longer$"))
+    screen.press("Return")
+    wait_for(lambda: reprieve.state() == "safe", "the longer period")
+    assert age(session.path) > 27
+
+
+def test_a_click_on_a_notice_selects_its_session(desktop, new_session):
+    session = new_session().say("The heron").aged(28)
+    new_session().say("The otter")
+    screen = desktop()
+    screen.start(*PROGRAM)
+    screen.notifications.wait_for("“The heron” expires")
+    screen.notifications.click_body()
+    screen.focus(screen.window("^Reprieve$"))
+
+    def opened():
+        screen.press("ctrl+Return")
+        return screen.windows("^The heron$")
+
+    wait_for(opened, f"the window of {session.id}")
 
 
 def test_a_title_in_a_notification_stays_text(desktop, new_session, reprieve):
@@ -126,6 +160,8 @@ def test_with_no_tray_or_daemon_the_window_does_it_all(desktop, new_session, rep
     wait_for(rescued, "the rescue")
     session.say("Last words")
     screen.press("ctrl+q")
+    screen.focus(screen.window("^Quit Reprieve"))
+    screen.press("Return")
     assert process.wait(PATIENCE) == 0
     assert reprieve.cat(session.id) == session.path.read_bytes()
 

@@ -28,6 +28,21 @@ def test_skipping_the_welcome_changes_nothing_and_still_protects(
     assert snapshot(home) == before
 
 
+def test_no_notice_comes_until_the_welcome_is_closed(desktop, new_session, reprieve):
+    session, screen = new_session().say("Old").aged(28), desktop()
+    State(find_folders().state).tray.update(welcomed=False)
+    screen.start(*PROGRAM)
+    screen.focus(screen.window("^Welcome to Reprieve$"))
+    # By the end of a second pass, the first would have had its notice.
+    for text in ("One", "Two"):
+        later = new_session().say(text)
+        wait_for(lambda later=later: reprieve.session(later.id)["archived"], "a pass")
+    assert reprieve.session(session.id)["archived"]
+    assert screen.notifications.sent() == []
+    screen.press("Escape")
+    screen.notifications.wait_for("“Old” expires")
+
+
 @pytest.mark.parametrize("tray", TRAYS)
 def test_the_login_entry_starts_it_and_a_late_tray_gets_the_icon(
     tray, desktop, new_session, reprieve, home

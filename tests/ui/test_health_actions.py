@@ -5,11 +5,14 @@ from PySide6.QtGui import QDesktopServices
 
 from reprieve.monitor.health import Reason, ReasonKind
 from reprieve.system.folders import find_folders
+from reprieve.ui.child_process import ChildProcess
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import actions_for
 from reprieve.workspace.state import State
+from tests.archive.handling import root
 from tests.support.damage import spoil
 from tests.support.sessions import write_json
+from tests.support.waiting import PATIENCE
 
 
 @pytest.mark.parametrize("kind", ReasonKind)
@@ -69,3 +72,20 @@ def test_an_invalid_retention_setting_is_opened(start, new_session, monkeypatch)
     user = start()
     user.click("Open settings.json", user.window.banner)
     assert [url.toLocalFile() for url in opened] == [str(file)]
+
+
+def test_the_last_words_of_a_child_process_name_no_command(qtbot, new_session, reprieve, tmp_path):
+    new_session().say("Hello")
+    reprieve("archive")
+    root().rename(tmp_path / "away")
+    child = ChildProcess(None)
+    with qtbot.waitSignal(child.ended, timeout=PATIENCE * 1000) as ended:
+        child.start("index")
+    assert ended.args[0].endswith("choose “Start a new archive…”.")
+
+
+def test_the_mirrors_are_checked_from_the_menu(start, monkeypatch):
+    user, started = start(), []
+    monkeypatch.setattr(ChildProcess, "start", lambda _, *command: started.append(command))
+    user.menu("Archive", "Check the mirrors")
+    user.until(lambda: ("mirror", "sync", "--check") in started)

@@ -244,10 +244,11 @@ def _about_expiry(sessions: Sequence[Session], now: float, is_sound: bool) -> st
     deadlines = [session.deadline for session in sessions if session.deadline]
     first = min(deadlines)
     if len(sessions) == 1:
-        safe, risk = "It is", f"{clients} may delete its {first.part or 'own copy'}"
+        what = f"its {first.part}" if first.part else "the original"
+        safe, risk = "It is", f"{clients} may delete {what}"
         rescue = "Rescue restarts its countdown."
     else:
-        safe, risk = "They are", f"{clients} may start deleting them"
+        safe, risk = "They are", f"{clients} may start deleting the originals"
         rescue = "Rescue restarts their countdowns."
     lead = f"{safe} safe in the archive, but" if is_sound else "The archive is damaged, and"
     hint = max(deadline.advice for deadline in deadlines)

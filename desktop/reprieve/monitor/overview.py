@@ -15,19 +15,14 @@ from reprieve.system.paths import shown
 
 class Totals(NamedTuple):
     size: int
-    only_in_archive: int
     expiring_this_week: int
-    lost_prompts: int
-    """How many prompts can still be read of the sessions that are lost."""
 
 
 def totals(found: Survey) -> Totals:
     in_a_week = found.time + 7 * words.DAY
     return Totals(
         size=sum(session.size for session in found.sessions),
-        only_in_archive=sum(not session.live for session in found.sessions),
         expiring_this_week=sum(session.expires_by(in_a_week) for session in found.sessions),
-        lost_prompts=sum(session.prompts for session in found.lost),
     )
 
 

@@ -111,7 +111,7 @@ def resume_notes(client: Client, project: str) -> list[str]:
 def named(sessions: Sequence[Session]) -> str:
     """One by its title, cut to fit a menu, and several by their number."""
     if len(sessions) == 1:
-        return f"“{words.one_line(sessions[0].title, 40)}”"
+        return f"“{words.one_line(sessions[0].title, 30)}”"
     return words.count(len(sessions), "session")
 
 

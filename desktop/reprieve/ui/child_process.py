@@ -6,7 +6,7 @@ import sys
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from reprieve import api
+from reprieve import advice, api
 
 
 class ChildProcess(QObject):
@@ -38,4 +38,5 @@ class ChildProcess(QObject):
 
     def _finish(self, status: int) -> None:
         said = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
-        self.ended.emit((said.strip().rpartition("\n")[2] or "It stopped.") if status else "")
+        *_, last = advice.for_window(said).strip().split("\n")
+        self.ended.emit((last or "It stopped.") if status else "")

@@ -108,7 +108,7 @@ class Tray(QSystemTrayIcon):
         reason = health.reasons[0]
         items = [_Item(reason.headline, partial(controller.window_wanted.emit, reason.sessions))]
         if health.good_news:
-            items.append(_Item(health.good_news))
+            items.append(_Item(health.good_news, partial(controller.page_wanted.emit, "Safety")))
         return items + _offer(actions_for(controller, reason))
 
     def _countdown(self) -> list[_Item]:

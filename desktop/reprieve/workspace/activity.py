@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.conversation.lines import Record, read_records, to_line
 from reprieve.conversation.records import counted_moment, text_at
 from reprieve.errors import ArchiveUnusableError
@@ -55,7 +55,7 @@ def _read(file: Path, start: int = 0) -> list[Event]:
             item.data for item in read_records(stream, start=start) if isinstance(item, Record)
         )
         return [
-            Event(when, text_at(record, "text"), bool(record.get("failed")))
+            Event(when, advice.for_window(text_at(record, "text")), bool(record.get("failed")))
             for record in found
             if (when := counted_moment(record, "time"))
         ]

@@ -36,7 +36,10 @@ class Tray:
         return wait_for(menus, "the tray menu")[0]
 
     def _icon(self):
-        panel = max(self._screen.windows(self._title), key=lambda window: window.width)
+        # xdotool finds nothing at all if any window closes while it searches.
+        if not (panels := self._screen.windows(self._title)):
+            return None
+        panel = max(panels, key=lambda window: window.width)
         x, y = panel.x + 13, panel.y + panel.height // 2
         start = 3 * (y * WIDTH + x - 11)
         row = self._screen.pixels()[start : start + 3 * 22]

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
+    QApplication,
     QCheckBox,
     QLabel,
     QLayout,
@@ -35,7 +37,9 @@ _NOTHING_FOUND = (
 
 class WelcomeDialog(Dialog):
     def __init__(self, controller: Controller) -> None:
-        super().__init__("Welcome to Reprieve", None, icon="app", width=620)
+        # Larger text makes it wider, since it could not be much taller on a small screen.
+        width = 42 * QFontMetrics(QApplication.font()).height()
+        super().__init__("Welcome to Reprieve", None, icon="app", width=width)
         self._controller = controller
         self._remarks: dict[Safeguard, str] = {}
         self._is_switching = self._has_protected = self._is_closed = False
