@@ -17,11 +17,11 @@ def compare(old, new):
 
 
 def spans(found, name):
-    return " ".join(re.findall(f'<span class="{name}">(.*?)</span>', found.html, re.S)).split()
+    return " ".join(re.findall(f'<span class="{name}">(.*?)</span>', found.html, re.DOTALL)).split()
 
 
 def words_of(markup, without=""):
-    markup = re.sub(f'<span class="{without}">.*?</span>', " ", markup, flags=re.S)
+    markup = re.sub(f'<span class="{without}">.*?</span>', " ", markup, flags=re.DOTALL)
     return re.findall(r"\w+", html.unescape(re.sub("<[^>]*>", " ", markup)))
 
 

@@ -246,10 +246,10 @@ def _about_expiry(sessions: Sequence[Session], now: float, is_sound: bool) -> st
     if len(sessions) == 1:
         what = f"its {first.part}" if first.part else "the original"
         safe, risk = "It is", f"{clients} may delete {what}"
-        rescue = "Rescue restarts its countdown."
+        rescue = "Rescue gives it a fresh period."
     else:
         safe, risk = "They are", f"{clients} may start deleting the originals"
-        rescue = "Rescue restarts their countdowns."
+        rescue = "Rescue gives them a fresh period."
     lead = f"{safe} safe in the archive, but" if is_sound else "The archive is damaged, and"
     hint = max(deadline.advice for deadline in deadlines)
     day = words.day_ahead(first.at, now)

@@ -20,7 +20,7 @@ class HealthAction(NamedTuple):
     @property
     def explained(self) -> str:
         """For a line in a menu, which can have no tooltip."""
-        return f"{self.label}: {self.about}" if self.about else self.label
+        return f"{self.label} ({self.about})" if self.about else self.label
 
 
 def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
@@ -121,13 +121,11 @@ def against_expiry(controller: Controller, sessions: Sequence[Session]) -> list[
             partial(_offer_longer_period, controller),
         ),
         HealthAction("Show", partial(controller.window_wanted.emit, sessions)),
-        HealthAction(
-            "Keep", partial(controller.keep, sessions, True), f"Reprieve renews {it} for good"
-        ),
+        HealthAction("Keep", partial(controller.keep, sessions, True), f"renew {it} for good"),
         HealthAction(
             f"Let {it} go",
             partial(controller.leave_to_archive, sessions),
-            f"{stays} in the archive, with no more warnings",
+            f"{stays} in the archive, with no warning",
         ),
         HealthAction(
             "Never warn about archived sessions", partial(controller.ask_about_archived, False)
@@ -136,9 +134,7 @@ def against_expiry(controller: Controller, sessions: Sequence[Session]) -> list[
 
 
 def _rescue(controller: Controller, sessions: Sequence[Session]) -> HealthAction:
-    about = (
-        "restart its countdown" if len(sessions) == 1 else f"restart {len(sessions):,} countdowns"
-    )
+    about = f"a fresh period for {api.describe.named(sessions)}" if sessions else ""
     return HealthAction("Rescue", partial(controller.rescue, sessions), about)
 
 

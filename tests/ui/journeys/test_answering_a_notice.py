@@ -37,7 +37,7 @@ def test_the_notice_offers_the_lasting_cure(start, heron, notices):
 
 def test_it_can_be_let_go(start, heron):
     user = start()
-    user.menu("Other choices", "Let it go: it stays in the archive")
+    user.menu("Other choices", "Let it go (it stays in the archive")
     user.sees("2 sessions safe")
     assert age(heron.path) > 26
 
@@ -47,14 +47,14 @@ def test_an_amber_menu_says_that_all_is_archived_and_rescues(start, heron):
     headline, news, *_ = user.tray_menu()
     assert headline.startswith("“The heron” expires")
     assert news == "All 2 of your sessions are archived"
-    user.tray("Rescue: restart its countdown")
+    user.tray("Rescue (a fresh period for “The heron”)")
     user.sees("2 sessions safe")
     assert not any(line.startswith("Rescue") for line in user.tray_menu())
 
 
 def test_the_menu_shows_when_keep_is_on(start, heron):
     user = start()
-    user.tray("Other choices", "Keep: Reprieve renews it for good")
+    user.tray("Other choices", "Keep (renew it for good)")
     user.until(lambda: "✓ Kept for good: “The heron”" in user.tray_menu())
     user.tray("✓ Kept for good")
     user.until(lambda: user.titles() == ["The heron"])

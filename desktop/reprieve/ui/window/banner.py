@@ -16,7 +16,7 @@ _TINTS = {"attention": "#eb9a0c", "danger": "#e03131", "paused": "#76808f"}
 _ICON = 24
 
 
-class _Line(QWidget):
+class _ReasonRow(QWidget):
     """One reason, with a button for each of its first two actions and a menu of the others."""
 
     def __init__(self, *, is_first: bool) -> None:
@@ -63,7 +63,7 @@ class Banner(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self.lines = [_Line(is_first=True)]
+        self.lines = [_ReasonRow(is_first=True)]
         self.more = widgets.toggle()
         self.more.toggled.connect(self.refresh)
         self._column = widgets.column(
@@ -80,7 +80,7 @@ class Banner(QWidget):
         shown = reasons if self.more.isChecked() else reasons[:1]
         while len(self.lines) < len(shown):
             last = self.lines[-1].others if len(self.lines) > 1 else self.more
-            self.lines.append(line := _Line(is_first=False))
+            self.lines.append(line := _ReasonRow(is_first=False))
             self._column.addWidget(line)
             for button in line.findChildren(type(self.more)):
                 self.setTabOrder(last, button)
