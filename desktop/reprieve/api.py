@@ -120,6 +120,7 @@ with deferred_imports(globals()):
     from reprieve.actions.copies.lean import LeanLayout, Plan as LeanPlan
     from reprieve.actions.copies.lean import lay_out as lay_out_lean, make as make_lean
     from reprieve.actions.copies.lean import plan as plan_lean
+    from reprieve.actions.copies.presets import Preset as LeanPreset
     from reprieve.actions.copies.repair import repair
     from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options as LeanOptions
 

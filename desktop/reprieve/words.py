@@ -54,8 +54,12 @@ def when(moment: float, now: float) -> str:
     """How long ago for the last month, and the local date before that."""
     if -MINUTE < now - moment < 31 * DAY:
         return ago(now - moment)
-    date = datetime.fromtimestamp(moment, UTC).astimezone()
-    return f"{date.day} {date:%b %Y}"
+    return date(moment)
+
+
+def date(moment: float) -> str:
+    local = datetime.fromtimestamp(moment, UTC).astimezone()
+    return f"{local.day} {local:%b %Y}"
 
 
 def when_briefly(moment: float, now: float) -> str:

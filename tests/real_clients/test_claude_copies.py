@@ -1,5 +1,6 @@
 """Lean and mended copies, resumed by the real Claude Code."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from tests.support.claude import NEXT_PROMPT
 from tests.support.damage import DAMAGE, HARMLESS, spoil
 from tests.support.resuming import assert_in_order, assert_paired, spoken
 from tests.support.samples import FULL, PROJECT, transcript
-from tests.support.sessions import lines
+from tests.support.sessions import lines, long_talk
 
 
 @pytest.mark.parametrize("options", [(), ("--stubs",), ("--whole-turns", 99, "--images")])
@@ -33,6 +34,16 @@ def test_a_full_context_comes_down_and_is_not_compacted(claude, new_session, rep
     sent = claude.resume(made["id"]).text
     assert_in_order(["Prompt 0.", "left out", "What came before", "Prompt 299."], sent)
     assert "(lean)" in claude.picker()
+
+
+@pytest.mark.parametrize("preset", ["whole", "room", "fresh"])
+def test_each_preset_resumes_with_what_it_says(preset, claude, new_session, reprieve):
+    session = long_talk(new_session(claude.project))
+    made = reprieve.json("lean", session.id, "--preset", preset)
+    sent = claude.resume(made["id"]).text
+    assert_in_order([*spoken(Path(made["path"])), NEXT_PROMPT], sent)
+    assert len(re.findall(r"(Prompt|Reply) \d+\.", sent)) == 1000 - made["messages_left_out"]
+    assert ("The summary." in sent) == (preset != "whole")
 
 
 @pytest.mark.parametrize("how", [*DAMAGE, *HARMLESS])

@@ -34,7 +34,7 @@ def test_a_lean_copy_is_previewed_then_made(start, new_session, reprieve):
     user.menu("More actions", "Lean copy…")
     dialog = user.dialog()
     user.sees("1 tool call, with", dialog)
-    before, after = dialog.file_size.values
+    before, after = dialog.context.values
     assert after < before / 5
     assert copy_of(session) is None
     user.click("Make the copy", dialog)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from reprieve import advice, words
 from reprieve.actions import marks, memory
 from reprieve.actions.copies import lean
-from reprieve.actions.copies.trim import Options
 from reprieve.actions.memory import MemoryFile, Reversal
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
@@ -105,7 +104,7 @@ def preview_checkpoint(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
         elif not file.live or not _is_as_now(workspace, file, then[-1]):
             changes.append(Reversal(file, then[-1]))
     layout = lean.lay_out(workspace, checkpoint.session, until=checkpoint.message)
-    return Preview(checkpoint, changes, newer, lean.plan(layout, Options()))
+    return Preview(checkpoint, changes, newer, lean.plan(layout))
 
 
 def restore_checkpoint(workspace: Workspace, previewed: Preview) -> Restored:

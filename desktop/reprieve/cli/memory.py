@@ -167,6 +167,7 @@ def _restore_checkpoint(name: str, yes: bool, as_json: bool) -> None:
     }
     lines = [f"Back to version {n}: {api.shown(file.path)}" for file, n in preview.changes]
     lines += [f"Made since, and left: {api.shown(file.path)}" for file in preview.newer]
+    lines += filter(None, [f"The copy: {preview.plan.headline}", preview.plan.warning])
     if yes:
         copy = work(lambda workspace: api.restore_checkpoint(workspace, preview))
         report_resumable(as_json, copy, "The session continues in", value, *lines)

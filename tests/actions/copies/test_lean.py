@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reprieve import words
 from reprieve.actions import marks
 from reprieve.actions.copies.trim import Options, trim
 from reprieve.clients.claude import writer
@@ -20,7 +22,7 @@ from tests.archive.handling import one_pass
 from tests.clients.claude.reader.script import PNG, image, preview
 from tests.support.resuming import spoken
 from tests.support.samples import FULL, transcript
-from tests.support.sessions import lines
+from tests.support.sessions import lines, long_talk
 
 
 @pytest.fixture
@@ -28,8 +30,8 @@ def lean(reprieve):
     return lambda session, *options: Path(reprieve.json("lean", session.id, *options)["path"])
 
 
-def text(words):
-    return {"type": "text", "text": words}
+def text(said):
+    return {"type": "text", "text": said}
 
 
 def test_a_real_session_keeps_its_words_and_sheds_the_rest(samples, reprieve):
@@ -122,14 +124,61 @@ def test_over_budget_the_ends_the_stars_and_the_summary_stay(new_session, reprie
     perform(lambda w: marks.star(w, lookup.find(w, session.id), ids[50], True))
     made = reprieve.json("lean", session.id, "--max-tokens", 3000)
     copy = Path(made["path"])
-    kept = [words.split(".")[0] for words in spoken(copy)]
+    kept = [said.split(".")[0] for said in spoken(copy)]
     assert kept == ["Prompt 0", "Reply 0", "Reply 50"] + [
         f"{speaker} {turn}" for turn in (198, 199) for speaker in ("Prompt", "Reply")
     ]
     assert f"{GAP}99 messages left out" in copy.read_text()
     assert "The summary" in copy.read_text()
     assert made["tokens_after"] <= 3000 < made["tokens_before"] / 15
-    assert "more context" in reprieve("lean", session.id, "--dry-run").stdout
+    assert "more context" in reprieve("lean", session.id, "--max-tokens", 10**5, "--dry-run").stdout
+
+
+def test_by_default_a_long_compacted_talk_gains_room(new_session, reprieve):
+    session = long_talk(new_session())
+    made = reprieve.json("lean", session.id)
+    assert made["preset"] == "room"
+    assert made["tokens_after"] <= made["tokens_before"] * 2 / 3
+    kept = spoken(Path(made["path"]))
+    assert len(kept) == 1000 - made["messages_left_out"]
+    assert "The summary." in Path(made["path"]).read_text()
+    records = map(json.loads, session.path.read_text().splitlines())
+    said = [r for r in records if r["type"] != "system" and not r.get("isCompactSummary")]
+    gone = [datetime.fromisoformat(r["timestamp"]).timestamp() for r in said[2 : 2 - len(kept)]]
+    dates = f"from {words.date(gone[0])} to {words.date(gone[-1])}"
+    first, second, *_ = reprieve("lean", session.id, "--dry-run").stdout.splitlines()
+    assert first == f"Leaves out {len(gone)} of 1,000 messages, {dates}."
+    assert "will not know the later ones" in second
+
+
+def test_the_other_presets(new_session, reprieve):
+    id = long_talk(new_session()).id
+    whole, fresh = (
+        reprieve.json("lean", id, "--preset", p, "--dry-run") for p in ("whole", "fresh")
+    )
+    assert whole["messages_left_out"] == 0
+    assert "more context" in whole["notes"][0]
+    assert 10_000 < fresh["tokens_after"] < 12_000
+    assert reprieve.json("lean", id, "--stubs", "--dry-run")["tokens_after"] > 99_000
+    reprieve("lean", id, "--preset", "room", "--max-tokens", 900, status=2)
+
+
+def test_by_default_no_message_goes_unless_that_is_needed(new_session, reprieve):
+    session = new_session()
+    for turn in range(100):
+        session.say(f"Prompt {turn}.", "word " * 400)
+    assert reprieve("lean", session.id, "--dry-run").stdout.startswith("Keeps all 200 messages.")
+    fresh = reprieve("lean", session.id, "--dry-run", "--preset", "fresh").stdout
+    assert "No summary stands in" in fresh
+
+
+def test_just_after_a_compaction_the_summary_outranks_the_opening(new_session, reprieve):
+    session = new_session()
+    for turn in range(100):
+        session.say(f"Prompt {turn}.", "word " * 400)
+    made = reprieve.json("lean", session.compact("The summary " * 500).say("On", "we go").id)
+    assert made["tokens_after"] <= made["tokens_before"] + 200
+    assert "The summary" in Path(made["path"]).read_text()
 
 
 def test_a_dry_run_and_a_failed_check_write_nothing(new_session, reprieve, monkeypatch):

@@ -1,11 +1,13 @@
 """Lean copy: a small session that resumes the same conversation, from its end or any message."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions import memory
 from reprieve.actions.copies.handover import hand_over, new_label
+from reprieve.actions.copies.presets import Preset, is_larger, suits_whole
 from reprieve.actions.copies.trim import Options, Trimmed, trim
 from reprieve.actions.restore.run import Restored
 from reprieve.conversation.copies.thread import Thread
@@ -15,10 +17,7 @@ from reprieve.sessions.open import source_of
 from reprieve.sessions.session import MarkName, Session
 from reprieve.workspace import Workspace
 
-_LARGER = (
-    "The copy would use more context than the original does now, since it brings back what "
-    "compaction removed. A smaller budget avoids that."
-)
+_CROWDED = 150_000  # Near the end of the usual context of 200,000 tokens.
 
 
 class LeanLayout(NamedTuple):
@@ -33,9 +32,48 @@ class LeanLayout(NamedTuple):
 
 class Plan(NamedTuple):
     layout: LeanLayout
+    options: Options
+    preset: Preset | None
     trimmed: Trimmed
     size: int
-    warning: str
+
+    @property
+    def headline(self) -> str:
+        """Which messages the copy lacks. It is said before anything else."""
+        dropped, rewound = self.trimmed.dropped, self.layout.thread.rewound
+        if dropped.messages:
+            return f"Leaves out {dropped}."
+        which = "the message" if dropped.out_of == 1 else f"all {dropped.out_of:,} messages"
+        return f"Keeps {which}{' of this branch' if rewound else ''}."
+
+    @property
+    def instead(self) -> str:
+        """What stands in for the messages that it lacks, if it lacks any."""
+        if not self.trimmed.dropped.messages:
+            return ""
+        pieces = [kept.piece for kept in self.trimmed.kept if kept.piece.sort is Sort.SUMMARY]
+        rest = "Each gap is marked, and the original still has every word."
+        if not pieces:
+            return f"No summary stands in for them, so the assistant will not know them. {rest}"
+        made = pieces[-1].time
+        if self.trimmed.dropped.last > made > 0:
+            return (
+                f"A summary covers those up to {words.date(made)}. "
+                f"The assistant will not know the later ones. {rest}"
+            )
+        return f"The client's own summary of them is kept. {rest}"
+
+    @property
+    def warning(self) -> str:
+        thread, tokens = self.layout.thread, self.trimmed.tokens
+        if not is_larger(self.trimmed, thread):
+            return ""
+        more = (tokens - thread.context) * 100 // max(1, thread.context)
+        text = (
+            f"The copy uses {more:,}% more context than the original does now, "
+            "since it brings back what compaction removed."
+        )
+        return f"{text} The client may compact it again at once." if tokens > _CROWDED else text
 
 
 def lay_out(
@@ -64,17 +102,25 @@ def lay_out(
     )
 
 
-def plan(layout: LeanLayout, options: Options) -> Plan:
-    thread = layout.thread
-    trimmed = trim(thread, options, set(layout.session.stars), layout.is_memory)
+def plan(layout: LeanLayout, choice: Options | Preset | None = None) -> Plan:
+    """By default every message stays, unless that takes more context than the original does."""
+    thread, preset = layout.thread, None if isinstance(choice, Options) else choice
+
+    @functools.cache
+    def trimmed_by(options: Options) -> Trimmed:
+        return trim(thread, options, set(layout.session.stars), layout.is_memory)
+
+    if choice is None:
+        is_whole = suits_whole(trimmed_by(Options(summary_first=True)), thread)
+        choice = preset = Preset.WHOLE if is_whole else Preset.ROOM
+    options = choice if isinstance(choice, Options) else choice.options(thread)
+    trimmed = trimmed_by(options)
     if not trimmed.kept:
-        raise ReprieveError(f"No message fits in {options.max_tokens:,} tokens. Raise the budget.")
+        raise ReprieveError(f"No message fits in {options.max_tokens:,} tokens. Keep more.")
     if thread.rewound:
         rewound = f"{words.count(thread.rewound, 'message')} on rewound and other side branches."
         trimmed = trimmed._replace(left_out=[rewound, *trimmed.left_out])
-    size = sum(map(len, _written(layout, trimmed)))
-    is_larger = trimmed.tokens > thread.context and Sort.SUMMARY in (p.sort for p in thread)
-    return Plan(layout, trimmed, size, _LARGER if is_larger else "")
+    return Plan(layout, options, preset, trimmed, sum(map(len, _written(layout, trimmed))))
 
 
 def make(workspace: Workspace, chosen: Plan) -> Restored:

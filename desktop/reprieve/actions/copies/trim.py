@@ -1,6 +1,7 @@
 """Choosing what a lean copy keeps, in the same way for every client."""
 
 import itertools
+from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -20,6 +21,25 @@ class Options(NamedTuple):
     stubs: bool = False
     whole_turns: int = 0
     images: bool = False
+    summary_first: bool = False
+    """Whether the latest summary gets its room before the opening and the memory files."""
+
+
+class Dropped(NamedTuple):
+    """The messages that a copy lacks."""
+
+    messages: int
+    out_of: int
+    first: int
+    """The time of the earliest, or 0 if that is unknown."""
+    last: int
+
+    def __str__(self) -> str:
+        share = f"{self.messages:,} of {words.count(self.out_of, 'message')}"
+        if not self.first:
+            return share
+        first, last = words.date(self.first), words.date(self.last)
+        return f"{share}, from {first}" if first == last else f"{share}, from {first} to {last}"
 
 
 class Trimmed(NamedTuple):
@@ -28,8 +48,9 @@ class Trimmed(NamedTuple):
     tokens: int
     memory: Sequence[str]
     """The memory files whose latest read is kept."""
+    dropped: Dropped
     left_out: Sequence[str]
-    """A sentence for each kind of thing."""
+    """A sentence for each other kind of thing."""
 
     @property
     def kept(self) -> list[Kept]:
@@ -47,7 +68,7 @@ def trim(
     items = list(_with_gaps(choice.sorts, chosen))
     tokens = sum(_cost(item) if isinstance(item, Kept) else _TOKENS_PER_GAP for item in items)
     memory = list(dict.fromkeys(pieces[at].reads for at in choice.reads if at in chosen))
-    return Trimmed(items, tokens, memory, list(choice.left_out(chosen)))
+    return Trimmed(items, tokens, memory, choice.dropped(chosen), list(choice.left_out(chosen)))
 
 
 def _cost(kept: Kept) -> int:
@@ -68,10 +89,12 @@ class _Choice:
     ) -> None:
         self._pieces, self._options = pieces, options
         self.sorts: list[Sort] = []
+        self._times = array("I")
         self._starred: list[int] = []
         reads: dict[str, list[int]] = {}
         for at, piece in enumerate(pieces):
             self.sorts.append(piece.sort)
+            self._times.append(piece.time)
             if piece.message in stars:
                 self._starred.append(at)
             if piece.reads and is_memory(piece.reads):
@@ -100,7 +123,9 @@ class _Choice:
         opening = [self.sorts.index(s) for s in (Sort.PROMPT, Sort.REPLY) if s in self.sorts]
         # The latest exchange first, or the copy would have nothing to carry on from.
         ending = self._last(Sort.PROMPT) + self._last(Sort.REPLY)
-        for at in [*ending, *self._starred, *opening, *self.reads[::-1], *self._last(Sort.SUMMARY)]:
+        summary = self._last(Sort.SUMMARY)
+        early = summary if self._options.summary_first else []
+        for at in [*ending, *self._starred, *early, *opening, *self.reads[::-1], *summary]:
             self._take(at, self._wanted(at) or Kept(self._pieces[at]), _TOKENS_PER_GAP)
         start = self._take_newest()
         for at in reversed(range(start, len(self.sorts))):  # Tools get only the room that is left.
@@ -108,12 +133,17 @@ class _Choice:
                 self._take(at, kept)
         return self._chosen
 
+    def dropped(self, chosen: Mapping[int, Kept]) -> Dropped:
+        gone = [
+            t for at, t in enumerate(self._times) if self.sorts[at] in _SPEECH and at not in chosen
+        ]
+        known, total = list(filter(None, gone)), sum(sort in _SPEECH for sort in self.sorts)
+        return Dropped(len(gone), total, min(known, default=0), max(known, default=0))
+
     def left_out(self, chosen: Mapping[int, Kept]) -> Iterator[str]:
         count, pieces, total = words.count, self._pieces, Counter(self.sorts)
         gone = total - Counter(kept.piece.sort for kept in chosen.values())
-        if messages := sum(gone[sort] for sort in _SPEECH):
-            said = count(sum(total[sort] for sort in _SPEECH), "message")
-            yield f"{messages:,} of {said}, to fit the budget. Each gap is marked."
+        messages = sum(gone[sort] for sort in _SPEECH)
         if stars := {pieces[at].message for at in self._starred if at not in chosen}:
             yield f"{count(len(stars), 'starred message')}, for lack of room."
         for file in dict.fromkeys(pieces[at].reads for at in self.reads if at not in chosen):

@@ -65,6 +65,7 @@ class _PieceRow(NamedTuple):
     needs_answer: int = False
     output_step: int = _NONE
     output_at: int = _NONE
+    time: int = 0
 
 
 class _Output(NamedTuple):
@@ -98,7 +99,7 @@ class Thread(Sequence[Piece]):
     ) -> None:
         self._reader, self._open = reader, open
         self._steps = _Table(_StepRow, "qiiiii")
-        self._rows = _Table(_PieceRow, "biiiiq?ii")
+        self._rows = _Table(_PieceRow, "biiiiq?iiI")
         self._ids: list[str] = []  # Of each row.
         self._models: list[str] = []
         self._reads: dict[int, tuple[str, bool]] = {}
@@ -144,6 +145,7 @@ class Thread(Sequence[Piece]):
             row.images or self._images[self._repeats.get(row.step, _NONE)],
             reads,
             is_excerpt,
+            row.time,
         )
 
     @property
@@ -265,7 +267,8 @@ class Thread(Sequence[Piece]):
                 self._reads.pop(held, None)
 
     def _hold(self, step: Step, row: _PieceRow) -> int:
-        self._rows[held := len(self._ids)] = row
+        said = int(step.time) if step.time and 0 < step.time < 2**32 else 0
+        self._rows[held := len(self._ids)] = row._replace(time=said)
         self._ids.append(step.id)
         self._models.append(self._model)
         return held

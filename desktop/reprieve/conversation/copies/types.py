@@ -49,6 +49,8 @@ class Piece(NamedTuple):
     """The file whose content a successful tool call returned."""
     is_excerpt: bool = False
     """Whether that was only part of the file."""
+    time: int = 0
+    """When it was said, or 0 if the transcript does not tell."""
 
 
 class Kept(NamedTuple):

@@ -23,7 +23,9 @@ class Bars(QWidget):
 
     def compare(self, before: int, after: int) -> None:
         self.values = before, after
-        self.setAccessibleDescription(" before, and after: ".join(map(self._describe, self.values)))
+        self.setAccessibleDescription(
+            f"Original: {self._describe(before)}. Copy: {self._describe(after)}."
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -37,8 +39,10 @@ class Bars(QWidget):
         painter.setPen(tone)
         painter.drawText(top, _Align.AlignVCenter | _Align.AlignRight, _change(before, after))
         painter.setFont(self.font())
-        left, right = map(self.fontMetrics().horizontalAdvance, ("Before   ", "  8,888,888 tokens"))
-        rows = ("Before", before, theme.faded(ink, 0.35)), ("After", after, tone)
+        left, right = map(
+            self.fontMetrics().horizontalAdvance, ("Original   ", "  8,888,888 tokens")
+        )
+        rows = ("Original", before, theme.faded(ink, 0.35)), ("Copy", after, tone)
         for place, (name, value, colour) in enumerate(rows, 1):
             row = top.translated(0, place * line)
             painter.setPen(theme.faded(ink, 0.75))

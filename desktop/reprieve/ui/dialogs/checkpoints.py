@@ -44,7 +44,7 @@ class GoBackDialog(Dialog):
         self._controller, self._preview = controller, preview
         self.say(
             f"You get a lean copy of {checkpoint.session.quoted_title} that continues from "
-            f"{api.date_and_time(checkpoint.time)}."
+            f"{api.date_and_time(checkpoint.time)}. {preview.plan.headline} {preview.plan.warning}"
         )
         self.files = widgets.named("Files to put back", widgets.CheckList())
         for change in preview.changes:

@@ -1,15 +1,17 @@
-"""A lean copy: what it would be, shown before anything is written."""
+"""A lean copy: what it would leave out, shown before anything is written."""
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QRadioButton, QSpinBox, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, Workspace, shown
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
-from reprieve.ui.dialogs.base import Dialog, bullets
+from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.before_after import Bars
 from reprieve.ui.jobs import Jobs
 
@@ -24,82 +26,118 @@ class LeanDialog(Dialog):
         until: str = "",
         version: int | None = None,
     ) -> None:
-        super().__init__("Continue from here" if until else "Make a lean copy", parent, width=560)
+        super().__init__("Continue from here" if until else "Make a lean copy", parent, width=620)
         self._controller = controller
         self._layout: api.LeanLayout | None = None
         self.plan: api.LeanPlan | None = None
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self._refuse)
-        extent = "up to this message" if until else "from the start"
-        self.say(
-            f"A new session with what was said in {session.quoted_title}, {extent}. "
-            "The original stays as it is."
-        )
-        self.file_size = Bars("File size", words.size)
-        self.context = Bars("Context, by estimate", lambda tokens: words.count(tokens, "token"))
-        self.warning = widgets.Note(is_warning=True)
-        for part in (self.file_size, self.context, self.warning, widgets.rule()):
-            self.body.addWidget(part)
+        extent = ", up to this message" if until else ""
+        self.say(f"A new session made from {session.quoted_title}{extent}.", quietly=True)
+        self.headline = widgets.label("Reading the session…", scale=1.1, bold=True)
+        self._instead, self.warning = widgets.label(), widgets.Note(is_warning=True)
+        self._instead.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # Room for its longest text, so that the choices below do not move under the pointer.
+        self._instead.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        lead = widgets.column(self.headline, self._instead, gap=4)
+        self.body.addWidget(widgets.card(lead))
+        self._add_presets()
         self._add_options()
-        self.body.addWidget(widgets.rule())
-        self.contents = self.say("Reading the session…", quietly=True)
-        self.contents.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.context = Bars("Context in use, by estimate", lambda n: words.count(n, "token"))
+        self.body.addWidget(self.context)
+        self.body.addWidget(self.warning)
+        self.contents = self.say("", quietly=True)
+        self.body.addStretch()
         self._make = self.add_choice("Make the copy", self._copy)
         self._make.setEnabled(False)
         self.add_way_out()
 
-        def read(workspace: Workspace) -> api.LeanLayout:
+        def read(workspace: Workspace) -> api.LeanPlan:
             fresh = api.reload_session(workspace, session)
-            return api.lay_out_lean(workspace, fresh, until=until, version=version)
+            self._layout = api.lay_out_lean(workspace, fresh, until=until, version=version)
+            return api.plan_lean(self._layout)
 
-        self._jobs.run(read, self._take_layout)
+        self._jobs.run(read, self._show)
+
+    def _add_presets(self) -> None:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(12)
+        grid.setVerticalSpacing(8)
+        grid.setColumnStretch(1, 1)
+        self._presets: dict[api.LeanPreset | None, QRadioButton] = {}
+        for row, preset in enumerate([*api.LeanPreset, None]):
+            about = preset.about if preset else "Set the size, and keep tool calls or images."
+            button = self._presets[preset] = QRadioButton(preset.label if preset else "Custom")
+            button.setAccessibleDescription(about)
+            button.setEnabled(False)
+            button.clicked.connect(partial(self._choose, preset))
+            grid.addWidget(button, row, 0)
+            grid.addWidget(widgets.quiet_label(about), row, 1)
+        self.body.addLayout(grid)
 
     def _add_options(self) -> None:
         self.budget = QSpinBox(minimum=api.SMALLEST_BUDGET, maximum=10**7, singleStep=10_000)
         self.budget.setGroupSeparatorShown(True)
+        self.budget.setPrefix("At most ")
         self.budget.setSuffix(" tokens")
         self.budget.setValue(api.BUDGET)
-        self.whole_turns = QSpinBox(maximum=9999, prefix="In the last ", suffix=" turns")
-        self.whole_turns.setSpecialValueText("Left out")
+        self.whole_turns = QSpinBox(
+            maximum=9999, prefix="Tool output of the last ", suffix=" turns"
+        )
+        self.whole_turns.setSpecialValueText("No tool output")
         self.stubs = QCheckBox("Keep other tool calls, without their output")
         self.images = QCheckBox("Keep images")
-        form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        form.addRow("&Budget", self.budget)
-        form.addRow("&Tool output", self.whole_turns)
-        for box in (self.budget, self.whole_turns):
-            box.setMinimumWidth(190)
-            box.valueChanged.connect(self._preview)
+        for name, box in (("Budget", self.budget), ("Tool output", self.whole_turns)):
+            widgets.named(name, box).valueChanged.connect(lambda: self._choose(None))
         for check in (self.stubs, self.images):
-            form.addRow("", check)
-            check.toggled.connect(self._preview)
-        self.body.addLayout(form)
+            check.toggled.connect(lambda: self._choose(None))
+        boxes = widgets.row(self.budget, self.whole_turns, widgets.STRETCH, gap=8)
+        checks = widgets.row(self.stubs, self.images, widgets.STRETCH, gap=16)
+        self._options = widgets.padded(widgets.column(boxes, checks, gap=8), 24, 0, 0, 0)
+        self.body.addWidget(self._options)
+        self._options.hide()
 
-    def _take_layout(self, layout: api.LeanLayout) -> None:
-        self._layout = layout
-        self._preview()
-
-    def _preview(self) -> None:
+    def _choose(self, preset: api.LeanPreset | None) -> None:
         if not (layout := self._layout):
             return
         stubs, images = self.stubs.isChecked(), self.images.isChecked()
         options = api.LeanOptions(self.budget.value(), stubs, self.whole_turns.value(), images)
+        self._options.setVisible(not preset)
         self._make.setEnabled(False)
-        self._jobs.run_instead(lambda _: api.plan_lean(layout, options), self._show)
+        self._jobs.run_instead(lambda _: api.plan_lean(layout, preset or options), self._show)
 
     def _show(self, plan: api.LeanPlan) -> None:
-        self.plan, layout, trimmed = plan, plan.layout, plan.trimmed
-        self.file_size.compare(layout.size, plan.size)
-        self.context.compare(layout.thread.context, trimmed.tokens)
+        self.plan, trimmed = plan, plan.trimmed
+        self.headline.setText(plan.headline)
+        self.headline.show()
+        self._instead.setText(plan.instead or "The original stays as it is.")
         self.warning.say(plan.warning)
-        kept = bullets("Memory files kept, as last read", list(map(shown, trimmed.memory)))
-        self.contents.setText(f"{kept}\n\n{bullets('Left out', trimmed.left_out)}".strip())
+        self.context.compare(plan.layout.thread.context, trimmed.tokens)
+        also = "Also left out" if trimmed.dropped.messages else "Left out"
+        lines = [f"{also}: {' '.join(trimmed.left_out)}"]
+        if trimmed.memory:
+            lines.append(f"Kept, as last read: {words.listed(list(map(shown, trimmed.memory)))}.")
+        lines.append(
+            f"The file goes from {words.size(plan.layout.size)} to {words.size(plan.size)}."
+        )
+        self.contents.setText("\n".join(lines))
         self._make.setEnabled(True)
+        if not any(button.isChecked() for button in self._presets.values()):
+            self._offer_presets()
+            self._presets[plan.preset].setChecked(True)
+            self._presets[plan.preset].setFocus()
         self.fit()
 
+    def _offer_presets(self) -> None:
+        for button in self._presets.values():
+            button.setEnabled(self._layout is not None)
+
     def _refuse(self, message: str) -> None:
+        self.headline.hide()
+        self._instead.setText("No copy can be made in this way.")
         self.contents.clear()
         self.warning.say(message)
+        self._offer_presets()
         self.fit()
 
     def _copy(self) -> None:

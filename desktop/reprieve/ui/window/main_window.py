@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from reprieve.api import Category, Session
+from reprieve.api import Category, Restored, Session
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
@@ -74,6 +74,9 @@ class Window(QMainWindow):
         self.browser.counted.connect(self._show_counts)
         self.pages.category_chosen.connect(self.browser.filters.show_category)
         controller.changed.connect(self._show_health)
+        self._awaited_copy = ""
+        controller.restored.connect(self._await_copy)
+        controller.reported.connect(self._select_copy)
         self.browser.take_survey()
         self._show_health()
         self.browser.table.setFocus()
@@ -88,11 +91,14 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
         if sessions:
-            if not self.browser.lists(sessions):
-                widest = Category.LOST if sessions[0].is_lost else Category.ALL
-                self.pages.categories[widest].click()
-            self.pages.turn_to_sessions()
-            self.browser.reveal(sessions)
+            self._reveal(sessions)
+
+    def _reveal(self, sessions: Sequence[Session]) -> None:
+        if not self.browser.lists(sessions):
+            widest = Category.LOST if sessions[0].is_lost else Category.ALL
+            self.pages.categories[widest].click()
+        self.pages.turn_to_sessions()
+        self.browser.reveal(sessions)
 
     def tell(self, message: str) -> None:
         Toast.of(self).say(message)
@@ -128,6 +134,17 @@ class Window(QMainWindow):
     def _show_memory(self, session: Session) -> None:
         self.pages.tabs["Memory"].click()
         self.memory.show_as_of(session)
+
+    def _await_copy(self, original: Session, made: Restored) -> None:
+        self._awaited_copy = made.id if made.id != original.id else ""
+        self._select_copy()
+
+    def _select_copy(self) -> None:
+        """The list has a new copy only after the next pass."""
+        survey = self._controller.survey
+        if survey and self._awaited_copy and (copies := survey.by_id.get(self._awaited_copy)):
+            self._awaited_copy = ""
+            self._reveal(copies)
 
     def _show_counts(self, counts: dict[Category, int]) -> None:
         if survey := self._controller.survey:
