@@ -51,10 +51,16 @@ def test_what_is_archived_already_is_not(project, suggested, home):
 @pytest.mark.parametrize("marker", ["package.json", "src/a.rs", "main.py"])
 def test_in_a_source_tree_only_personal_names_count(project, suggested, home, marker):
     names = "CLAUDE.md PLAN.md docs/design.md docs/api/memory.md memory/pool.c journal/may.md"
-    session = project("app", f"{names} {marker}")
+    session = project("app", f"{names} {marker} .git/HEAD")
     for name in ("PLAN.md", "docs/design.md", "docs/api/memory.md") * 3:
         session.use("Read", "text", file_path=str(home / "app" / name))
     assert suggested() == {"app/journal"}
+
+
+def test_a_stray_script_above_and_a_repository_of_notes_hide_nothing(project, suggested, home):
+    write(home / "Documents/rename.py")
+    project("Documents/talk", "CLAUDE.md ideas.md .git/HEAD")
+    assert suggested() == {"Documents/talk/ideas.md"}
 
 
 def test_in_the_home_folder_too(project, suggested):
@@ -73,7 +79,12 @@ def test_never_credentials(project, suggested, home):
 def test_what_sessions_keep_reading(project, suggested, home):
     for day in ("mon", "tue"):
         session = project("talk", f"once-{day}.md")
-        for path in (f"vault/diary/{day}.md", "vault/who.md", f"talk/once-{day}.md"):
+        for path in (
+            f"vault/diary/{day}.md",
+            "vault/who.md",
+            ".tool/out.txt",
+            f"talk/once-{day}.md",
+        ):
             session.use("Read", "text", file_path=str(write(home / path)))
         session.use("Read", "text", file_path=str(home / "vault/gone.md"))
     assert suggested() == {"vault/diary", "vault/who.md"}

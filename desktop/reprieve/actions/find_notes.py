@@ -50,9 +50,13 @@ _SENSITIVE = re.compile(
     r"(?i)(?<![a-z])(pass(word|phrase|wd)s?|secrets?|credentials?|tokens?|(api)?keys?|logins?"
     r"|(recovery|backup)[-_ ]?codes?|seed|wallet)(?![a-z])"
 )
+_BUILD = (
+    r"Makefile|CMakeLists\.txt|Gemfile|go\.mod|pom\.xml|(package|composer)\.json"
+    r"|(pyproject|Cargo)\.toml"
+)
+_TREE = re.compile(rf"\.git|{_BUILD}")
 _CODE = re.compile(
-    r"src|Makefile|CMakeLists\.txt|Gemfile|go\.mod|pom\.xml|(package|composer)\.json"
-    r"|(pyproject|Cargo)\.toml|.*\.(py|[jt]sx?|rs|go|c|cpp|java|rb|php|swift|cs|sln|gradle|kts)"
+    rf"src|{_BUILD}|.*\.(py|[jt]sx?|rs|go|c|cpp|java|rb|php|swift|cs|sln|gradle|kts)"
 )
 
 
@@ -141,10 +145,13 @@ class _Search:
         folder, name = os.path.split(path)
         if _BOILERPLATE.match(name) or _is_sensitive(os.path.join(os.path.basename(folder), name)):
             return False
-        if any(part in TOOLS_FOLDERS for part in Path(path).parts) or name.startswith("."):
+        if any(part in TOOLS_FOLDERS or part.startswith(".") for part in Path(path).parts):
             return False
-        is_at_top = not self._is_in_code(os.path.dirname(folder)) or self._is_code(folder)
-        return _is_personal(path) and is_at_top if self._is_picky(folder) else True
+        if not self._is_picky(folder):
+            return True
+        is_below_top = self._is_in_code(os.path.dirname(folder))
+        has_instructions = any(name in _INSTRUCTIONS for name in self._names(folder))
+        return _is_personal(path) and (has_instructions or not is_below_top)
 
     def _notes_at(self, path: str) -> list[str]:
         """A folder that also holds keys is not suggested whole."""
@@ -167,9 +174,11 @@ class _Search:
         return is_within(str(Path.home()), folder) or self._is_in_code(folder)
 
     def _is_in_code(self, folder: str) -> bool:
-        """A stray script in the home folder does not make a source tree of all below it."""
-        above = (str(each) for each in (Path(folder), *Path(folder).parents))
-        return any(self._is_code(each) for each in above if not is_within(str(Path.home()), each))
+        """A stray script does not make a source tree of all below it, as a repository does."""
+        above = (str(each) for each in Path(folder).parents)
+        trees = (each for each in above if any(map(_TREE.fullmatch, self._names(each))))
+        inside = (each for each in (folder, *trees) if not is_within(str(Path.home()), each))
+        return any(map(self._is_code, inside))
 
     def _is_code(self, folder: str) -> bool:
         return any(map(_CODE.fullmatch, self._names(folder)))

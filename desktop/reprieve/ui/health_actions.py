@@ -103,7 +103,7 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             return [HealthAction("Archive now", controller.archive_now)]
 
 
-def get_memory_back(controller: Controller, losses: Sequence[api.MemoryLoss]) -> None:
+def get_memory_back(controller: Controller, losses: "Sequence[api.MemoryLoss]") -> None:
     controller.run(
         partial(api.get_memory_back, losses=losses),
         lambda back: controller.conclude(back.text, back.problems),

@@ -1,5 +1,7 @@
 """One memory file: the timeline of its versions, and the text of the chosen one."""
 
+from __future__ import annotations
+
 import os
 from functools import partial
 

@@ -1,5 +1,7 @@
 """The list of memory files, beside the history of the chosen one."""
 
+from __future__ import annotations
+
 import os
 import time
 from functools import partial

@@ -1,5 +1,7 @@
 """The card that offers notes which are not archived yet."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 
