@@ -33,6 +33,8 @@ def test_a_new_machine_gets_everything(machine, target, monkeypatch):
     restored = Path(new.json("restore", session.id)["path"])
     assert restored.is_relative_to(new.home)
     assert snapshot(restored.parent) == snapshot(session.path.parent)
+    new("archive")
+    assert "CLAUDE.md" not in new.reasons(), "another machine's file is no loss here"
     new("memory", "restore", "CLAUDE.md")
     assert (new.home / ".claude/CLAUDE.md").read_text() == "Be brief."
     assert new.json("verify")["damaged"] == []

@@ -81,6 +81,21 @@ def test_memory_as_it_was_is_shown_and_restored(start, new_session, home):
     user.until(lambda: notes.read_text() == "<b>Old</b>")
 
 
+def test_a_memory_file_loads_nothing_and_can_be_saved_as_a_copy(start, new_session, home):
+    new_session().say("Hello")
+    written = f'<img src="{home}/a.png"> ![a](file://{home}/a.png) [b](javascript:b)'
+    (home / ".claude/CLAUDE.md").write_text(written)
+    user = start()
+    user.click("Memory")
+    text = user.window.memory.history.text
+    user.until(lambda: text.toPlainText() == written)
+    user.click("Save a copy…")
+    picker = user.dialog()
+    picker.accept()
+    user.sees("Saved as")
+    assert (home / "CLAUDE (version 1).md").read_text() == written
+
+
 def test_a_checkpoint_puts_back_only_the_ticked_files(start, new_session, home):
     session, rules = new_session().say("Hello"), home / ".claude/rules"
     rules.mkdir()

@@ -26,7 +26,8 @@ class LeanDialog(Dialog):
         until: str = "",
         version: int | None = None,
     ) -> None:
-        super().__init__("Continue from here" if until else "Make a lean copy", parent, width=620)
+        title = "Continue from here" if until else "Make a lean copy"
+        super().__init__(title, parent, width=parent.fontMetrics().horizontalAdvance("0" * 80))
         self._controller = controller
         self._layout: api.LeanLayout | None = None
         self.plan: api.LeanPlan | None = None

@@ -51,7 +51,7 @@ class FileHistory(QWidget):
         top.setContentsMargins(8, 0, 0, 0)
         tools = widgets.row(self.against, self.plain, widgets.STRETCH, self.save, gap=4)
         header = widgets.padded(widgets.column(top, tools, gap=4), 16, 12, 16, 4)
-        self.summary.setContentsMargins(24, 12, 24, 0)
+        self.summary.setContentsMargins(24, 12, 24, 12)
         self.timeline.setViewportMargins(0, 8, 0, 0)
         reading = widgets.stack(QWidget(), self.summary, self.text)
         body = widgets.side_by_side(reading, self.timeline, 73)

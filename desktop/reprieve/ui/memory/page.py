@@ -39,7 +39,7 @@ class MemoryPage(QWidget):
         self._jobs, self._search = Jobs(self), Jobs(self)
         self._jobs.failed.connect(self._show_failure)
         self.filter = widgets.named(
-            "Filter", QLineEdit(clearButtonEnabled=True, placeholderText="Filter by name or folder")
+            "Filter", QLineEdit(clearButtonEnabled=True, placeholderText="Find a file")
         )
         self.filter.textChanged.connect(lambda: self._list())
         self.then = widgets.Note(is_warning=True)
@@ -131,7 +131,8 @@ class MemoryPage(QWidget):
         self._explain_absence()
 
     def _explain_absence(self) -> None:
-        self.history.setVisible(bool(self._files))
+        for part in (self.filter, self.history):
+            part.setVisible(bool(self._files))
         if self._listed:
             self.empty.hide()
         elif self._files:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from reprieve import api
@@ -51,8 +52,14 @@ class _Line(QWidget):
             "No, thanks",
             lambda: controller.run(partial(api.decline_suggestions, paths=[self._path])),
         )
+        for button in (self._add, self._decline):
+            button.installEventFilter(self)
         parts = self._name, self._reason, self._add, self._decline
         self.setLayout(widgets.row(*parts, gap=8, grow=self._reason))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The second click of a double one would answer for the note that moves up."""
+        return event.type() is QEvent.Type.MouseButtonDblClick
 
     def offer(self, note: api.Suggestion) -> None:
         self._path = note.path
