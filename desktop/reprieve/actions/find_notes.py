@@ -63,7 +63,7 @@ _CODE = re.compile(
 def find_notes(workspace: Workspace) -> list[Suggestion]:
     """Search anew, and remember the result for `suggestions`."""
     scan = Scan(workspace)
-    search = _Search(workspace, scan)
+    search = _NoteSearch(workspace, scan)
     sessions = survey(workspace, scan, checks_sizes=False).sessions[:_MOST_SESSIONS]
     found: dict[str, str] = {}
     for path, reason in itertools.chain(search.often_read(sessions), search.beside_instructions()):
@@ -76,7 +76,7 @@ def find_notes(workspace: Workspace) -> list[Suggestion]:
     return suggestions(workspace)
 
 
-class _Search:
+class _NoteSearch:
     def __init__(self, workspace: Workspace, scan: Scan) -> None:
         self._workspace = workspace
         self._memory = {file.found.location for file in scan.files if is_memory(*file.key)}
