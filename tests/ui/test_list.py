@@ -123,3 +123,17 @@ def test_a_session_asked_for_is_shown_whatever_the_filters(start, many):
     user.window.present([s for s in user.controller.survey.sessions if s.title == "Talk 51"])
     assert user.table.isVisible()
     assert [session.title for session in user.table.selected()] == ["Talk 51"]
+
+
+def test_a_search_is_narrowed_by_speaker(start, new_session):
+    new_session().say("Hello").say("A quince?", "A **quince**.")
+    user = start()
+
+    def snippets():
+        rows = user.window.browser.results.rows.rows
+        return sorted(row.hit.snippet for row in rows if not row.is_heading)
+
+    user.type("quince", into="Search")
+    user.until(lambda: snippets() == ["A quince.", "A quince?"])
+    user.menu("Speaker", "You")
+    user.until(lambda: snippets() == ["A quince?"])

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 
 from reprieve.ui.app import App
 from tests.support.waiting import PATIENCE
+from tests.ui.accessibility import faults
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 LEFT = Qt.MouseButton.LeftButton
@@ -131,6 +132,12 @@ class User:
         """A double-click on the row, or Return."""
         __tracebackhide__ = True
         self._open(*self._row(text, within))
+
+    def take(self, text):
+        """A row of the list that has dropped down: one click, or Return."""
+        self.choose(text)
+        if QApplication.activePopupWidget():
+            self.key(Key.Key_Return)
 
     def pick(self, name, text):
         """A line of the drop-down list of that name."""
@@ -260,6 +267,7 @@ class KeyboardUser(User):
 
     def _press(self, button):
         """Tab stops once in a group of choices, and the arrows move within it."""
+        assert not (found := faults(button.window())), "\n".join(found)
         peers = button.group().buttons() if button.group() else []
         if button.autoExclusive() and not peers:
             peers = [b for b in _visible(button.parent(), QAbstractButton) if b.autoExclusive()]

@@ -45,6 +45,15 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return colour
 
 
+def tint(paper: QColor, colour: QColor, share: float) -> QColor:
+    """The opaque colour that `faded` would give on this paper."""
+    return QColor.fromRgbF(
+        paper.redF() + (colour.redF() - paper.redF()) * share,
+        paper.greenF() + (colour.greenF() - paper.greenF()) * share,
+        paper.blueF() + (colour.blueF() - paper.blueF()) * share,
+    )
+
+
 def font(widget: QWidget, *, scale: float = 1, bold: bool = False) -> QFont:
     made = QFont(widget.font())
     made.setPointSizeF(made.pointSizeF() * scale)
@@ -79,15 +88,16 @@ class _PaletteWatcher(QObject):
 
 def _apply(window: QWidget) -> None:
     palette = QApplication.palette()
-    text = palette.text().color()
+    paper, text = palette.base().color(), palette.text().color()
     colours = {
-        "paper": palette.base().color(),
+        "paper": paper,
         "sidebar": faded(text, 0.035),
         "text": text,
         "muted": faded(text, 0.66),
         "disabled": faded(text, 0.35),
-        "edge": faded(text, 0.22),
-        "rule": faded(text, 0.13),
+        # A translucent border has dots where its rounded sides overlap.
+        "edge": tint(paper, text, 0.22),
+        "rule": tint(paper, text, 0.13),
         "hover": faded(text, 0.07),
         "accent": ACCENT,
         "warning": ink(Level.ATTENTION, palette),

@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QPainter, QShortcut
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
@@ -191,18 +191,6 @@ def tip(text: str) -> str:
 def utf16_length(text: str) -> int:
     """The length of a text as Qt counts it."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def paint_placeholder(widget: QWidget, heading: str, advice: str) -> None:
-    painter, ink = QPainter(widget), widget.palette().text().color()
-    middle, width = widget.height() * 2 // 5, min(380, widget.width() - 40)
-    left, centred = (widget.width() - width) // 2, Qt.AlignmentFlag.AlignHCenter
-    painter.setPen(theme.faded(ink, 0.66))
-    flags = centred | Qt.TextFlag.TextWordWrap
-    painter.drawText(QRect(left, middle + 8, width, middle), flags, advice)
-    painter.setPen(ink)
-    painter.setFont(theme.font(widget, scale=1.15, bold=True))
-    painter.drawText(QRect(left, 0, width, middle), flags | Qt.AlignmentFlag.AlignBottom, heading)
 
 
 def row(*parts: QWidget | QLayout | int, gap: int = 6, grow: object = None) -> QHBoxLayout:

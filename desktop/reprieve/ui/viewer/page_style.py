@@ -55,9 +55,4 @@ class PageStyle:
         return round(self.unit * lines)
 
     def _tint(self, colour: QColor, share: float) -> QColor:
-        paper = self.paper
-        return QColor.fromRgbF(
-            paper.redF() + (colour.redF() - paper.redF()) * share,
-            paper.greenF() + (colour.greenF() - paper.greenF()) * share,
-            paper.blueF() + (colour.blueF() - paper.blueF()) * share,
-        )
+        return theme.tint(self.paper, colour, share)

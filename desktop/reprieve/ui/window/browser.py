@@ -51,8 +51,7 @@ class Browser(QWidget):
         self._searched: Sequence[Session] = ()
         self._listed: Sequence[Session] = ()
         self._lingering: set[SessionKey] = set()
-        self.search = SearchBar()
-        self.filters = FilterBar(self.search.speaker)
+        self.search, self.filters = SearchBar(), FilterBar()
         self.table, self.results = SessionTable(), ResultList()
         self.index_note, self._period = widgets.Note(), widgets.quiet_label()
         self._lists = QStackedWidget()
@@ -152,7 +151,7 @@ class Browser(QWidget):
         note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
         self.index_note.say(note if self.search.query else "")
         self.filters.show_searching(bool(self.search.query))
-        self.search.search(self._searched, self.filters.timeline.days)
+        self.search.search(self._searched, self.filters.for_search)
         if self.view is self.table:
             self._list()
 

@@ -1,7 +1,7 @@
 """The line above the list, which narrows it by project, date, label and client, and sorts it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -12,6 +12,7 @@ from reprieve import api, words
 from reprieve.api import Category, Session, SessionFilter, Survey, describe
 from reprieve.ui import widgets
 from reprieve.ui.window.project_picker import ALL_PROJECTS, ProjectPicker
+from reprieve.ui.window.search_bar import SPEAKERS
 from reprieve.ui.window.session_model import ORDERS, SortOrder
 from reprieve.ui.window.timeline import Timeline
 
@@ -19,9 +20,9 @@ from reprieve.ui.window.timeline import Timeline
 class FilterBar(QWidget):
     changed = Signal()
 
-    def __init__(self, speaker: QWidget) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._speaker = speaker
+        self._speakers: list[api.Voice] = []
         self._survey: Survey | None = None
         self.category, self.chosen, self.order = Category.ALL, SessionFilter(), ORDERS[0]
         self.project = widgets.named("Project", _drop_down(ALL_PROJECTS))
@@ -29,25 +30,31 @@ class FilterBar(QWidget):
         self.more = _drop_down("Filter", QMenu(self))
         self.sort = widgets.named("Sort by", _drop_down(self.order.name, QMenu("Sort by", self)))
         self._offer_orders(self.sort.menu())
+        self.speaker = widgets.named("Speaker", _drop_down("Anyone", QMenu(self)))
+        voices = {name: partial(self._hear, name, [voice]) for voice, name in SPEAKERS.items()}
+        _offer_one_of(self.speaker.menu(), {"Anyone": partial(self._hear, "Anyone", []), **voices})
         self._summary = widgets.quiet_label()
         clear = widgets.named("Clear the filters", widgets.flat_button("Clear", self.reset))
         summary = widgets.row(self._summary, clear, grow=self._summary)
         self._in_force = widgets.padded(summary, 8, 0, 0, 0)
         left = self.project, self.dates, self.more
-        line = widgets.row(*left, widgets.STRETCH, self.sort, speaker, gap=0)
+        line = widgets.row(*left, widgets.STRETCH, self.sort, self.speaker, gap=0)
         days = widgets.row(8, self.timeline, 8, gap=0)
         self.setLayout(widgets.column(line, days, self._in_force, gap=4))
-        self.project.setMinimumWidth(64)
         self.project.clicked.connect(self._offer_projects)
         self.more.menu().aboutToShow.connect(self._offer_more)
         self.dates.toggled.connect(self._show_timeline)
         self.timeline.changed.connect(self._announce)
-        for part in (self.timeline, self._in_force, speaker):
+        for part in (self.timeline, self._in_force, self.speaker):
             part.hide()
 
     @property
     def is_narrowed(self) -> bool:
         return self.chosen != SessionFilter() or bool(self.timeline.days)
+
+    @property
+    def for_search(self) -> api.Filters:
+        return api.Filters(speakers=self._speakers, days=self.timeline.days)
 
     def reset(self) -> None:
         self.chosen = SessionFilter()
@@ -64,7 +71,7 @@ class FilterBar(QWidget):
     def show_searching(self, is_searching: bool) -> None:
         """Results have their own order, and can be narrowed by speaker."""
         self.sort.setVisible(not is_searching)
-        self._speaker.setVisible(is_searching)
+        self.speaker.setVisible(is_searching)
 
     def show_category(self, category: Category) -> None:
         self.category = category
@@ -84,7 +91,7 @@ class FilterBar(QWidget):
 
     def _announce(self) -> None:
         chosen = self.chosen
-        name = words.one_line(describe.project_name(chosen.project or ALL_PROJECTS), 16)
+        name = words.one_line(describe.project_name(chosen.project or ALL_PROJECTS), 14)
         self.project.setText(name.replace("&", "&&"))
         self.project.setAccessibleDescription(name)
         client = api.CLIENTS[chosen.client].title if chosen.client else ""
@@ -134,14 +141,16 @@ class FilterBar(QWidget):
             action.setChecked(value == (getattr(self.chosen, field) or ""))
 
     def _offer_orders(self, menu: QMenu) -> None:
-        group = QActionGroup(menu)
-        for order in ORDERS:
-            action = group.addAction(menu.addAction(order.name, partial(self._sort, order)))
-            action.setCheckable(True)
-            action.setChecked(order is self.order)
+        _offer_one_of(menu, {order.name: partial(self._sort, order) for order in ORDERS})
         menu.addSeparator()
         self.reverse = menu.addAction("In reverse", lambda: self._sort(self.order))
         self.reverse.setCheckable(True)
+
+    def _hear(self, name: str, speakers: list[api.Voice]) -> None:
+        self._speakers = speakers
+        self.speaker.setText(name)
+        self.speaker.setAccessibleDescription(name)
+        self.changed.emit()
 
     def _sort(self, order: SortOrder) -> None:
         if order is not self.order:
@@ -150,6 +159,14 @@ class FilterBar(QWidget):
         self.sort.setText(order.reverse_name if self.reverse.isChecked() else order.name)
         self.sort.setAccessibleDescription(self.sort.text())
         self.changed.emit()
+
+
+def _offer_one_of(menu: QMenu, choices: Mapping[str, Callable[[], object]]) -> None:
+    """The first is chosen."""
+    group = QActionGroup(menu)
+    for text, act in choices.items():
+        group.addAction(menu.addAction(text, act)).setCheckable(True)
+    group.actions()[0].setChecked(True)
 
 
 def _drop_down(text: str, menu: QMenu | None = None) -> QPushButton:

@@ -43,7 +43,7 @@ def _fill_archive(menu: QMenu, window: "Window", controller: Controller) -> None
     menu.addAction("Check the mirrors", controller.upkeep.check_mirrors)
     menu.addSeparator()
     menu.addAction("Change how long clients keep sessions…", window.offer_longer_period)
-    ask = menu.addAction("Ask about archived sessions near the cutoff")
+    ask = menu.addAction("Warn when archived sessions expire soon")
     for action, act in ((pause, controller.pause), (ask, controller.ask_about_archived)):
         action.setCheckable(True)
         action.triggered.connect(act)

@@ -23,12 +23,14 @@ class SidebarLine(QAbstractButton):
     def show_count(self, count: int, what: str = "") -> None:
         self.count, self._counted = count, f"{count:,} {what}".strip()
         self.setAccessibleDescription(self._counted)
+        self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        width = metrics.horizontalAdvance(f"{self.text()} 8,888") + metrics.height()
-        return QSize(width + 3 * _PADDING, metrics.height() + 14)
+        counted = max(self._counted, "888", key=len)
+        width = metrics.horizontalAdvance(f"{self.text()} {counted}") + metrics.height()
+        return QSize(width + 4 * _PADDING, metrics.height() + 14)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, ink = QPainter(self), self.palette().text().color()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import Session
@@ -37,13 +37,7 @@ class SearchBar(QWidget):
         glass.triggered.connect(self.summon)
         for part in self.field.findChildren(QAbstractButton):
             part.setAccessibleName("Search" if glass in part.actions() else "Clear the search")
-        self.speaker = widgets.named("Speaker", widgets.styled("quiet", QComboBox()))
-        """It is shown among the filters."""
-        self.speaker.addItem("Anyone")
-        for voice, name in SPEAKERS.items():
-            self.speaker.addItem(name, voice.value)
         self.field.textChanged.connect(self._start_over)
-        self.speaker.currentIndexChanged.connect(self._start_over)
         self.setFocusProxy(self.field)
         self.setLayout(widgets.row(self.field))
 
@@ -59,15 +53,13 @@ class SearchBar(QWidget):
         self._limit *= 2
         self.changed.emit()
 
-    def search(self, sessions: Sequence[Session], days: range | None) -> None:
+    def search(self, sessions: Sequence[Session], filters: api.Filters) -> None:
         """An answer to an earlier query that is still on its way is dropped."""
         self.jobs.cancel()
         query, limit = self.query, self._limit
         if not query:
             self.found.emit(api.Results())
             return
-        speakers = [api.Voice(voice)] if (voice := self.speaker.currentData()) else []
-        filters = api.Filters(speakers=speakers, days=days)
         self.jobs.run(lambda w: api.search(w, sessions, query, filters, limit), self.found.emit)
 
     def _start_over(self) -> None:

@@ -17,7 +17,7 @@ _TOP = QModelIndex()
 
 def _messages(session: Session) -> str:
     if session.is_lost:
-        return words.count(session.prompts, "prompt")
+        return words.count(session.prompts, "prompt") if session.prompts else ""
     return words.count(session.summary.message_count, "message")
 
 

@@ -60,7 +60,7 @@ class SettingsPage(QScrollArea):
         self.notifications.activated.connect(
             lambda line: self._set("notifications", api.NOTIFICATIONS[line])
         )
-        self.ask = QCheckBox("Tell me when archived sessions near the cutoff")
+        self.ask = QCheckBox("Warn when archived sessions expire soon")
         self.ask.clicked.connect(controller.ask_about_archived)
         self.snooze = QCheckBox()
         self.snooze.clicked.connect(lambda on: controller.run(partial(api.snooze, wanted=on)))

@@ -35,7 +35,11 @@ class StatusLine(QPushButton):
     def _refresh(self) -> None:
         controller, work = self._controller, self._controller.work
         self._icon.setPixmap(icons.icon(icons.state_of(controller)).pixmap(16, 16))
-        self.headline.setText(controller.headline)
-        self.setAccessibleName(controller.headline)
+        health, text = controller.health, controller.headline
+        if health and health.reasons:  # The banner has the headline, and room for it.
+            is_calm = icons.state_of(controller) == "attention"
+            text = health.good_news if is_calm and health.good_news else "Needs attention"
+        self.headline.setText(text)
+        self.setAccessibleName(text)
         self.progress.setVisible(work is not None)
         self.progress.show_share(work.share if work else 0)
