@@ -72,6 +72,9 @@ def measure(path):
     viewer.resize(1000, 800)
     viewer.show()
     app.processEvents()
+    while not viewer.is_idle():  # It loads its libraries while the user chooses a session.
+        time.sleep(0.01)
+        app.processEvents()
     # Arrays, because lists of samples would pin the memory that is being measured.
     memory = array("q", [process.memory_info().rss])
 

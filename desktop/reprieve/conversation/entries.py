@@ -41,7 +41,8 @@ def _parts(message: Message) -> tuple[Part, ...]:
     style = message.style or (Style.MARKDOWN if message.kind in _IN_MARKDOWN else Style.TEXT)
     text = message.text.strip() if style is Style.TEXT else message.text
     language = "bash" if style is Style.CODE else ""
-    return attached(message.attachments) + parts_of(style, text, language)
+    parts = parts_of(style, text, language)
+    return attached(message.attachments) + parts if message.attachments else parts
 
 
 def attached(attachments: Iterable[Attachment]) -> tuple[Part, ...]:

@@ -8,19 +8,17 @@ from reprieve.conversation.plain import without_markdown
 from reprieve.words import count, one_line
 
 _GLANCE = 160
+_ASSISTANTS = frozenset({Kind.ASSISTANT, Kind.THINKING, Kind.TOOL})
 _PROSE = (Style.TEXT, Style.MARKDOWN)
 
 
 def speaker(entry: Entry, assistant: str) -> str:
     """Whose turn an entry belongs to, or "" for the client's own."""
-    match entry.kind:
-        case Kind.USER:
-            return entry.title
-        case Kind.COMMAND:
-            return "You"
-        case Kind.ASSISTANT | Kind.THINKING | Kind.TOOL:
-            return assistant
-    return ""
+    if entry.kind in _ASSISTANTS:
+        return assistant
+    if entry.kind is Kind.USER:
+        return entry.title
+    return "You" if entry.kind is Kind.COMMAND else ""
 
 
 class Turns:

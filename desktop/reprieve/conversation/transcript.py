@@ -38,6 +38,12 @@ class TranscriptBuilder:
         self._order = reader.order()
         self._titles = TitleChooser(reader)
         self._model = ""
+        self._names = {
+            Kind.USER: "You",
+            Kind.ASSISTANT: reader.assistant,
+            Kind.THINKING: "Thinking",
+        }
+        self._subagents_names = self._names | {Kind.USER: INSTRUCTIONS.label}
         # Tuples, since a list takes twice the room. None is where an entry has joined another.
         self._steps: list[tuple[Entry | None, ...]] = []
         self._damage: dict[int, list[Entry]] = defaultdict(list)  # By the step that follows.
@@ -79,11 +85,7 @@ class TranscriptBuilder:
             return
         self._titles.take(step, is_inherited=self._order.is_inherited(step))
         self._model = sys.intern(step.model) or self._model
-        names = {
-            Kind.USER: INSTRUCTIONS.label if step.is_subagent or self._is_subagent else "You",
-            Kind.ASSISTANT: self._reader.assistant,
-            Kind.THINKING: "Thinking",
-        }
+        names = self._subagents_names if step.is_subagent or self._is_subagent else self._names
         origin = Origin(record.offset, record.length, step.id)
         maker = EntryMaker(origin, step.time, self._model, names)
         # Every record has an entry, so that it can be reached and seen raw.
@@ -184,7 +186,7 @@ class TranscriptBuilder:
             for at, entry in enumerate(filter(None, entries)):
                 if not at and number in repeated:
                     entry = _with_repeats(entry, repeated[number])
-                if entry.kind is Kind.USER and (author := order.authors.get(number)):
+                if (author := order.authors.get(number)) and entry.kind is Kind.USER:
                     entry = entry._replace(kind=author.kind, title=author.label)
                 if branch:
                     entry = entry._replace(branch=f"branch {branch.start}")

@@ -145,7 +145,7 @@ class Canvas(QAbstractScrollArea):
                 painter.setClipRect(-left, 0, view.width(), block.height)
                 if block.row.address == self.current and self.hasFocus():
                     painter.fillRect(-theme.units(0.25), 0, 2, block.height, theme.accent)
-                if self._is_starred(block.row):
+                if self.stars and self._is_starred(block.row):
                     painter.setPen(_STAR)
                     beside = QRectF(-theme.units(1.1), block.corner.y(), theme.unit, block.height)
                     painter.drawText(beside, Qt.AlignmentFlag.AlignHCenter, "★")

@@ -184,6 +184,12 @@ class Loader:
         self._prepared = len(entries)
 
 
+def warm_up() -> None:
+    """Load what the first page needs, which takes longer than to read and draw that page."""
+    api.TranscriptBuilder  # noqa: B018
+    api.to_html(*api.chunks(api.Part.of(Style.MARKDOWN, "Text")))
+
+
 def _prepare(entries: Iterable[Entry]) -> None:
     """Compile the lexers that these will need, which would otherwise stall scrolling."""
     for entry in entries:

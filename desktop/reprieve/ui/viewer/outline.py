@@ -92,7 +92,7 @@ class _Model(QStringListModel):
         entry = self.sheet.rows[self.sheet.landmarks[index.row()]].entry
         day = self.sheet.days.get(index.row())
         if role == Qt.ItemDataRole.DisplayRole:
-            return _day_label(date.fromordinal(day)) if day else _label(entry)
+            return _day_label(day) if day else _label(entry)
         if role == Qt.ItemDataRole.ToolTipRole and not day:
             return tip(f"{api.date_and_time(entry.time)}\n{_label(entry)}".strip())
         return None

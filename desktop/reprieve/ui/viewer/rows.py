@@ -4,13 +4,14 @@ import enum
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
 from reprieve import api
 from reprieve.api import SPEECH, Entry, Kind, Part, Style
 
-_LANDMARKS = frozenset({Kind.USER, Kind.COMPACTION, Kind.DAMAGE})
+_LANDMARKS = frozenset({Kind.USER, Kind.COMMAND, Kind.COMPACTION, Kind.DAMAGE})
 
 
 class Detail(enum.Enum):
@@ -74,7 +75,7 @@ class Sheet:
     places: dict[str, int] = field(default_factory=dict)
     # The row of each line of the outline. A day has a line, with the row of its first landmark.
     landmarks: Sequence[int] = ()
-    days: dict[int, int] = field(default_factory=dict)  # Ordinals, by their lines of the outline.
+    days: dict[int, date] = field(default_factory=dict)  # By their lines of the outline.
 
     def place(self, address: Address) -> int:
         """The row at this address, or the nearest to where it was."""
@@ -103,7 +104,7 @@ def make_sheet(transcript: api.Transcript, folds: Folds) -> Sheet:
         if entry.branch and entry.branch not in folds.unfolded:
             continue
         if _is_landmark(entry):
-            if entry.time and (day := api.local_day(entry.time)) != last_day:
+            if entry.time and (day := _day_of(entry.time)) != last_day:
                 days[len(landmarks)] = last_day = day
                 landmarks.append(len(rows))
             landmarks.append(len(rows))
@@ -132,8 +133,13 @@ def rows_of(entry: Entry, *, unfolded: bool) -> Iterator[Row]:
 
 
 def _is_landmark(entry: Entry) -> bool:
-    is_order = entry.kind is Kind.COMMAND and bool(entry.detail)
-    return (entry.kind in _LANDMARKS or is_order) and not entry.branch
+    if entry.kind not in _LANDMARKS or entry.branch:
+        return False
+    return entry.kind is not Kind.COMMAND or bool(entry.detail)
+
+
+def _day_of(moment: float) -> date:
+    return date.fromtimestamp(moment)  # noqa: DTZ012 (The user's own calendar is what is meant.)
 
 
 def _guess_height(row: Row) -> int:
@@ -141,4 +147,5 @@ def _guess_height(row: Row) -> int:
         return 30
     if row.piece.style is Style.IMAGE:
         return 300
-    return 30 + 18 * (row.piece.utf8.count(b"\n") + len(row.piece.utf8) // 120)
+    text = row.piece.utf8
+    return 30 + 18 * (text.count(b"\n") + len(text) // 120)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
@@ -11,13 +11,14 @@ from reprieve import api
 from reprieve.api import Entry, Source
 from reprieve.ui import widgets
 from reprieve.ui.viewer.find_bar import FindBar
-from reprieve.ui.viewer.loader import Loader, Wanted
+from reprieve.ui.viewer.loader import Loader, Wanted, warm_up
 from reprieve.ui.viewer.matches import TextMatch, pattern_for
 from reprieve.ui.viewer.open_transcript import OpenTranscript
 from reprieve.ui.viewer.outline import Outline
 from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.rows import can_unfold
 from reprieve.ui.viewer.toolbar import Toolbar
+from reprieve.ui.worker import Worker
 
 _ROOM_FOR_OUTLINE = 900
 _OUTLINE_WIDTH = 220
@@ -41,6 +42,9 @@ class Viewer(QWidget):
         self.status.setMargin(6)
         self._lay_out(has_toolbar)
         self._connect()
+        self._warming = Worker(self)
+        # Only once its window is up, which should not wait for this.
+        QTimer.singleShot(0, self, lambda: self._warming.run(warm_up, lambda _: None))
         self.clear()
 
     def show_transcript(
@@ -71,7 +75,7 @@ class Viewer(QWidget):
 
     def is_idle(self) -> bool:
         """Whether everything has been read, and everything asked for is on the page."""
-        return not self._open or self._open[-1].is_idle()
+        return self._warming.is_idle() and (not self._open or self._open[-1].is_idle())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._outline_chosen:
