@@ -262,7 +262,9 @@ def test_a_forgotten_stretch_is_marked_once(user):
     script.compact("## The **summary**")
     user.open(script)
     assert user.sees().lower().count("no longer seen by the model") == 1
+    user.viewer.resize(300, 600)
     assert "4 messages, up to 1 Mar 2026" in user.sees()
+    assert user.page.column.block(0).text.idealWidth() <= user.page.column.width
 
 
 def test_a_folded_line_shows_no_markdown(user):

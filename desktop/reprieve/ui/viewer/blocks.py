@@ -74,10 +74,14 @@ class FoldedLine(RowBlock):
         metrics = QFontMetrics(theme.small)
         # Opening words would only repeat what an unfolded entry shows just below.
         words = "" if row.unfolded and not entry.detail else api.gist(entry)
-        line = api.line_html(entry, metrics.elidedText(words, Qt.TextElideMode.ElideRight, room))
+        # It does not unfold, so what is cut from it could be read nowhere.
+        wraps = "wraps" if entry.kind is Kind.SIGHT else ""
+        if not wraps:
+            words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
+        line = api.line_html(entry, words)
         line = line.replace("</span> ", "</span>&ensp;")
         tone = "failed" if entry.failed and entry.kind is not Kind.TOOL else entry.kind
-        super().__init__(row, theme, width, f'<p class="bar {tone}">{line}</p>', margins)
+        super().__init__(row, theme, width, f'<p class="bar {tone} {wraps}">{line}</p>', margins)
         self._band = self.text.size().height() + 2 * inside
 
     def _paint_behind(self, painter: QPainter, *, lit: bool) -> None:
@@ -166,8 +170,9 @@ def text_block(row: Row, theme: PageStyle, width: int, to_html: Callable[[Part],
     if row.role is RowRole.HEADING:
         tone = "you" if entry.kind in (Kind.USER, Kind.COMMAND) else ""
         html = (
-            f'<p class="bar"><span class="speaker {tone}">{api.escape_html(row.speaker)}</span>'
-            f'&ensp;<span class="about">{api.about_turn(entry)}</span></p>'
+            f'<p class="bar wraps"><span class="speaker {tone}">'
+            f"{api.escape_html(row.speaker)}</span>&ensp;"
+            f'<span class="about">{api.about_turn(entry)}</span></p>'
         )
         return RowBlock(
             row, theme, width, html, QMargins(0, theme.units(1.1), 0, theme.units(0.15))

@@ -37,6 +37,7 @@ from reprieve.ui.viewer.rows import Row, RowRole, rows_of
 
 Warn = Callable[[str], object]
 
+_CANNOT_PRINT = "The printer did not take the pages. Check it, or export a PDF instead."
 _POINTS = 9
 _MARGINS = QMarginsF(20, 18, 20, 12)  # In millimetres. The foot of each page lies within them.
 # In lines of text.
@@ -83,9 +84,6 @@ def print_on(printer: QPrinter, document: Document, warn: Warn) -> None:
         pass
     if printer.printerState() is QPrinter.PrinterState.Error:
         raise ReprieveError(_CANNOT_PRINT)
-
-
-_CANNOT_PRINT = "The printer did not take the pages. Check it, or export a PDF instead."
 
 
 class _Slice(NamedTuple):

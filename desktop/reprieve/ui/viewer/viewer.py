@@ -58,7 +58,7 @@ class Viewer(QWidget):
         place: api.ReadingPlace | None = None,
     ) -> None:
         """Returns at once. With `subagent`, a side file's name, `message` is looked for there."""
-        self.clear()
+        self._end_all()
         pattern = pattern_for(highlight)
         if subagent:
             self._open.append(OpenTranscript(self.page, Loader(source, reader)))
@@ -68,10 +68,13 @@ class Viewer(QWidget):
 
     def clear(self, placeholder: str = "") -> None:
         """Forget the transcript and free its memory."""
-        while self._open:
-            self._open.pop().end()
+        self._end_all()
         self.page.placeholder = placeholder
         self._switched()
+
+    def _end_all(self) -> None:
+        while self._open:
+            self._open.pop().end()
 
     def is_idle(self) -> bool:
         """Whether everything has been read, and everything asked for is on the page."""
@@ -82,15 +85,12 @@ class Viewer(QWidget):
             self.toolbar.outline.setChecked(self.width() >= _ROOM_FOR_OUTLINE)
 
     def _lay_out(self, has_toolbar: bool) -> None:
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        splitter = self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         # Added before what stands in front of it, so that the page is first to get the focus.
         splitter.addWidget(self.page)
         splitter.insertWidget(0, self.outline)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([_OUTLINE_WIDTH, _OUTLINE_WIDTH])
         self.outline.hide()
-        self.toolbar.outline.toggled.connect(self.outline.setVisible)
-        self.toolbar.outline.toggled.connect(lambda: splitter.refresh())
         self.setLayout(layout := widgets.column(splitter, self.status, gap=0, grow=splitter))
         layout.insertWidget(0, self.find_bar)
         if has_toolbar:
@@ -103,6 +103,8 @@ class Viewer(QWidget):
     def _connect(self) -> None:
         bar, page = self.toolbar, self.page
         bar.back.triggered.connect(self._go_back)
+        bar.outline.toggled.connect(self._show_outline)
+        bar.outline.toggled.connect(self._fit_outline)
         bar.outline.triggered.connect(self._choose_outline)
         bar.conversation_only.toggled.connect(self._set_detail)
         bar.every_record.toggled.connect(self._set_detail)
@@ -131,6 +133,7 @@ class Viewer(QWidget):
         self.page.mark(None)
         self.toolbar.back.setVisible(len(self._open) > 1)
         self.status.hide()
+        self._show_outline()
         if self._open:
             transcript = self._open[-1]
             transcript.changed.connect(self._changed, Qt.ConnectionType.UniqueConnection)
@@ -151,6 +154,13 @@ class Viewer(QWidget):
     def _go_back(self) -> None:
         self._open.pop().end()
         self._switched()
+
+    def _show_outline(self) -> None:
+        self.outline.setVisible(self.toolbar.outline.isChecked() and bool(self._open))
+
+    def _fit_outline(self) -> None:
+        width = min(_OUTLINE_WIDTH, self.width() // 3)
+        self._splitter.setSizes([width, self.width() - width])
 
     def _choose_outline(self) -> None:
         self._outline_chosen = True

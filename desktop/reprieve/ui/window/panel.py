@@ -80,7 +80,7 @@ class Panel(QWidget):
             return
         self.save_place()
         self._showing = None
-        self.viewer.clear("" if sessions else "Select a session to read it")
+        self.viewer.clear(f"Select {'one' if sessions else 'a'} session to read it")
 
     def save_place(self) -> None:
         if self._unsaved:
