@@ -144,7 +144,9 @@ with deferred_imports(globals()):
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
     # Mirrors and old backups
+    from reprieve.actions.importing.news import News as ImportNews
     from reprieve.actions.importing.plan import ImportPlan, plan as plan_import
+    from reprieve.actions.importing.preview import preview as preview_import
     from reprieve.actions.importing.run import Imported, take as take_import
     from reprieve.actions.sync.add import KEY_ADVICE, Added, Request as MirrorRequest
     from reprieve.actions.sync.add import add as add_mirror, remove as remove_mirror

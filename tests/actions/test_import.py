@@ -33,6 +33,26 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def imported(reprieve, backup, status=0):
+    """Import it, and see that the preview, which writes only in the cache, had said the same."""
+    folders = find_folders()
+
+    def written():
+        return {p: c for p, c in contents(folders.data).items() if p.parts[0] != folders.cache.name}
+
+    before = written()
+    preview = reprieve.json("import", backup, "--dry-run", status=status)
+    assert written() == before
+    assert not (folders.cache / ".importing").exists()
+    assert (preview["sessions"], preview["files"]) == (0, 0)
+    done = reprieve.json("import", backup, status=status)
+    assert preview["new"] == done["new"]
+    assert preview["new"]["added"] == done["added"]
+    assert preview["notes"] == done["notes"]
+    assert bool(preview["new"]["files"]) == bool(done["files"])
+    return done
+
+
 def git(folder, *arguments):
     identity = "-c", "user.name=Tests", "-c", "user.email=tests@localhost"
     subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
@@ -57,9 +77,9 @@ def test_a_backup_gives_everything_once(reprieve, home, old_home, tmp_path, monk
 
     assert reprieve.json("import", backup, "--dry-run")["files"] == 0
     assert reprieve.json("list") == []
-    assert reprieve.json("import", backup)["sessions"] == SESSIONS
-    assert reprieve.json("import", backup)["files"] == 0
-    assert reprieve.json("import", old_home / ".claude")["files"] == 0
+    assert imported(reprieve, backup)["sessions"] == SESSIONS
+    assert imported(reprieve, backup)["files"] == 0
+    assert imported(reprieve, old_home / ".claude")["files"] == 0
     assert contents(tmp_path) == before
     assert contents(home) == {}
     assert reprieve.state() == "safe"
@@ -78,7 +98,7 @@ def test_a_lost_session_comes_back(reprieve, home, old_home):
     (home / ".claude").mkdir()
     shutil.copy(old_home / ".claude/history.jsonl", home / ".claude")
     assert len(reprieve.json("lost")) == 2
-    done = reprieve.json("import", samples.transcript(old_home / ".claude", samples.CLEARED))
+    done = imported(reprieve, samples.transcript(old_home / ".claude", samples.CLEARED))
     assert done["recovered"] == [samples.CLEARED]
     assert [session["id"] for session in reprieve.json("lost")] == [samples.FULL]
 
@@ -96,7 +116,7 @@ def test_a_loose_file_is_known_by_its_content(reprieve, old_home, tmp_path, name
     }
     for id, original in originals.items():
         (tmp_path / name).write_bytes(pack(original.read_bytes()))
-        assert reprieve.json("import", tmp_path / name)["sessions"] == 1
+        assert imported(reprieve, tmp_path / name)["sessions"] == 1
         assert reprieve.cat(id) == original.read_bytes()
 
 
@@ -105,9 +125,9 @@ def test_an_older_copy_hides_nothing_and_raises_no_alarm(reprieve, new_session, 
     shorter = live.path.read_bytes()
     (backup := tmp_path / f"{live.id}.jsonl").write_bytes(shorter)
     whole = live.say("Two").say("Three").path.read_bytes()
-    assert reprieve.json("import", backup)["files"] == 0
+    assert imported(reprieve, backup)["files"] == 0
     backup.write_bytes(shorter + lines(live.record("user", "Only in the backup")))
-    assert reprieve.json("import", backup)["extended"] == [live.id]
+    assert imported(reprieve, backup)["extended"] == [live.id]
     assert reprieve.cat(live.id) == whole
     assert reprieve.state() == "safe"
     live.path.unlink()
@@ -136,8 +156,8 @@ def test_the_whole_history_of_a_repository(reprieve, tmp_path):
     assert "reprieve import old" in added.stderr
     before = contents(tmp_path)
 
-    assert reprieve.json("import", "old")["sessions"] == 2
-    assert reprieve.json("import", repository)["files"] == 0
+    assert imported(reprieve, "old")["sessions"] == 2
+    assert imported(reprieve, repository)["files"] == 0
     assert reprieve.cat(cut.id) == whole
     assert contents(tmp_path) == before
     assert len(reprieve.json("memory", "history", "MEMORY.md")) == 3
@@ -152,7 +172,7 @@ def test_names_and_links_lead_nowhere(reprieve, new_session, tmp_path):
         link = tarfile.TarInfo(f"../../{folder}/{session.id}/tool-results/link.txt")
         link.type, link.linkname = tarfile.SYMTYPE, str(session.path)
         tar.addfile(link)
-    assert reprieve.json("import", tmp_path / "odd.tar")["files"] == 1
+    assert imported(reprieve, tmp_path / "odd.tar")["files"] == 1
 
 
 @pytest.mark.parametrize("name", ["big.zip", "big.jsonl.gz"])
@@ -173,7 +193,7 @@ def test_one_bad_file_stops_no_other(reprieve, tmp_path):
     good, bad = (FakeSession(tmp_path).say(text) for text in ("Good", "Bad"))
     bad.path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(bad.path.read_bytes())[:-20])
     bad.path.unlink()
-    done = reprieve.json("import", tmp_path, status=1)
+    done = imported(reprieve, tmp_path, status=1)
     assert done["added"] == [good.id]
     assert bad.id in done["problems"][0]
 
@@ -198,7 +218,7 @@ def test_a_backup_with_boms_displaces_nothing_and_comes_back_without_them(reprie
     for file in old_home.rglob("*.json*"):
         if file.suffix != ".zst":
             file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    reprieve("import", old_home)
+    imported(reprieve, old_home)
     for id in (others.FORK, others.TOOLS, others.OLD_FORMAT):
         assert Path(reprieve.json("restore", id)["path"]).read_bytes().startswith(b"{")
     restored = contents(home / ".codex/sessions")
@@ -220,8 +240,8 @@ def test_every_state_of_each_memory_file_arrives_in_order(reprieve, home, tmp_pa
     for name in ("play/app/CLAUDE.md", "work/app/CLAUDE.md", "work/app/memory/notes.md"):
         write_json(tmp_path / name, "The same")
     (tmp_path / "work/app/.git").mkdir()
-    assert "the git history of" in reprieve("import", tmp_path).stderr
-    assert reprieve.json("import", tmp_path)["files"] == 0
+    assert "the git history of" in imported(reprieve, tmp_path)["notes"][0]
+    assert imported(reprieve, tmp_path)["files"] == 0
     listed = reprieve.json("memory", "list")
     assert sorted(file["versions"] for file in listed) == [1, 1, 1, 4]
     assert all(Path(file["path"]).is_file() for file in listed)
@@ -236,7 +256,7 @@ def test_two_homes_may_give_one_slug_to_different_projects(reprieve, tmp_path):
             {"sessionId": name, "projectHash": "0"},
         )
         (tmp_path / name / ".gemini/tmp/app/.project_root").write_text(f"/{name}/app")
-    reprieve("import", tmp_path)
+    imported(reprieve, tmp_path)
     assert {s["project"] for s in reprieve.json("list")} == {
         "/desk/app",
         "/laptop/app",
@@ -247,7 +267,7 @@ def test_two_homes_may_give_one_slug_to_different_projects(reprieve, tmp_path):
 def test_names_in_capitals_give_the_same_session(reprieve, tmp_path):
     session = FakeSession(tmp_path).say("Hello")
     session.path.rename(session.path.with_name(session.path.name.upper()))
-    assert reprieve.json("import", tmp_path)["added"] == [session.id]
+    assert imported(reprieve, tmp_path)["added"] == [session.id]
 
 
 def test_what_may_hold_keys_is_left_out_by_the_rule_of_capture_and_named(reprieve, tmp_path):
@@ -269,3 +289,28 @@ def test_a_file_that_cannot_be_reached_is_named(tmp_path):
     closed.path.parent.chmod(0o700)
     assert done.returncode == 1
     assert closed.id in done.stderr
+
+
+def test_an_empty_transcript_is_counted_as_the_list_counts_it(reprieve, tmp_path):
+    FakeSession(tmp_path).say("Hello")
+    FakeSession(tmp_path).path.touch()
+    assert imported(reprieve, tmp_path)["sessions"] == len(reprieve.json("list"))
+    assert imported(reprieve, tmp_path)["new"]["files"] == 0
+
+
+def test_the_preview_counts_what_returns_what_is_new_and_what_grows(reprieve, home, old_home):
+    (home / ".claude").mkdir()
+    shutil.copy(old_home / ".claude/history.jsonl", home / ".claude")
+    shutil.copy(old_home / ".claude/CLAUDE.md", home / ".claude")
+    short = FakeSession(home / ".claude").say("One")
+    longer = old_home / short.path.relative_to(home)
+    longer.parent.mkdir()
+    longer.write_bytes(short.path.read_bytes() + lines(short.record("user", "Two")))
+    said = reprieve("import", old_home, "--dry-run").stdout
+    assert "2 lost sessions would return, 11 new sessions, 1 session would gain messages" in said
+    assert not find_folders().archive.exists()
+    new = imported(reprieve, old_home)["new"]
+    assert sorted(new["recovered"]) == sorted([samples.CLEARED, samples.FULL])
+    assert new["extended"] == [short.id]
+    assert {*new["added"], short.id} == {session["id"] for session in reprieve.json("list")}
+    assert "Nothing is new" in reprieve("import", old_home, "--dry-run").stdout

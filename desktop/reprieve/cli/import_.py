@@ -6,7 +6,7 @@ from reprieve.cli._console import fail_on, json_option, report, tell, work
 
 @click.command("import")
 @click.argument("path")
-@click.option("--dry-run", is_flag=True, help="Say what it holds, and import nothing.")
+@click.option("--dry-run", is_flag=True, help="Say what would be new, and import nothing.")
 @json_option
 def command(path: str, dry_run: bool, as_json: bool) -> None:
     """Take sessions and memory files from an old backup.
@@ -16,20 +16,39 @@ def command(path: str, dry_run: bool, as_json: bool) -> None:
     """
     planned = work(lambda workspace: api.plan_import(workspace, path, dry_run=dry_run))
     with planned.backup:
-        nothing = api.Imported([], [], [], 0, 0, list(planned.backup.problems.values()))
-        done = nothing if dry_run else work(lambda workspace: api.take_import(workspace, planned))
+        if dry_run:
+            news = work(lambda workspace: api.preview_import(workspace, planned))
+            done = api.Imported(api.ImportNews(), problems=list(planned.backup.problems.values()))
+        else:
+            done = work(lambda workspace: api.take_import(workspace, planned))
+            news = done.news
     value = {
-        "sessions": len(done.sessions),
-        "added": done.sessions,
-        "recovered": [session.id for session in done.recovered],
-        "extended": [session.id for session in done.extended],
-        "files": done.files,
+        **_sessions(done.news),
+        "files": done.versions,
         "bytes": done.length,
         "found_files": len(planned.finds),
+        "new": {
+            **_sessions(news),
+            "memory_files": news.memory_files,
+            "files": news.files,
+            "marks": news.marks,
+        },
+        "notes": planned.notes,
         "problems": list(map(words.storable, done.problems)),
     }
-    outcome = "Nothing was imported." if dry_run else done.text
-    recovered = (f"  {session.id}  {session.title}" for session in done.recovered)
+    outcome = done.text
+    if dry_run and not news.is_nothing:
+        outcome = f"Nothing was imported yet: {', '.join(news.lines(is_done=False))}."
+    recovered = (f"  {session.id}  {session.title}" for session in news.recovered)
     report(as_json, value, f"Found {', '.join(planned.lines)}.", outcome, *recovered)
     tell(planned.notes)
     fail_on(done.problems)
+
+
+def _sessions(news: "api.ImportNews") -> dict[str, object]:
+    return {
+        "sessions": len(news.sessions),
+        "added": [key.id for key in news.sessions],
+        "recovered": [session.id for session in news.recovered],
+        "extended": [session.id for session in news.extended],
+    }

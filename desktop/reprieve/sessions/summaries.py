@@ -154,6 +154,11 @@ def keep_summaries(workspace: Workspace, summaries: Mapping[Version, Summary]) -
     workspace.summaries.keep({v.file: Cached(_state(v), summaries[v]) for v in summaries})
 
 
+def summarise_file(client: Client, stream: BinaryIO, path: str) -> Summary:
+    """Of a file that is neither archived nor live, so that nothing is cached."""
+    return _read(client, stream, path, Summary()).summary
+
+
 def _summarise(request: _Request) -> _Outcome:
     archive, version = request.archive, request.version
     if not (client := client_of(version.source)):

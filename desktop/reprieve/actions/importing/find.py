@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reprieve.actions.importing.backups import PACKAGE, UNREADABLE, Backup, BackupFile, decompressed
+from reprieve.actions.importing.backups import Backup, decompressed
+from reprieve.actions.importing.packages import UNREADABLE, BackupFile, InnerPackages
 from reprieve.archive import frames, ledger
 from reprieve.archive.marks import Mark, read_mark_entry
 from reprieve.archive.names import MACHINE, STORED
@@ -53,12 +54,11 @@ class Find(NamedTuple):
 class BackupSearch:
     """Finds transcripts by their content, and then what else their clients' folders hold."""
 
-    def __init__(self, backup: Backup, progress: Progress) -> None:
-        self._backup, self._progress = backup, progress
+    def __init__(self, backup: Backup, packages: InnerPackages, progress: Progress) -> None:
+        self._backup, self._packages, self._progress = backup, packages, progress
         self._roots: dict[str, Client] = {}
         self._known: dict[tuple[str, float, int], Belonging] = {}
         self.marks: dict[tuple[str, str, str], Mark] = {}
-        self.unopened = 0
         self.credentials: set[str] = set()
         """The files that would belong in the archive, but may hold keys."""
 
@@ -67,15 +67,14 @@ class BackupSearch:
         for member in self._members():
             try:
                 if found := self._look_into(member):
-                    self._known[_identity(member)] = found
+                    self._known[member.identity] = found
                     yield Find(_plain(member), *found)
             except UNREADABLE as error:
                 self._backup.note_problem(member.name, error)
 
     def every(self) -> Iterator[Find]:
         for member in self._members():
-            self.unopened += bool(PACKAGE.fullmatch(member.name))
-            known = self._known.get(_identity(member))
+            known = self._known.get(member.identity)
             found = known or self._by_name(member)
             if not found or {"", ".", ".."} & set(found.path.split("/")):
                 continue
@@ -86,7 +85,7 @@ class BackupSearch:
                 yield Find(_plain(member), found.client, path)
 
     def _members(self) -> Iterator[BackupFile]:
-        for number, member in enumerate(self._backup.members()):
+        for number, member in enumerate(self._backup.members(self._packages)):
             if not number % 16:
                 self._progress(LOOKING, 0, 0)
             if not posixpath.basename(member.name).startswith("._"):
@@ -100,21 +99,22 @@ class BackupSearch:
         if _LEDGER.fullmatch(member.name):
             self._take_marks(member)
             return None
-        name = to_text((member := _plain(member)).name)
+        name = to_text((member := _plain(member)).own_name)
         found = backup_files.by_content(name.split("/"), member.open)
         if found and found.client and f"/{name}".endswith(f"/{found.path}"):
             role = found.client.layout.role(found.path)
             if role and role.role is not Role.SIDE_FILE:
-                self._roots[name.removesuffix(found.path)] = found.client
+                self._roots[member.package + name.removesuffix(found.path)] = found.client
         return found
 
     def _by_name(self, member: BackupFile) -> Belonging | None:
         if _STORED.fullmatch(member.name):
             return None
-        parts = (name := to_text(_plain(member).name)).split("/")
+        parts = (name := to_text(_plain(member).own_name)).split("/")
         for at in range(len(parts)):
             root = "".join(f"{part}/" for part in parts[:at])
-            if (client := self._roots.get(root)) and client.layout.allowed.holds(name[len(root) :]):
+            client = self._roots.get(member.package + root)
+            if client and client.layout.allowed.holds(name[len(root) :]):
                 return Belonging(client, name[len(root) :])
         return backup_files.by_name(parts)
 
@@ -161,8 +161,3 @@ def _in_an_archive(member: BackupFile, file: str) -> Belonging | None:
 def _plain(member: BackupFile) -> BackupFile:
     is_packed = backup_files.COMPRESSED.fullmatch(member.name) or _STORED.fullmatch(member.name)
     return decompressed(member) if is_packed else member
-
-
-def _identity(member: BackupFile) -> tuple[str, float, int]:
-    """In a repository's history, one name has had many contents."""
-    return member.name, member.mtime, member.size

@@ -4,13 +4,14 @@ import contextlib
 import os
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import advice, words
-from reprieve.actions.importing.backups import UNREADABLE, Backup
+from reprieve.actions.importing.backups import Backup
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
+from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
 from reprieve.actions.importing.scratch import scratch_in
 from reprieve.actions.sync.connection import token_of
 from reprieve.archive.marks import Mark
@@ -65,12 +66,14 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
             backup.add_history(GitHistory.fetched(mirror.target, scratch / "git", token_of(mirror)))
         else:
             backup.add_path()
-        search, room = BackupSearch(backup, workspace.progress), _Room(workspace, backup)
+        packages = InnerPackages(scratch, lambda: workspace.progress(LOOKING, 0, 0))
+        backup.callback(packages.close)
+        search, room = BackupSearch(backup, packages, workspace.progress), _Room(workspace, backup)
         for find in search.by_content():  # So that a bomb is refused before it is skipped over.
             if find.member.size > 0:
                 room.take(find)
         finds = [sized for find in search.every() if (sized := room.take(find))]
-        notes = list(_notes(search, backup))
+        notes = list(_notes(search, backup, packages.refused))
         if not finds:
             causes = [*list(backup.problems.values())[:1], *notes]
             hint = " ".join(causes) or _ANOTHER
@@ -79,11 +82,12 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
         return ImportPlan(backup, scratch, in_order(finds), list(search.marks.values()), notes)
 
 
-def _notes(search: BackupSearch, backup: Backup) -> Iterator[str]:
+def _notes(search: BackupSearch, backup: Backup, refused: Mapping[str, str]) -> Iterator[str]:
     """What was passed over, and why."""
     hint = "Import each by itself if it may hold sessions."
-    if search.unopened:
-        yield f"Not opened: {words.count(search.unopened, 'zip or tar file')} inside. {hint}"
+    for cause in dict.fromkeys(refused.values()):
+        names = [name for name in refused if refused[name] == cause]
+        yield f"Not opened, as {cause}: {_first_few(names)}. {hint}"
     if backup.repositories:
         yield f"Not read: the git history of {_first_few(backup.repositories)}. {hint}"
     if search.credentials:

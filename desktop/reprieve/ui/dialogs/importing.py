@@ -1,7 +1,8 @@
-"""Importing an old backup: what it holds, then how far it has come, then what was new."""
+"""Importing an old backup: what would be new, then how far it has come, then what was new."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -26,7 +27,7 @@ def choose_backup(controller: Controller, window: QWidget) -> Dialog:
         "Reprieve finds sessions and memory files at any depth in a backup drive, an old home "
         "folder, a git repository with all its history, another archive, or a zip or tar file."
     )
-    dialog.say("The backup is only read, and you see what it holds first.", quietly=True)
+    dialog.say("The backup is only read, and you see what would be new first.", quietly=True)
     dialog.add_choice("Choose a folder…", partial(choose_folder, window, "Import", begin))
     dialog.add_choice("Choose a file…", partial(choose_file, window, "Import", _KINDS, begin))
     dialog.add_way_out()
@@ -49,23 +50,29 @@ class ImportDialog(Dialog):
         super().__init__("Import", parent, width=560)
         self._controller = controller
         self._plans: list[api.ImportPlan] = []
+        self._done: api.Imported | None = None
+        self._is_importing = False
         self._jobs = Jobs(controller)  # It outlives the dialog, to close the backup.
         self._jobs.failed.connect(self._end)
         self._jobs.progressed.connect(self._show_progress)
         self.say(shown(place), quietly=True)
-        self.found, self.state = self.say(""), self.say("Looking through the backup…")
-        self.found.hide()
-        self.bar = widgets.ProgressBar()
-        self.body.addWidget(self.bar)
+        self.news = widgets.label(scale=1.1, bold=True)
+        self.body.addWidget(self.news)
+        self.news.hide()
+        self.state, self.bar = self.say("Looking through the backup…"), widgets.ProgressBar()
+        self.found, self.passed_over = widgets.Note(), widgets.Note(is_warning=True)
+        for part in (self.bar, self.found, self.passed_over):
+            self.body.addWidget(part)
         self.body.addStretch()
-        self.go = self.add_choice("Import", self._take, closes=False)
+        self.go = self.add_choice("Import", self._go_on, closes=False)
         self.go.setEnabled(False)
         self.way_out = self.add_way_out()
+        controller.reported.connect(self._offer_showing)
         plans = self._plans
 
-        def look(workspace: Workspace) -> api.ImportPlan:
+        def look(workspace: Workspace) -> api.ImportNews:
             plans.append(api.plan_import(workspace, place))
-            return plans[-1]
+            return api.preview_import(workspace, plans[-1])
 
         self._jobs.run(look, self._preview)
 
@@ -76,45 +83,78 @@ class ImportDialog(Dialog):
             for made in plans:
                 made.backup.close()
 
-        if plans and not jobs.is_idle():
+        if self._is_importing:
             self._controller.told.emit("The import was stopped. What it had taken stays.")
         jobs.cancel()
         jobs.run(close, lambda _: jobs.deleteLater())
         self._controller.look()
         super().done(result)
 
-    def _preview(self, found: api.ImportPlan) -> None:
-        self.found.setText(bullets(f"It holds {words.size(found.length)}", found.lines))
-        self.found.show()
-        unread = list(found.backup.problems.values())
-        notes = [*found.notes, bullets("Could not be read", unread, 3)]
-        self._rest("\n".join(["What the archive has already is passed over.", *notes]))
-        self.go.setEnabled(True)
-        self.go.setFocus()
+    def _preview(self, news: api.ImportNews) -> None:
+        plan = self._plans[-1]
+        self.found.say(f"The backup holds {words.size(plan.length)}: {', '.join(plan.lines)}.")
+        self._show_news(news, list(plan.backup.problems.values()), is_done=False)
+        self._offer(None if news.is_nothing else "Import")
 
-    def _take(self) -> None:
+    def _go_on(self) -> None:
+        if done := self._done:
+            self.accept()
+            if done.sessions:
+                self._controller.window_wanted.emit(done.sessions)
+            else:
+                self._controller.page_wanted.emit("Memory")
+            return
+        self._is_importing = True
         self.go.setEnabled(False)
-        self.state.setText("Importing…")
-        self.bar.show()
+        self._show_progress("Importing", 0, 0)
         self._jobs.run(partial(api.take_import, plan=self._plans[-1]), self._conclude)
 
     def _show_progress(self, doing: str, done: int, total: int) -> None:
         self.state.setText(f"{doing}…")
+        self.state.show()
+        self.bar.show()
         self.bar.show_share(done / total if total else None)
 
     def _conclude(self, done: api.Imported) -> None:
-        titles = [words.one_line(session.title, 60) for session in done.recovered]
-        lists = bullets("No longer lost", titles, 5), bullets("Problems", done.problems, 3)
-        self.found.hide()
-        self._end("\n\n".join(filter(None, [done.text, *lists])))
+        self._done, self._is_importing = done, False
+        if not done.news.is_nothing:
+            self.found.say(f"Imported {words.size(done.length)}. The backup is unchanged.")
+        self._show_news(done.news, done.problems, is_done=True)
+        self._offer(None)
         self._controller.look()
+        self._offer_showing()
 
-    def _end(self, text: str) -> None:
-        self.go.hide()
-        self.way_out.setText("Close")
-        self._rest(text)
+    def _offer_showing(self) -> None:
+        """Sessions can be selected only once the list has them."""
+        done, survey = self._done, self._controller.survey
+        if done and survey and (done.sessions or done.news.memory_files) and self.go.isHidden():
+            listed = {session.key for session in survey.sessions}
+            if all(session.key in listed for session in done.sessions):
+                self._offer("Show them")
+
+    def _show_news(self, news: api.ImportNews, problems: Sequence[str], *, is_done: bool) -> None:
+        self.news.setText("\n".join(news.lines(is_done=is_done)))
+        self.news.show()
+        titles = [words.one_line(session.title, 60) for session in news.recovered]
+        notes = [*self._plans[-1].notes, bullets("Could not be read", problems, 3)]
+        self.passed_over.say("\n".join(filter(None, notes)))
+        self._rest(bullets("No longer lost" if is_done else "Lost until now", titles, 5))
+
+    def _end(self, problem: str) -> None:
+        self._is_importing = False
+        self.news.hide()
+        self._rest(problem)
+        self._offer(None)
+
+    def _offer(self, choice: str | None) -> None:
+        self.way_out.setText("Cancel" if choice and not self._done else "Close")
+        self.go.setText(choice or "")
+        self.go.setVisible(bool(choice))
+        self.go.setEnabled(bool(choice))
+        (self.go if choice else self.way_out).setFocus()
 
     def _rest(self, text: str) -> None:
-        self.state.setText(text.strip())
+        self.state.setText(text)
+        self.state.setVisible(bool(text))
         self.bar.hide()
         self.fit()
