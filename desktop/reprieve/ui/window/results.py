@@ -144,9 +144,11 @@ class _Painter(QStyledItemDelegate):
         # However narrow the list, the first match is to be in sight.
         first, speaker = next((start for start, _ in hit.ranges), 0), f"{_speaker(hit)}: "
         spare = room.width() * 5 // 4 - painter.fontMetrics().horizontalAdvance(speaker)
-        lead = speaker + painter.fontMetrics().elidedText(
-            hit.snippet[:first], Qt.TextElideMode.ElideLeft, spare
-        )
+        before = hit.snippet[:first]
+        fitting = painter.fontMetrics().elidedText(before, Qt.TextElideMode.ElideLeft, spare)
+        if fitting != before and " " in fitting:
+            fitting = f"…{fitting.partition(' ')[2]}"
+        lead = speaker + fitting
         text = QTextLayout(lead + hit.snippet[first:], self._view.font())
         text.setFormats([_lead_format(speaker, ink), *self._marks(lead, hit, first)])
         text.beginLayout()
