@@ -72,13 +72,20 @@ def test_a_step_can_be_left_out(start_first_run, new_session, crontab):
 
 def test_a_step_that_fails_says_so_and_the_others_are_done(start_first_run, new_session, tmp_path):
     session = new_session().say("Hello")
+    working = (tmp_path / "crontab").read_text()
     (tmp_path / "crontab").write_text("#!/bin/sh\necho refused >&2; exit 1\n")
     user = start_first_run()
     user.press("Protect my sessions")
     user.sees("This could not be switched on")
     assert "Protection is on" not in said(user)
+    assert not user.control("Archive and check each night").isChecked()
     assert autostart.is_installed()
     assert period(session) == 3650
+
+    (tmp_path / "crontab").write_text(working)
+    user.press("Archive and check each night")
+    user.press("Protect my sessions")
+    user.sees("Protection is on")
 
 
 def test_a_projects_shorter_period_is_named_and_left(start_first_run, new_session, tmp_path):
@@ -112,6 +119,8 @@ def test_it_gives_no_good_news_that_is_untrue(start_first_run, new_session, repr
     user = start_first_run()
     user.sees("The archive cannot be used")
     assert "is archived" not in said(user)
+    user.press("Open Reprieve")
+    user.control("Start a new archive…")
 
 
 def test_return_is_the_recommended_step(start_first_run, new_session):

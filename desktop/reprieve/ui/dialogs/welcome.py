@@ -76,7 +76,10 @@ class WelcomeDialog(Dialog):
         )
         self.heading.setText(heading)
         self._news.setText(news)
-        advised = api.recommendations(survey, report.jobs) if report and survey else {}
+        is_in_danger = bool(health and health.level is api.Level.DANGER)
+        advised = {}
+        if report and survey and not is_in_danger:  # Danger comes first, and is met in the window.
+            advised = api.recommendations(survey, report.jobs)
         for safeguard, step in self._steps.items():
             if safeguard in advised and self._remarks.get(safeguard) == "":  # Ahead of the report.
                 advised[safeguard] = advised[safeguard]._replace(is_on=True)
@@ -84,8 +87,8 @@ class WelcomeDialog(Dialog):
         is_all_on = all(each.is_on for each in advised.values())
         self._card.setVisible(bool(advised))
         self._lead.setText(self._lead_in(is_all_on))
-        is_done = bool(report) and (self._has_protected or not self._wanted())
-        show = "Show my sessions" if survey and survey.sessions else "Open Reprieve"
+        is_done = bool(report) and not self._wanted()
+        show = "Show my sessions" if health and health.good_news else "Open Reprieve"
         self._main.setText(show if is_done else _PROTECT)
         self._main.setEnabled(bool(report) and not self._is_switching)
         self._way_out.setText("Close" if is_done else "Not now")
@@ -108,7 +111,7 @@ class WelcomeDialog(Dialog):
     def _lead_in(self, is_all_on: bool) -> str:
         if is_all_on:
             return "Protection is on"
-        if self._has_protected:
+        if self._has_protected and not self._wanted():
             return "What is still off can be switched on later, under Safety"
         return f"Recommended: “{_PROTECT}” will"
 
@@ -131,6 +134,8 @@ class WelcomeDialog(Dialog):
             )
             return
         self._remarks, self._is_switching, self._has_protected = remarks, False, True
+        for safeguard in remarks:
+            self._steps[safeguard].untick()  # Or one that failed would look as if it were on.
         self._show_more()
         self._refresh()
         self._main.setFocus()
@@ -163,6 +168,9 @@ class _Step(QWidget):
                 part.setVisible(advised.is_on)
             self._about.say("" if advised.is_on or remark else advised.about)
             self._remark.say(remark)
+
+    def untick(self) -> None:
+        self._box.setChecked(False)
 
     def is_wanted(self) -> bool:
         return not self.isHidden() and not self._box.isHidden() and self._box.isChecked()
