@@ -70,7 +70,7 @@ def test_three_levels_are_opened_and_the_fourth_is_named(reprieve, said, tmp_pat
     (tmp_path / "all.zip").write_bytes(packed("zip", files))
     done = imported(reprieve, tmp_path / "all.zip")
     assert set(done["added"]) == set(sessions[1:])
-    assert "more than 3 levels deep: 1.zip/2.zip/3.zip/4.zip." in done["notes"][0]
+    assert "more than 3 levels deep): 1.zip/2.zip/3.zip/4.zip." in done["notes"][0]
 
 
 @pytest.mark.parametrize("bomb", ["bomb.zip", "bomb.tar.gz"])
@@ -87,10 +87,12 @@ def test_what_unpacks_past_the_limit_is_named_and_not_unpacked(reprieve, said, t
     )
     done = imported(reprieve, backup)
     assert done["added"] == [session.id]
-    assert f"past the limit of 4.0 GB or 100,000 files unpacked: {bomb}." in done["notes"][0]
+    assert f"past the limit of 4.0 GB or 100,000 files unpacked): {bomb}." in done["notes"][0]
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 5), ("MOST_BYTES", 25_000)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MOST_FILES", 7), ("MOST_BYTES", 25_000), ("MOST_PACKAGES", 2)]
+)
 def test_the_limit_is_for_all_inner_packages_together(
     reprieve, said, tmp_path, monkeypatch, limit, value
 ):
@@ -99,7 +101,7 @@ def test_the_limit_is_for_all_inner_packages_together(
     (backup := tmp_path / "all.zip").write_bytes(packed("zip", inner))
     done = imported(reprieve, backup)
     assert done["sessions"] == 2
-    assert "unpacked: 2.zip." in done["notes"][0]
+    assert "): 2.zip." in done["notes"][0]
 
 
 def test_a_damaged_inner_package_is_named_and_stops_no_other(reprieve, said, tmp_path):
@@ -109,7 +111,7 @@ def test_a_damaged_inner_package_is_named_and_stops_no_other(reprieve, said, tmp
     (backup := tmp_path / "all.tar").write_bytes(packed("tar", inner))
     done = imported(reprieve, backup)
     assert done["added"] == [session.id]
-    assert "damaged, cut short or encrypted: cut.tar.gz, text.zip." in done["notes"][0]
+    assert "damaged, cut short or encrypted): cut.tar.gz, text.zip." in done["notes"][0]
 
 
 def test_a_package_among_the_skills_is_kept_as_it_is(reprieve, said, tmp_path):

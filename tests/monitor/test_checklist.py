@@ -36,6 +36,7 @@ def session(new_session, reprieve):
 def test_with_nothing_found_nothing_is_ticked(reprieve):
     reprieve("archive")
     assert [each for each in ChecklistItem if check(each).standing is Standing.DONE] == []
+    assert check(ChecklistItem.CHECKED).cure is None
 
 
 def test_archived_is_ticked_only_while_nothing_waits(session, new_session, clock):

@@ -113,6 +113,8 @@ def _checked(report: Report, health: Health, now: float) -> Check:
         return Check(Standing.ATTENTION, "Not known", "The archive needs another.", Cure.CHECK)
     rhythm = f"Reprieve reads a part back each day, and so all of it in {CYCLE} days."
     if (checked := report.last_full_check) is None:
+        if not health.sessions:
+            return Check(Standing.PENDING, "No sessions to check yet", rhythm)
         return Check(Standing.TO_DO, "None yet", rhythm, Cure.CHECK)
     when = words.when(checked, now)
     verdict = when[:1].upper() + when[1:]

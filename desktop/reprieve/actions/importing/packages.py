@@ -10,7 +10,7 @@ import tarfile
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -34,6 +34,7 @@ NEVER = TOOLS_FOLDERS | {"__MACOSX"}
 DEEPEST = 3
 MOST_BYTES = 4 * 10**9
 MOST_FILES = 100_000
+MOST_PACKAGES = 1000
 _MOST_OPEN = 8
 
 
@@ -108,13 +109,19 @@ class Allowance:
     """What the packages within one file on disk may still unpack to, all levels together."""
 
     def __init__(self) -> None:
-        self._bytes, self._files = MOST_BYTES, MOST_FILES
+        self._bytes, self._files, self._packages = MOST_BYTES, MOST_FILES, MOST_PACKAGES
 
-    def spend(self, length: int, files: int) -> None:
+    def spend(self, entries: Sequence[BackupFile]) -> None:
+        """On all of them or none."""
+        length, files = sum(max(0, entry.size) for entry in entries), len(entries)
+        packages = sum(bool(PACKAGE.fullmatch(entry.name)) for entry in entries)
+        if packages > self._packages:
+            raise _LimitError(f"past the limit of {MOST_PACKAGES:,} zip and tar files")
         if length > self._bytes or files > self._files:
             limit = f"{words.size(MOST_BYTES)} or {MOST_FILES:,} files"
             raise _LimitError(f"past the limit of {limit} unpacked")
         self._bytes, self._files = self._bytes - length, self._files - files
+        self._packages -= packages
 
 
 class InnerPackages:
@@ -175,15 +182,15 @@ class InnerPackages:
             if depth > DEEPEST:
                 raise _LimitError(f"more than {DEEPEST} levels deep")
             if not file.location:
-                # Below the first level it was counted with the package that holds it.
-                allowance.spend(file.size if depth == 1 else 0, 0)
+                if depth == 1:  # Any other was counted with the package that holds it.
+                    allowance.spend([file])
                 self._copy(file, copy)
-            if isinstance(reader := package.reader(), zipfile.ZipFile):
-                listed = reader.infolist()
-                allowance.spend(sum(entry.file_size for entry in listed), len(listed))
-            for entry, _ in package.entries():
-                if isinstance(reader, tarfile.TarFile):
-                    allowance.spend(max(0, entry.size), 1)
+            entries = (entry for entry, _is_plain in package.entries())
+            if isinstance(package.reader(), zipfile.ZipFile):
+                allowance.spend(list(entries))
+            else:
+                for entry in entries:  # To reach a tar file's next entry, this one is unpacked.
+                    allowance.spend([entry])
                     self._keep_going()
         except _LimitError as error:
             self.refused[file.name] = str(error)

@@ -87,7 +87,7 @@ def _notes(search: BackupSearch, backup: Backup, refused: Mapping[str, str]) -> 
     hint = "Import each by itself if it may hold sessions."
     for cause in dict.fromkeys(refused.values()):
         names = [name for name in refused if refused[name] == cause]
-        yield f"Not opened, as {cause}: {_first_few(names)}. {hint}"
+        yield f"Not opened ({cause}): {_first_few(names)}. {hint}"
     if backup.repositories:
         yield f"Not read: the git history of {_first_few(backup.repositories)}. {hint}"
     if search.credentials:

@@ -70,8 +70,8 @@ class AddMirrorDialog(Dialog):
             choose = partial(choose_folder, self, "Mirror to", self.target.setText)
             field = widgets.named("Folder", self.target)
             form.addRow("Folder", widgets.row(field, widgets.button("Choose…", choose)))
-        form.addRow("", self.place)
-        form.addRow("", self.same_disk)
+        form.addRow(self.place)
+        form.addRow(self.same_disk)
         if self._git:
             form.addRow("Access &token", self.token)
         form.addRow("&Name", self.name)
@@ -84,7 +84,7 @@ class AddMirrorDialog(Dialog):
         for project in sorted({s.project for s in sessions if Path(s.project).is_absolute()}):
             self.projects.add(shown(project), project)
         self.body.addLayout(form)
-        self.body.addStretch()
+        self.body.addStretch(1)
         self._show_location(None)
 
     def _look(self) -> None:
