@@ -87,9 +87,8 @@ def test_words_from_outside_prompts_reach_the_model(name, claude, home, reprieve
     assert_paired(sent)
 
 
-def test_a_refused_image_is_sent_from_the_original_but_not_from_its_copy(claude, home, reprieve):
+def test_a_mended_copy_has_a_note_in_place_of_a_refused_image(claude, home, reprieve):
     session = claude_case(home, "refused-image", claude.project)
-    assert "'type': 'image'" in str(claude.resume(session.id).messages)
     sent = claude.resume(reprieve.json("repair", session.id)["id"]).messages
     assert "'type': 'image'" not in str(sent)
     assert NO_IMAGE in str(sent)

@@ -44,7 +44,7 @@ def test_the_theme(user):
 def test_the_text_size(user):
     def sizes():
         fonts = [page.column.theme.font for page in pages(user)]
-        fonts += [user.table.font(), user.window.panel.title.font()]
+        fonts += [user.table.font(), user.window.panel.header.title.font()]
         return [font.pointSizeF() for font in fonts]
 
     usual, row = sizes(), user.table.rowHeight(0)

@@ -49,7 +49,9 @@ def test_an_amber_menu_says_that_all_is_archived_and_rescues(start, heron):
     assert news == "All 2 of your sessions are archived"
     user.tray("Rescue (a fresh period for “The heron”)")
     user.sees("2 sessions safe")
-    assert not any(line.startswith("Rescue") for line in user.tray_menu())
+    # A pass that began before the rescue already counts the warning as answered.
+    user.until(lambda: not any(line.startswith("Rescue") for line in user.tray_menu()))
+    assert age(heron.path) < 1
 
 
 def test_the_menu_shows_when_keep_is_on(start, heron):
