@@ -1,6 +1,7 @@
 """The window itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
@@ -45,14 +46,12 @@ class Window(QMainWindow):
         self.commands = Commands(controller, self)
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
         self.panel = Panel(self.commands)
-        self.memory, self.safety = MemoryPage(controller), SafetyPage(controller)
-        self.settings, self.activity = SettingsPage(controller), ActivityPage(controller)
         self.status = StatusLine(controller)
-        others = {
-            "Memory": self.memory,
-            "Safety": self.safety,
-            "Activity": self.activity,
-            "Settings": self.settings,
+        others: dict[str, Callable[[], QWidget]] = {
+            "Memory": lambda: self.memory,
+            "Safety": lambda: self.safety,
+            "Activity": lambda: self.activity,
+            "Settings": lambda: self.settings,
         }
         self.pages = Pages(widgets.side_by_side(self.browser, self.panel, 41), others, self.status)
         self._lay_out()
@@ -80,6 +79,22 @@ class Window(QMainWindow):
         self.browser.take_survey()
         self._show_health()
         self.browser.table.setFocus()
+
+    @cached_property
+    def memory(self) -> MemoryPage:
+        return MemoryPage(self._controller)
+
+    @cached_property
+    def safety(self) -> SafetyPage:
+        return SafetyPage(self._controller)
+
+    @cached_property
+    def activity(self) -> ActivityPage:
+        return ActivityPage(self._controller)
+
+    @cached_property
+    def settings(self) -> SettingsPage:
+        return SettingsPage(self._controller)
 
     def _lay_out(self) -> None:
         self.setCentralWidget(widgets.stack(QWidget(), self.banner, widgets.rule(), self.pages))

@@ -1,6 +1,6 @@
 """The window's pages, and the sidebar that turns from one to another."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
@@ -56,7 +56,10 @@ class Pages(QWidget):
 
     category_chosen = Signal(object)
 
-    def __init__(self, sessions: QWidget, others: Mapping[str, QWidget], foot: QWidget) -> None:
+    def __init__(
+        self, sessions: QWidget, others: Mapping[str, Callable[[], QWidget]], foot: QWidget
+    ) -> None:
+        """Each of the other pages is asked for only when the user turns to it."""
         super().__init__()
         self._stack, self._category = QStackedWidget(), Category.ALL
         self._stack.addWidget(sessions)
@@ -65,8 +68,7 @@ class Pages(QWidget):
             line.clicked.connect(partial(self._show_category, category))
         lines = {name: SidebarLine(name, name.lower()) for name in others}
         for name, line in lines.items():
-            self._stack.addWidget(others[name])
-            line.clicked.connect(partial(self._stack.setCurrentWidget, others[name]))
+            line.clicked.connect(partial(self._show_page, others[name]))
         self.tabs = {line.text(): line for line in self.categories.values()} | lines
         group = QButtonGroup(self)
         for line in self.tabs.values():
@@ -88,6 +90,11 @@ class Pages(QWidget):
 
     def turn_to_sessions(self) -> None:
         self.categories[self._category].click()
+
+    def _show_page(self, get: Callable[[], QWidget]) -> None:
+        if self._stack.indexOf(page := get()) < 0:
+            self._stack.addWidget(page)
+        self._stack.setCurrentWidget(page)
 
     def _show_category(self, category: Category) -> None:
         self._stack.setCurrentIndex(0)
