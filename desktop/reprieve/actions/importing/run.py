@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -25,31 +26,38 @@ from reprieve.capture.run import capture, capture_now
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import IMPORTED, MEMORY, LiveFile, SourceFolder, is_imported
 from reprieve.capture.store import BATCH
+from reprieve.clients.types import Summary
 from reprieve.errors import ArchiveUnusableError
-from reprieve.sessions.session import Session
-from reprieve.sessions.survey import survey
+from reprieve.sessions import lookup
+from reprieve.sessions.session import SessionKey
+from reprieve.sessions.summaries import Summariser
+from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
 from reprieve.system.progress import Meter, unwatched
 from reprieve.system.walk import Found, Stamp
 from reprieve.workspace import Workspace, activity
 
 _MOST_FILES = 500
+_LONGEST_BLANK = 2**16
 
 
 class Imported(NamedTuple):
     news: News
-    sessions: Sequence[Session] = ()
-    """The sessions that are new or gained messages, as they are now."""
     versions: int = 0
     """How many copies and states of files were stored."""
     length: int = 0
     problems: Sequence[str] = ()
 
     @property
+    def sessions(self) -> set[SessionKey]:
+        """The sessions that are new or gained messages."""
+        return {*self.news.sessions, *(session.key for session in self.news.extended)}
+
+    @property
     def text(self) -> str:
         if self.news.is_nothing:
             return NOTHING_NEW
-        stored = f"{words.size(self.length)} in {words.count(self.news.files, 'file')}"
+        stored = f"{words.size(self.length)} in {words.count(self.versions, 'file')}"
         return f"Imported {stored}: {', '.join(self.news.lines(is_done=True))}."
 
 
@@ -66,21 +74,28 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     importer.flush()
     workspace.progress = progress
     marking.record(workspace, marks := new_marks(workspace, plan.marks))
-    after = survey(workspace, checks_sizes=False).sessions
-    said = {
-        s.key: [t.summary for t in s.transcripts if is_imported(t.version.source)] for s in after
-    }
-    news = news_of(before, said, importer.taken, marks)
-    changed = {*news.sessions, *(session.key for session in news.extended)}
+    news = news_of(before, _imported_transcripts(workspace, before), importer.taken, marks)
     problems = [f"Not imported: {problem}" for problem in plan.backup.problems.values()]
-    sessions = [session for session in after if session.key in changed]
-    done = Imported(news, sessions, importer.versions, importer.length, problems)
+    done = Imported(news, importer.versions, importer.length, problems)
     activity.note(
         workspace,
         " ".join([f"{shown(plan.backup.place)}: {done.text}", *problems[:1]]),
         failed=bool(problems),
     )
     return done
+
+
+def _imported_transcripts(workspace: Workspace, before: Survey) -> dict[SessionKey, list[Summary]]:
+    """A new session's long transcript is not read, which would double the time of an import."""
+    had, summariser = {session.key for session in before.sessions}, Summariser(workspace)
+    said = defaultdict(list)
+    for name, files in lookup.archived(workspace).sessions.items():
+        key = SessionKey(*name)
+        for version, summary in files.transcripts:
+            if is_imported(version.source):
+                is_read = key in had or version.length <= _LONGEST_BLANK
+                said[key].append(summariser.of_version(version) if is_read else summary)
+    return said
 
 
 class _Importer:

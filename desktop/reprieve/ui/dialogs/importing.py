@@ -99,8 +99,8 @@ class ImportDialog(Dialog):
     def _go_on(self) -> None:
         if done := self._done:
             self.accept()
-            if done.sessions:
-                self._controller.window_wanted.emit(done.sessions)
+            if (wanted := done.sessions) and (survey := self._controller.survey):
+                self._controller.window_wanted.emit([s for s in survey.sessions if s.key in wanted])
             else:
                 self._controller.page_wanted.emit("Memory")
             return
@@ -129,7 +129,7 @@ class ImportDialog(Dialog):
         done, survey = self._done, self._controller.survey
         if done and survey and (done.sessions or done.news.memory_files) and self.go.isHidden():
             listed = {session.key for session in survey.sessions}
-            if all(session.key in listed for session in done.sessions):
+            if done.sessions <= listed:
                 self._offer("Show them")
 
     def _show_news(self, news: api.ImportNews, problems: Sequence[str], *, is_done: bool) -> None:
