@@ -20,6 +20,7 @@ from reprieve.errors import DamageError
 from reprieve.words import count
 
 _MOST_ORIGINS = 4
+_ALL_JOINED = (None,)  # Shared, since it stands for every tool's output.
 
 
 class _Place(NamedTuple):
@@ -143,7 +144,7 @@ class TranscriptBuilder:
     def _put(self, place: _Place, entry: Entry | None) -> None:
         entries = list(self._steps[place.step])
         entries[place.at] = entry
-        self._steps[place.step] = tuple(entries)
+        self._steps[place.step] = _ALL_JOINED if entries == [None] else tuple(entries)
 
     def _link_subagents(self, side: SideFiles) -> None:
         # A subagent that is still running is known only from a note beside its transcript.

@@ -1,13 +1,16 @@
 """The theme and the text size. They are settings, and hold for every window at once."""
 
 import functools
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QFont, QKeySequence, QPalette
 from PySide6.QtWidgets import QApplication
 
 from reprieve import api
-from reprieve.ui.controller import Controller
+
+if TYPE_CHECKING:
+    from reprieve.ui.controller import Controller
 
 THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 USUAL_SIZE = 100
@@ -91,7 +94,7 @@ def current() -> Appearance:
 class Keeper(QObject):
     """Writes each choice to the settings, and shows what is changed in their file."""
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: "Controller") -> None:
         super().__init__(controller)
         self._controller = controller
         self._written: tuple[str, int] | None = None
@@ -102,11 +105,11 @@ class Keeper(QObject):
     def _write(self, name: str, value: object) -> None:
         self._controller.run(functools.partial(api.set_value, name=name, value=value))
 
-    def _take_report(self, report: api.Report) -> None:
+    def _take_report(self, report: "api.Report") -> None:
         if self._controller.is_idle():  # Or a choice on its way would be undone.
             self._take(report.settings)
 
-    def _take(self, settings: api.Settings) -> None:
+    def _take(self, settings: "api.Settings") -> None:
         if (written := (settings.theme, settings.text_size)) != self._written:
             self._written = written
             current().show(*written)

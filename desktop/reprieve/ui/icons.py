@@ -3,13 +3,15 @@
 import functools
 import sys
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QIcon, QPaintDevice, QPainter, QPixmap
 
 from reprieve import api
-from reprieve.api import Reason
-from reprieve.ui.controller import Controller
+
+if TYPE_CHECKING:  # The viewer draws icons too, and has no use for the monitor.
+    from reprieve.ui.controller import Controller
 
 
 def icon_path(name: str) -> str:
@@ -38,7 +40,7 @@ def tray_icon(name: str) -> QIcon:
     return mask
 
 
-def state_of(controller: Controller) -> str:
+def state_of(controller: "Controller") -> str:
     """The name of the icon for the present state."""
     health = controller.health
     if controller.is_working or not health:
@@ -46,5 +48,5 @@ def state_of(controller: Controller) -> str:
     return icon_of(health.reasons[0]) if health.reasons else "safe"
 
 
-def icon_of(reason: Reason) -> str:
+def icon_of(reason: "api.Reason") -> str:
     return "paused" if reason.kind is api.ReasonKind.PAUSED else str(reason.level)

@@ -8,14 +8,14 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from reprieve.api import Level
+from reprieve import api
 from reprieve.ui import icons
 
 ACCENT = QColor("#2f7fe0")
 
 # Each has a contrast of 4.5 or more as text.
-_ON_LIGHT = {Level.SAFE: "#0b7a59", Level.ATTENTION: "#9a5b00", Level.DANGER: "#c22a2a"}
-_ON_DARK = {Level.SAFE: "#4fd1a5", Level.ATTENTION: "#f5b544", Level.DANGER: "#ff8a80"}
+_ON_LIGHT = {"safe": "#0b7a59", "attention": "#9a5b00", "danger": "#c22a2a"}
+_ON_DARK = {"safe": "#4fd1a5", "attention": "#f5b544", "danger": "#ff8a80"}
 # Qt's own choice is Courier New on Windows.
 _MONO_FAMILIES = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
 _TEMPLATE = Template((files("reprieve_resources") / "styles" / "window.qss").read_text("utf-8"))
@@ -25,8 +25,8 @@ def is_dark(palette: QPalette) -> bool:
     return palette.base().color().lightness() < palette.text().color().lightness()
 
 
-def ink(level: Level, palette: QPalette) -> QColor:
-    return QColor((_ON_DARK if is_dark(palette) else _ON_LIGHT)[level])
+def ink(level: "api.Level | str", palette: QPalette) -> QColor:
+    return QColor((_ON_DARK if is_dark(palette) else _ON_LIGHT)[str(level)])
 
 
 def marker(palette: QPalette) -> QColor:
@@ -100,7 +100,7 @@ def _apply(window: QWidget) -> None:
         "rule": tint(paper, text, 0.13),
         "hover": faded(text, 0.07),
         "accent": ACCENT,
-        "warning": ink(Level.ATTENTION, palette),
+        "warning": ink("attention", palette),
         "chosen": faded(ACCENT, 0.22),
         "primary": QColor("#1f6fd0"),
         "primary_hover": QColor("#1a5fb4"),
