@@ -220,12 +220,17 @@ def _of_memory(survey: Survey, tray_running: bool) -> Iterator[Reason]:
 
 
 def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:
-    if exposed := [session for session in survey.expiring if not session.archived]:
+    exposed, asked = [], []
+    for session in survey.expiring:  # There may be thousands, and the tray asks after each write.
+        if not session.archived:
+            exposed.append(session)
+        elif not session.marks or not (session.archive_only or session.kept):
+            asked.append(session)
+    if exposed:
         be = "is" if len(exposed) == 1 else "are"
         headline = f"{_expire(exposed, survey.time)}, and {be} not archived"
         detail = f"Rescue {these(exposed)} now, or it may be too late."
         yield Reason(ReasonKind.UNPROTECTED, headline, detail, exposed)
-    asked = [s for s in survey.expiring if s.archived and not s.archive_only and not s.kept]
     is_wanted = workspace.settings.ask_about_archived and not survey.archive_is_missing
     if asked and is_wanted and not is_answered(workspace, survey.time):
         is_sound = not damaged or not any(damaged & session.stored_files for session in asked)
