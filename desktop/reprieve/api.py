@@ -166,5 +166,5 @@ with deferred_imports(globals()):
     # The tray's background work
     from reprieve.monitor.loop import Interrupted, Monitor, Report, fault
     from reprieve.monitor.notifications import Notice, delivered as note_delivery
-    from reprieve.monitor.tray_state import note_fault, note_welcomed, prepare_tray, tray_lock
-    from reprieve.monitor.tray_state import is_first_run
+    from reprieve.monitor.tray_setup import note_fault, note_welcomed, prepare_tray, tray_lock
+    from reprieve.monitor.tray_setup import is_first_run

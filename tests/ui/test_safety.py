@@ -117,7 +117,7 @@ def test_what_is_passed_over_is_listed_with_its_reason(start, new_session):
     skills = new_session().say("Hello").config / "skills"
     user = start()
     user.click("Safety")
-    user.sees("Nothing among your sessions and memory files is passed over")
+    user.sees("Nothing in the archived folders is passed over")
     skills.mkdir()
     os.mkfifo(skills / "<b>pipe.md")
     user.controller.archive_now()

@@ -57,6 +57,13 @@ class MemoryFile(NamedTuple):
             return "imported"
         return "" if self.live else "no longer archived" if self.is_dropped else "deleted"
 
+    @property
+    def current(self) -> int | None:
+        """The version that the live file holds. None if it has changed since its last one."""
+        last, stamp = self.stages[-1], self.live and self.live.found.stamp
+        is_same = stamp and stamp.size == last.version.length and stamp.mtime < last.written + 1
+        return len(self.stages) if is_same else None
+
     def stage(self, number: int) -> Stage:
         if not 1 <= number <= len(self.stages):
             have = words.count(len(self.stages), "version")

@@ -10,7 +10,7 @@ from reprieve.capture import memory_watch
 from reprieve.capture.memory_watch import MemoryLoss
 from reprieve.capture.scan import Scan
 from reprieve.system.paths import full_path, is_within, shown
-from reprieve.workspace import Workspace
+from reprieve.workspace import Workspace, activity
 
 
 class GotBack(NamedTuple):
@@ -72,10 +72,13 @@ def get_memory_back(workspace: Workspace, losses: Sequence[MemoryLoss]) -> GotBa
 
 def dismiss_memory(workspace: Workspace, losses: Sequence[MemoryLoss]) -> None:
     """The user meant it. A further loss warns again."""
-    keys = [loss.key for loss in _still(workspace, losses)]
+    losses = _still(workspace, losses)
+    keys = [loss.key for loss in losses]
     live = list(filter(None, map(Scan(workspace).file, keys)))
     memory.capture_or_fail(workspace, live)
     memory_watch.accept(workspace, keys, live)
+    if losses:
+        activity.note(workspace, f"Dismissed the warning about {_names(losses)}.")
 
 
 def _still(workspace: Workspace, losses: Sequence[MemoryLoss]) -> list[MemoryLoss]:

@@ -12,6 +12,7 @@ from reprieve.conversation.records import Json, blocks, strings, text_at
 
 GAP = "[Reprieve: "
 """Opens a prompt in a copy that stands for messages that were left out."""
+GAP_END = " left out of this copy here.]"
 QUEUED = "queued-"
 """Opens the id of a prompt that waited for its turn, and that a later record may repeat."""
 

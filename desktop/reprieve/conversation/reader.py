@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from reprieve.conversation import lines
 from reprieve.conversation.lines import MAX_LINE, Damage, Record
-from reprieve.conversation.messages import GAP, Item, Message, Step, left_out
+from reprieve.conversation.messages import GAP, GAP_END, Item, Message, Step, left_out
 from reprieve.conversation.model import SPEECH, Kind, Passage
 from reprieve.conversation.order import Order
 from reprieve.conversation.passages import PassageFinder
@@ -79,7 +79,8 @@ class Reader(abc.ABC):
                 if not item.attachments and (not item.text or item.text.isspace()):
                     continue
                 if item.kind is Kind.USER and item.text.startswith(GAP):
-                    item = left_out(item.text.removeprefix(GAP).rstrip(".]"), copied=item.text)
+                    what = item.text.removeprefix(GAP).removesuffix(GAP_END).rstrip(".]")
+                    item = left_out(what, copied=item.text)
             items.append(item)
         return items
 

@@ -239,8 +239,8 @@ def _note_news(workspace: Workspace, before: Health, now: Health) -> None:
     known = {reason.kind for reason in before.reasons} | {ReasonKind.WAITING, ReasonKind.STALE}
     for reason in now.reasons:
         if reason.kind not in known:
-            is_routine = reason.kind in (ReasonKind.EXPIRING, ReasonKind.PAUSED)
-            activity.note(workspace, reason.text, failed=not is_routine)
+            has_failed = reason.kind in (ReasonKind.MIRROR, ReasonKind.JOB, ReasonKind.UNPARSED)
+            activity.note(workspace, reason.text, failed=has_failed or reason.level is Level.DANGER)
     if before.level is Level.DANGER and now.level is not Level.DANGER:
         activity.note(workspace, "The danger has passed.")
 

@@ -47,10 +47,9 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             ]
         case ReasonKind.MEMORY:
             label = "Get it back" if len(reason.memory) == 1 else "Get them back"
-            let_go = partial(controller.run, partial(api.dismiss_memory, losses=reason.memory))
             return [
                 HealthAction(label, partial(get_memory_back, controller, reason.memory)),
-                HealthAction("Dismiss", let_go),
+                HealthAction("Dismiss", partial(_dismiss_memory, controller, reason.memory)),
                 page("Memory"),
             ]
         case ReasonKind.NOTES:
@@ -108,6 +107,18 @@ def get_memory_back(controller: Controller, losses: "Sequence[api.MemoryLoss]") 
         partial(api.get_memory_back, losses=losses),
         lambda back: controller.conclude(back.text, back.problems),
     )
+
+
+def _dismiss_memory(controller: Controller, losses: "Sequence[api.MemoryLoss]") -> None:
+    from reprieve.ui.dialogs.base import confirm
+
+    dismiss = partial(controller.run, partial(api.dismiss_memory, losses=losses))
+    if len(losses) == 1:
+        dismiss()
+        return
+    title = f"Leave these {len(losses):,} files as they are?"
+    text = "They stay in the archive, but can then only be restored one at a time, under Memory."
+    confirm(QApplication.activeWindow(), title, text, "Leave them", dismiss)
 
 
 def against_expiry(controller: Controller, sessions: Sequence[Session]) -> list[HealthAction]:

@@ -72,3 +72,28 @@ def test_notes_that_are_not_archived_are_added_or_declined(start, new_session, h
     user.press("Do not archive ~/talk/profile.md")
     user.until(user.window.memory.suggestions.isHidden)
     assert "profile.md" not in reprieve("memory", "list").stdout
+
+
+def test_dismissing_the_loss_of_several_is_asked_about_first(start, journal):
+    other = write(journal.with_name("travel.md"), MAY)
+    one_pass()
+    journal.unlink()
+    other.unlink()
+    user = start()
+    user.sees("2 memory files were deleted")
+    user.press("Dismiss")
+    user.sees("can then only be restored one at a time")
+    user.press("Cancel")
+    user.press("Get them back")
+    user.until(lambda: journal.exists() and other.exists())
+
+
+def test_a_loss_that_is_not_archived_yet_can_be_restored_from_the_page(start, journal):
+    write(journal, f"Rewritten. {JUNE}")  # The next rewrite comes too soon for a version.
+    one_pass()
+    user = start()
+    write(journal, "# July\n")
+    user.sees("garden.md lost most of its text")
+    user.press("Memory")
+    user.press("Restore this version")
+    user.until(lambda: journal.read_text() == f"Rewritten. {JUNE}")

@@ -28,7 +28,7 @@ def test_by_a_double_click_or_return(start, deleted):
     user.until(lambda: not user.window.pages.tabs["Only in archive"].count)
     user.press("All")
     user.press("Only in archive")
-    user.sees("Nothing has been deleted")
+    user.sees("No session is only in the archive")
 
 
 def test_after_finding_it_by_something_that_was_said(start, deleted):

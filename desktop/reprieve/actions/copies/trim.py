@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.conversation.copies.types import TOKENS_PER_IMAGE, TOKENS_PER_STUB, Kept, Piece, Sort
-from reprieve.conversation.messages import GAP
+from reprieve.conversation.messages import GAP, GAP_END
 
 BUDGET = 100_000
 SMALLEST_BUDGET = 500
@@ -216,4 +216,4 @@ def _with_gaps(sorts: Sequence[Sort], chosen: dict[int, Kept]) -> Iterator[Kept 
 
 
 def _gap(missing: int) -> str:
-    return f"{GAP}{words.count(missing, 'message')} left out of this copy here.]"
+    return f"{GAP}{words.count(missing, 'message')}{GAP_END}"

@@ -25,7 +25,7 @@ from reprieve.workspace.state import MirrorRecord
 
 KEY_ADVICE = (
     "Keep this recovery key somewhere other than this computer, such as a password manager. "
-    "If you lose both, nobody can read the mirror."
+    "If you lose both this computer and the key, nobody can read the mirror."
 )
 _TRIED = 3
 _NAME = re.compile(r"\w[\w .-]{0,39}")

@@ -11,7 +11,7 @@ from reprieve.workspace.state import MirrorRecord
 STALE = 3 * words.DAY
 SAME_DISK = (
     "It is on the same disk as the archive, so if that disk fails, both are lost. "
-    "It counts as no copy elsewhere, though a service that syncs its folder may make one."
+    "Choose another drive, unless a service such as Dropbox copies this folder elsewhere."
 )
 _QUIET = 2 * words.MINUTE
 _LONGEST_WAIT = words.HOUR

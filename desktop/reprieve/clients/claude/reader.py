@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from reprieve.clients.claude import layout, prompts, tools
+from reprieve.clients.claude.api_errors import has_false_image, refusal_in_error
 from reprieve.clients.claude.chain import Chain
 from reprieve.clients.claude.queue import Queue
-from reprieve.clients.claude.refusals import has_false_image, refusal_in_error
 from reprieve.conversation.lines import parse
 from reprieve.conversation.messages import (
     QUEUED,

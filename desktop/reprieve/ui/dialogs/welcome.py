@@ -112,7 +112,7 @@ class WelcomeDialog(Dialog):
         if is_all_on:
             return "Protection is on"
         if self._has_protected and not self._wanted():
-            return "What is still off can be switched on later, under Safety"
+            return "Done. What is still off can be switched on later, under Safety"
         return f"Recommended: “{_PROTECT}” will"
 
     def _wanted(self) -> list[Safeguard]:

@@ -78,7 +78,7 @@ class FileHistory(QWidget):
         self.place.setToolTip(widgets.tip(shown(file.path)))
         last = len(file.stages)
         for each in range(last, 0, -1):
-            note = "last full" if each == full else "now" if each == last and file.live else ""
+            note = "last full" if each == full else "now" if each == file.current else ""
             when = api.date_and_time(file.stage(each).written)
             self.timeline.add(when, _about(file, each, note))
         self._file, self._is_whole = file, bool(number or full)
@@ -101,7 +101,7 @@ class FileHistory(QWidget):
                 self.against.addItem(f"{how} version {other}", other)
         self.against.setEnabled(last > 1)
         self.against.setCurrentIndex(self.against.findData(0 if self._is_whole else number - 1))
-        is_current = bool(file.live) and number == last
+        is_current = number == file.current
         self.restore.setEnabled(not is_current)
         self.restore.setToolTip(
             "The file holds this version now. Choose an earlier one to go back to."

@@ -76,6 +76,7 @@ class MemoryPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+        self._controller.look()  # A project's files are not watched, so they may have changed.
         if not self._has_searched:
             self._has_searched = True
             self._search.run(api.find_notes, self._take_search)

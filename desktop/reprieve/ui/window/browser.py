@@ -24,7 +24,7 @@ _WHEN_EMPTY = {
     ),
     Category.EXPIRING: ("Nothing is about to be deleted", "You will be told before anything is."),
     Category.GONE: (
-        "Nothing has been deleted",
+        "No session is only in the archive",
         "When a client deletes a session, it waits here. A double-click brings it back.",
     ),
     Category.KEPT: (

@@ -109,6 +109,9 @@ class Window(QMainWindow):
             self._reveal(sessions)
 
     def _reveal(self, sessions: Sequence[Session]) -> None:
+        survey = self._controller.survey
+        if len(sessions) > 1 and survey and all(map(survey.is_expiring, sessions)):
+            self.pages.categories[Category.EXPIRING].click()  # Only there do they lie together.
         if not self.browser.lists(sessions):
             widest = Category.LOST if sessions[0].is_lost else Category.ALL
             self.pages.categories[widest].click()

@@ -58,7 +58,7 @@ def _fill_archive(menu: QMenu, window: "Window", controller: Controller) -> None
 
 def _fill_view(menu: QMenu, window: "Window") -> None:
     pages = window.pages
-    menu.addAction("Search everything", QKeySequence("Ctrl+Shift+F"), window.search)
+    menu.addAction("Search all sessions", QKeySequence("Ctrl+Shift+F"), window.search)
     menu.addSeparator()
     menu.addAction("Sessions", QKeySequence("Alt+1"), pages.turn_to_sessions)
     for number, name in enumerate(("Memory", "Safety", "Settings", "Activity"), 2):

@@ -22,19 +22,18 @@ class PassedOverList(QWidget):
         self.text.hide()
         self.setLayout(widgets.section("Not archived", "", self._summary, self.text))
 
-    def show_survey(self, survey: api.Survey) -> None:
+    def show_survey(self, survey: api.Survey, *, has_suggestions: bool) -> None:
         places: dict[str, list[str]] = defaultdict(list)
         for each in survey.passed_over:
             places[each.reason].append(each.shown)
         text = "\n\n".join("\n    ".join([reason, *shown]) for reason, shown in places.items())
         count = words.count(len(survey.passed_over), "place")
-        self._summary.setText(
-            f"Reprieve passes over {count} among your sessions and memory files."
-            if places
-            else "Nothing among your sessions and memory files is passed over."
-        )
+        lines = [f"Reprieve passes over {count} in the folders that it archives."] if places else []
+        if has_suggestions:
+            lines.append("Some notes of yours are not archived. The Memory page offers them.")
+        self._summary.setText(" ".join(lines) or "Nothing in the archived folders is passed over.")
         self.text.setVisible(bool(places))
         if text != self.text.toPlainText():  # Or the reader would lose their place.
             self.text.setPlainText(text)
-            lines = min(self.text.blockCount(), _MOST_LINES)
-            self.text.setFixedHeight((lines + 2) * self.text.fontMetrics().lineSpacing())
+            height = min(self.text.blockCount(), _MOST_LINES)
+            self.text.setFixedHeight((height + 2) * self.text.fontMetrics().lineSpacing())

@@ -75,7 +75,7 @@ class SafetyPage(QScrollArea):
         self.sync.setEnabled(not is_running)
         self.sync.setText("Syncing…" if is_running else "Sync now")
         if report.survey:
-            self.passed_over.show_survey(report.survey)
+            self.passed_over.show_survey(report.survey, has_suggestions=bool(report.suggestions))
         if self._controller.is_idle():
             for job, switch in self.switches.items():
                 switch.setChecked(job in report.jobs)

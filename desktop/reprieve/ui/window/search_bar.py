@@ -32,7 +32,7 @@ class SearchBar(QWidget):
         self._limit = _PAGE
         self.jobs = Jobs(self)
         self.field = widgets.named("Search", QLineEdit(clearButtonEnabled=True))
-        self.field.setPlaceholderText("Search everything")
+        self.field.setPlaceholderText("Search all sessions")
         glass = self.field.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         glass.triggered.connect(self.summon)
         for part in self.field.findChildren(QAbstractButton):

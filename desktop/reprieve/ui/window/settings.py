@@ -173,7 +173,7 @@ class SettingsPage(QScrollArea):
         self.ask.setChecked(chosen.ask_about_archived)
         self.snooze.setChecked(bool(until))
         span = f"until {api.date_and_time(until)}" if until else "for a week"
-        self.snooze.setText(f"Snooze all but danger {span}")
+        self.snooze.setText(f"Only notify me of danger {span}")
         if not self.terminal.isModified():
             self.terminal.setText(chosen.terminal)
 
