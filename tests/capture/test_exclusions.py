@@ -109,3 +109,13 @@ def test_a_reader_that_raises_stops_no_capture(
     assert reprieve.json("archive")["files"] == 0
     assert reprieve.json("status")["unarchived"] == 0
     assert reprieve.state() == "safe"
+
+
+def test_a_transcript_that_tells_its_project_late_is_excluded_then(home, new_session, reprieve):
+    new_session(home / "app-docs").say("Wanted")
+    late = new_session(home / "app/docs").append(b"\n")
+    exclude(reprieve, home / "app/docs")
+    one_pass()
+    late.say("Private")
+    one_pass()
+    assert not any(b"Private" in content for found in archived().values() for content in found)

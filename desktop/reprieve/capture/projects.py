@@ -41,12 +41,10 @@ class Projects:
         known = workspace.live_files.projects(self._source.name, paths)
         new: dict[str, str | None] = {}
         for file in files:
-            if file.path not in known:
+            if file.path not in known and _as_it_is(file) not in known:
                 role = self._layout.role(file.path)
-                if not role or role.role is not Role.TRANSCRIPT:
-                    new[file.path] = None
-                elif (project := _project(self._source.client, file)) is not None:
-                    new[file.path] = project
+                is_transcript = role and role.role is Role.TRANSCRIPT
+                new |= _read(self._source.client, file) if is_transcript else {file.path: None}
         workspace.live_files.remember_projects(self._source.name, new)
         for path, project in (known | new).items():
             if project:
@@ -94,8 +92,13 @@ def is_excluded(path: str, exclude: Sequence[Path]) -> bool:
     return any(is_within(os.path.normcase(path), folder) for folder in folders)
 
 
-def _project(client: Client, file: Found) -> str | None:
-    """Empty if the transcript names none, and None if it cannot tell yet."""
+def _as_it_is(file: Found) -> str:
+    """Stands for the path of a transcript that tells nothing yet, until the file changes."""
+    return f"{file.path}\n{file.stamp.text}"
+
+
+def _read(client: Client, file: Found) -> Mapping[str, str]:
+    """What to remember of a transcript: its project by its path, empty if it names none."""
     try:
         with unpacked(sharing.open_to_read(file.location), file.path) as stream:
             for length in _STARTS:
@@ -103,11 +106,12 @@ def _project(client: Client, file: Found) -> str | None:
                 start = stream.read(length)
                 summary = client.transcripts.summarise(io.BytesIO(start), file.path, Summary())
                 if summary.digests or summary.project:
-                    return summary.project
+                    return {file.path: summary.project}
                 if len(start) < length:
                     break
+        return {_as_it_is(file): ""}
     except (OSError, DamageError):
-        return None  # Capture reports a file that cannot be read.
+        return {}  # Capture reports a file that cannot be read.
     except Exception:  # Capture never depends on a reader.
         log.exception("A transcript's project could not be read")
-    return None
+        return {}

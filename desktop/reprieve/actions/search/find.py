@@ -128,11 +128,12 @@ class _Candidates:
         self._loaded = {session.key: session for session in unarchived}
         self.given = None if among is None else {str(session.key): session for session in among}
 
-    def headings(self, word: str) -> list[tuple[SessionKey, str]]:
-        """At least those that have the word."""
-        loaded = (self._loaded if self.given is None else self.given).values()
-        archived = lookup.headings(self._workspace, word) if self.given is None else []
-        return archived + [(session.key, _heading(session)) for session in loaded]
+    def headings(self, word: str) -> list[tuple[SessionKey | str, str]]:
+        """At least those that have the word, each after its session's key or name."""
+        if self.given is not None:
+            return [(name, _heading(session)) for name, session in self.given.items()]
+        loaded = [(key, _heading(session)) for key, session in self._loaded.items()]
+        return [*lookup.headings(self._workspace, word), *loaded]
 
     def load(self, names: Collection[str]) -> list[Session]:
         """Those of them that pass the filters, the latest first."""

@@ -18,11 +18,12 @@ _BEFORE = 40
 _LENGTH = 180
 _PLACES_TRIED = 8
 # Marks come in pairs, so they are taken out of more than is shown.
-_MARKED_REACH = 500
+_MARKED_REACH = 250
 # All of ASCII but digits and small letters. Negated, the class would take milliseconds to compile.
 _BETWEEN_TOKENS = r"[\x00-/:-`{-\x7f]*"
 _INSIDE_A_WORD = re.compile(rf"(?<=[^\W_{UNSPACED}])(?=[^\W_{UNSPACED}])")
 _UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+_FEW_LETTERS = re.compile("[a-z]{1,2}")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -77,12 +78,17 @@ class Highlighter:
 class _TermPattern:
     def __init__(self, term: Term) -> None:
         # A pattern that opens with plain letters is scanned for at the speed of `str.find`.
-        self.pattern = re.compile(_pattern(term.spellings[-1]))
+        self.pattern = re.compile(letters := _pattern(term.spellings[-1]))
         self._is_prefix = term.is_prefix
+        self._at_a_start: re.Pattern[str] | None = None
+        if _FEW_LETTERS.fullmatch(letters):  # They lie inside many words, which `re` skips best.
+            first, rest = letters[0], letters[1:]
+            self._at_a_start = re.compile(f"[{first}{first.upper()}](?<![a-z]{first})(?ai:{rest})")
 
     def ranges(self, folded: str, lowered: str) -> Iterator[Range]:
+        pattern, text = (self._at_a_start, folded) if self._at_a_start else (self.pattern, lowered)
         position = 0
-        while found := self.pattern.search(lowered, position):
+        while found := pattern.search(text, position):
             start, end = found.span()
             if _is_edge(folded, start) and (self._is_prefix or _is_edge(folded, end)):
                 yield start, end
