@@ -101,6 +101,11 @@ class Session(NamedTuple):
         return SessionKey(self.client.name, self.id)
 
     @property
+    def full_id(self) -> str:
+        """Its key as text. Search needs that of every session at each keystroke."""
+        return f"{self.client.name}:{self.id}"
+
+    @property
     def is_lost(self) -> bool:
         """Deleted before it could be archived."""
         return not self.copies and not self.transcripts

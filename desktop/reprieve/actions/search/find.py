@@ -126,7 +126,7 @@ class _Candidates:
     ) -> None:
         self._workspace, self.filters = workspace, filters
         self._loaded = {session.key: session for session in unarchived}
-        self.given = None if among is None else {str(session.key): session for session in among}
+        self.given = None if among is None else {session.full_id: session for session in among}
 
     def headings(self, word: str) -> list[tuple[SessionKey | str, str]]:
         """At least those that have the word, each after its session's key or name."""
@@ -162,16 +162,16 @@ class _Search:
         """Thinking and tools are only asked if the conversation leaves room."""
         named = self._named()
         tables = iter(self._scope.tables)
-        done: set[SessionKey] = set()
+        done: set[str] = set()
         for table in tables:
             ranked = self._ranked(table)
             if len(ranked) <= limit:
                 ranked += [session for later in tables for session in self._ranked(later)]
-            for session in [*(s for s in ranked if s.key in named), *named.values(), *ranked]:
-                if session.key in done:
+            for session in [*(s for s in ranked if s.full_id in named), *named.values(), *ranked]:
+                if session.full_id in done:
                     continue
-                done.add(session.key)
-                hits = [self._name_hit(session)] if session.key in named else []
+                done.add(session.full_id)
+                hits = [self._name_hit(session)] if session.full_id in named else []
                 found = self._hits(session)
                 for file, passage in itertools.islice(found, per_session - len(hits)):
                     about = passage.message, passage.voice, passage.time
@@ -194,15 +194,15 @@ class _Search:
             self._passages.setdefault(name, []).extend([close, passages])
             # Counts are compared roughly, so that of two alike the later session wins.
             ranks[name] = not close, -len(close or passages).bit_length()
-        return sorted(self._candidates.load(ranks), key=lambda session: ranks[str(session.key)])
+        return sorted(self._candidates.load(ranks), key=lambda session: ranks[session.full_id])
 
-    def _named(self) -> dict[SessionKey, Session]:
+    def _named(self) -> dict[str, Session]:
         """The sessions whose title or labels match, the latest first."""
         matches = self._highlighter.has_every_term
         word = self._query.terms[0].spellings[-1][0]
         headings = [] if self._scope.voices else self._candidates.headings(word)
         return {
-            session.key: session
+            session.full_id: session
             for session in self._candidates.load({str(k) for k, text in headings if matches(text)})
             if matches(_heading(session)) and (not self._days or was_active(session, self._days))
         }
@@ -218,7 +218,7 @@ class _Search:
 
     def _hits(self, session: Session) -> Iterator[tuple[Searchable, Passage]]:
         """One for each message, however many pieces and versions it has."""
-        name = str(session.key)
+        name = session.full_id
         files = {index.file_key(name, file.version): file for file in _best_first(session)}
         tried, seen = set(), set()
         for id in itertools.chain.from_iterable(self._passages.get(name, ())):

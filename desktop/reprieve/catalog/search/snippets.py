@@ -23,6 +23,7 @@ _MARKED_REACH = 250
 _BETWEEN_TOKENS = r"[\x00-/:-`{-\x7f]*"
 _INSIDE_A_WORD = re.compile(rf"(?<=[^\W_{UNSPACED}])(?=[^\W_{UNSPACED}])")
 _UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+_MAY_BE_A_MARK = re.compile(r"[*_`#|\[\]>~]|[-+] |--|==")
 _FEW_LETTERS = re.compile("[a-z]{1,2}")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
@@ -53,6 +54,8 @@ class Highlighter:
         """Without the marks, unless the match is among what goes with them, such as an address."""
         text = unicodedata.normalize("NFC", text)
         first, last = self._place(text)
+        if not _MAY_BE_A_MARK.search(text, max(0, first - _BEFORE), max(last, first + _LENGTH)):
+            return self._around(text, first, last)
         start, end = max(0, first - _MARKED_REACH), last + _MARKED_REACH
         plain = without_markdown(text[start:end])
         plain = f"{'…' if start else ''}{plain}{'…' if end < len(text) else ''}"
