@@ -111,6 +111,7 @@ def commands(trial: Trial) -> None:
     for line in (
         *("status", "list", "lost", "rescue", "retention", "index", "verify", "import .claude"),
         *(f"keep {id}", f"title {id} Heron", f"label {id} bird", f"dismiss {id}", f"lean {id}"),
+        *(f"lean {id} --to codex", f"lean {id} --to web"),
         *("memory add notes.md --yes", "memory list", "run nightly"),
         *("setup hooks", "setup hooks --remove", "activity", "diagnostics", "move moved"),
     ):

@@ -64,6 +64,14 @@ RESTORE_TO_PROJECT = _either(
     "If it does not open there, choose “Restore to another folder…”.",
     "If the command fails there, restore it to that folder (--project).",
 )
+CARRY = _either(
+    "“Continue in…” carries it to another client.",
+    "“reprieve lean ID --to CLIENT” carries it to another client.",
+)
+CARRY_ANY = _either(
+    "“Continue in…” carries one to another client.",
+    "“reprieve lean ID --to CLIENT” carries one to another client.",
+)
 UNPIN = _either("Continue without pinning it.", "Leave out --pin.")
 PICK_MESSAGE = _either(
     "Pick the message in the conversation again.",

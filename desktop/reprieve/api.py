@@ -133,12 +133,13 @@ with deferred_imports(globals()):
     from reprieve.clients.types import Retention
     from reprieve.sessions.resume import Resume
 
-    # Lean and mended copies
+    # Lean, carried and mended copies
     from reprieve.actions.copies.lean import LeanLayout, Plan as LeanPlan
     from reprieve.actions.copies.lean import lay_out as lay_out_lean, make as make_lean
-    from reprieve.actions.copies.lean import plan as plan_lean
+    from reprieve.actions.copies.lean import plan as plan_lean, redirect as redirect_lean
     from reprieve.actions.copies.presets import Preset as LeanPreset
     from reprieve.actions.copies.repair import repair
+    from reprieve.actions.copies.targets import WEB_CHAT, TargetChoice, target_choices
     from reprieve.actions.copies.trim import BUDGET, SMALLEST_BUDGET, Options as LeanOptions
 
     # Titles, labels, stars, and answers to warnings

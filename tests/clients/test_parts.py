@@ -17,8 +17,10 @@ from reprieve.conversation.model import Kind
 from reprieve.conversation.raw import raw_records
 from reprieve.conversation.reader import Reader
 from reprieve.conversation.transcript import read_transcript
+from tests.support.carrying import TARGETS, speech
 
 ID = "0b5f1c1e-6a2d-4f0e-8d53-7c1d2e3f4a5b"
+MEMORY = "about-you.diary"
 SAID = [("user", "Where is the heron?"), ("assistant", "By the weir.")]
 
 
@@ -48,9 +50,10 @@ DIARY = parts.Client(
     title="Diary",
     layout=parts.Layout(
         allowed=AllowList("*.diary"),
-        role=lambda path: FileRole(Role.TRANSCRIPT, path.removesuffix(".diary")),
+        role=lambda path: None if path == MEMORY else FileRole(Role.TRANSCRIPT, ID),
         locate=lambda path, start: path[-1] if path[-1].endswith(".diary") else "",
     ),
+    memory=parts.Memory(holds=MEMORY.__eq__, instructions=MEMORY),
     load_transcripts=lambda: Transcripts(DiaryReader()),
 )
 
@@ -63,6 +66,7 @@ def diary(tmp_path, monkeypatch, reprieve):
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.execute("CREATE TABLE said (who, text)")
         database.executemany("INSERT INTO said VALUES (?, ?)", SAID)
+    path.with_name(MEMORY).write_text("Likes birds.")
     reprieve("import", path.parent)
     return path
 
@@ -84,3 +88,18 @@ def test_its_raw_records_are_shown(diary):
 @pytest.mark.parametrize("command", ["restore", "lean", "repair"])
 def test_what_it_has_no_part_for_is_refused_with_advice(command, diary, reprieve):
     assert "Export this" in reprieve(command, ID, status=1).stderr
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_it_is_carried_to_any_client_without_a_project_or_a_model(target, diary, reprieve, home):
+    made = reprieve.json("lean", ID, "--to", target)
+    assert speech(reprieve, made["id"]) == SAID
+    assert "was held in Diary. " in reprieve("export", made["id"]).stdout
+    listed = reprieve.session(made["id"])
+    assert (listed["project"], listed["carried_from"]) == (str(home), f"diary:{ID}")
+
+
+def test_what_it_remembers_is_brought_along_but_not_into_a_project(diary, reprieve, home):
+    reprieve("lean", ID, "--to", "codex", "--with-memory")
+    assert (home / ".codex/AGENTS.md").read_text() == "Likes birds."
+    assert not (home / "AGENTS.md").exists()

@@ -1,12 +1,27 @@
+from functools import partial
+
 import click
 
 from reprieve import api, words
-from reprieve.cli._console import json_option, report, version_option, work
+from reprieve.cli._console import json_option, report, tell, version_option, work, write
 from reprieve.cli._resuming import NO_COPY, pin_option, report_resumable
 
 
 @click.command("lean")
 @click.argument("id")
+@click.option(
+    "--to",
+    metavar="CLIENT",
+    default="",
+    help="Carry it to another client, such as claude, codex or gemini. With “web”, print it as "
+    "one document to paste into a web chat.",
+)
+@click.option("--project", metavar="DIR", default="", help="Carry on in this project folder.")
+@click.option(
+    "--with-memory",
+    is_flag=True,
+    help="Copy the memory file to the name that the other client reads, unless one is there.",
+)
 @click.option(
     "--preset",
     type=click.Choice([preset.value for preset in api.LeanPreset]),
@@ -36,6 +51,9 @@ from reprieve.cli._resuming import NO_COPY, pin_option, report_resumable
 @json_option
 def command(
     id: str,
+    to: str,
+    project: str,
+    with_memory: bool,
     preset: str | None,
     max_tokens: int,
     until: str,
@@ -47,7 +65,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Make a small copy of a session that resumes the same conversation."""
+    """Make a small copy of a session that resumes the same conversation, here or elsewhere."""
     source = click.get_current_context().get_parameter_source("max_tokens")
     has_budget = source is not click.core.ParameterSource.DEFAULT
     if preset and has_budget:
@@ -55,18 +73,46 @@ def command(
     session = work(lambda workspace: api.find_session(workspace, id))
     if pin:
         work(lambda workspace: api.check_pin(workspace, session))
-    layout = work(lambda w: api.lay_out_lean(w, session, until=until.strip(), version=version))
+    lay_out = partial(api.lay_out_lean, until=until.strip(), version=version)
+    layout = work(lambda workspace: lay_out(workspace, session, to=to, project=project))
+    target = layout.target
+    if layout.is_carried and (images or pin):
+        raise click.UsageError("--images and --pin hold only in the session's own client.")
+    if not target.client and (project or with_memory):
+        raise click.UsageError("A web chat takes neither --project nor --with-memory.")
+    if with_memory and not layout.is_carried:
+        raise click.UsageError("--with-memory needs another client. Name one with --to.")
     choice: api.LeanOptions | api.LeanPreset | None = api.LeanPreset(preset) if preset else None
     if has_budget or stubs or whole_turns or images:
         budget = api.LeanOptions(max_tokens)
-        base = api.LeanPreset(preset).options(layout.thread) if preset else budget
+        base = layout.options(api.LeanPreset(preset)) if preset else budget
         choice = base._replace(stubs=stubs, whole_turns=whole_turns, images=images)
     plan = api.plan_lean(layout, choice)
-    trimmed, size, dropped = plan.trimmed, plan.size, plan.trimmed.dropped
+    figures, lines = _figures(plan, preset), _lines(plan)
+    if dry_run:
+        notes = [*filter(None, [plan.warning]), *target.notes]
+        report(as_json, NO_COPY | figures | {"notes": notes}, *lines, "Nothing was written.")
+        tell([*target.notes, *_offers(layout, with_memory)])
+    elif target.client:
+        copy = work(lambda workspace: api.make_lean(workspace, plan, with_memory=with_memory))
+        notes = [*filter(None, [plan.warning]), *copy.notes]
+        report_resumable(as_json, copy, "Copied to", figures | {"notes": notes}, *lines, pin=pin)
+        if not with_memory:
+            tell(_offers(layout, with_memory))
+    elif as_json:
+        report(as_json, NO_COPY | figures | {"text": plan.document()})
+    else:
+        write(plan.content())
+        tell(lines)
+
+
+def _figures(plan: "api.LeanPlan", preset: str | None) -> dict[str, object]:
+    layout, trimmed, dropped = plan.layout, plan.trimmed, plan.trimmed.dropped
     gaps = [f"{dropped}. Each gap is marked."] if dropped.messages else []
-    figures = {
+    return {
+        "client": layout.target.client and layout.target.client.name,
         "bytes_before": layout.size,
-        "bytes_after": size,
+        "bytes_after": plan.size,
         "tokens_before": layout.thread.context,
         "tokens_after": trimmed.tokens,
         "memory": trimmed.memory,
@@ -78,17 +124,25 @@ def command(
         "left_out": [*gaps, *trimmed.left_out],
         "notes": [plan.warning] if plan.warning else [],
     }
-    lines = [
+
+
+def _lines(plan: "api.LeanPlan") -> list[str]:
+    layout, trimmed, project = plan.layout, plan.trimmed, plan.layout.target.project
+    return [
         *filter(None, [plan.headline, plan.instead, plan.warning]),
         "",
         *([f"Preset    {plan.preset}: {plan.preset.about}"] if plan.preset else []),
-        f"File      {words.size(layout.size)} before, {words.size(size)} after",
+        *([f"Project   {api.shown(project)}"] if project else []),
+        f"File      {words.size(layout.size)} before, {words.size(plan.size)} after",
         f"Context   about {layout.thread.context:,} tokens before, {trimmed.tokens:,} after",
         *(f"Kept      the latest read of {api.shown(file)}" for file in trimmed.memory),
         *(f"Left out  {what}" for what in trimmed.left_out),
     ]
-    if dry_run:
-        report(as_json, NO_COPY | figures, *lines, "Nothing was written.")
-    else:
-        copy = work(lambda workspace: api.make_lean(workspace, plan))
-        report_resumable(as_json, copy, "Copied to", figures, *lines, pin=pin)
+
+
+def _offers(layout: "api.LeanLayout", with_memory: bool) -> list[str]:
+    if with_memory:
+        files = layout.target.memory
+        return [f.refusal if f.is_taken else f"It would bring along {f.offer}." for f in files]
+    free = (file for file in layout.target.memory if not file.is_taken)
+    return [f"--with-memory brings along {file.offer}." for file in free]

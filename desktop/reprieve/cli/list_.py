@@ -56,6 +56,7 @@ def _fields(session: "api.Session", settings: "api.Settings") -> dict[str, objec
         "stranded_messages": session.summary.stranded,
         "model_retires_on": retiring and retiring.day.isoformat(),
         "copy_of": session.copy_of or None,
+        "carried_from": session.carried_from or None,
         "computer": session.computer or None,
     }
 

@@ -20,6 +20,8 @@ from reprieve.system.command import Command
 from reprieve.system.paths import inside
 
 if TYPE_CHECKING:
+    from uuid import UUID
+
     from reprieve.clients.transcripts import Transcripts as Transcripts
     from reprieve.conversation.copies.copier import Copier
 
@@ -61,6 +63,9 @@ class Memory(NamedTuple):
     """The full paths of the memory that these projects have now."""
     is_elsewhere: Callable[[Sequence[str]], bool] = lambda parts: False
     """Whether a file in a backup is such memory, by the parts of its path."""
+    instructions: str = ""
+    """The name of the file that it reads into every session, such as `CLAUDE.md`. For a client
+    that is only imported, the path of what it remembers of the user."""
     owner: Callable[[str], str] = lambda project: project
     """The folder under whose name the client files the memory of a project on this computer."""
 
@@ -127,7 +132,7 @@ class Restorer(NamedTuple):
     """How to put a session into a client's folder so that the client resumes it."""
 
     transcript_path: Callable[[Move, str], str]
-    """Where a transcript goes, uncompressed."""
+    """Where a transcript goes, uncompressed. Its path is empty if it is from another client."""
     side_path: Callable[[Move, str, str], str]
     """Where a side file or an ancestor goes, given its path and the transcript's new one."""
     resume: Callable[[Path, str, str, str], Command]
@@ -143,6 +148,8 @@ class Restorer(NamedTuple):
     """Files without which the client would not find the transcript."""
     copy_path: Callable[[str], str] = lambda path: path
     """The path for a transcript that the copier wrote, where its format goes by its name."""
+    new_id: Callable[["UUID"], str] = str
+    """The id of a new session, in the form that the client takes."""
     needs_project: bool = False
     """Whether the client resumes a session only in its project folder."""
     note: str = ""

@@ -14,7 +14,7 @@ DIGEST = 8
 """The bytes that stand for one message in `Summary.digests`."""
 SLOT = 15 * 60
 """Activity is counted by quarter hours, since in every time zone a day begins with one."""
-READING_VERSION = 7
+READING_VERSION = 8
 """Raise it when transcripts are read differently, so that summaries and the index are rebuilt."""
 LONGEST_LINE = 16 * 10**6
 """Summaries pass over longer lines, which hold images or echoes and take much memory to parse."""

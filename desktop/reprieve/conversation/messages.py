@@ -4,6 +4,7 @@ The summary, the search index, the viewer, exports and copies are all made from 
 """
 
 import enum
+import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ from reprieve.conversation.model import Kind, Style
 from reprieve.conversation.records import Json, blocks, strings, text_at
 
 GAP = "[Reprieve: "
-"""Opens a prompt in a copy that stands for messages that were left out."""
+"""Opens Reprieve's own words in a copy: the mark of a gap, or a `note`."""
 GAP_END = " left out of this copy here.]"
 QUEUED = "queued-"
 """Opens the id of a prompt that waited for its turn, and that a later record may repeat."""
+
+_NOTE = re.compile(rf"{re.escape(GAP)}(?P<label>[^\]\n]+)\]\n(?P<text>.+)", re.DOTALL)
 
 
 class Rank(enum.IntEnum):
@@ -131,6 +134,22 @@ def bookkeeping(label: str, detail: str = "", text: str = "") -> Message:
 def left_out(detail: str, copied: str = "") -> Message:
     """Marks the place of messages that this transcript does not hold."""
     return Message(Kind.DAMAGE, "", "Left out", detail, copied=copied)
+
+
+def note(label: str, text: str) -> str:
+    """What a copy says in the user's role, but in Reprieve's name."""
+    return f"{GAP}{label}]\n{text}"
+
+
+def is_gap(prompt: str) -> bool:
+    return prompt.startswith(GAP) and not _NOTE.match(prompt)
+
+
+def from_reprieve(prompt: str) -> Message:
+    """The note or the gap that a prompt stands for, given that it begins with `GAP`."""
+    if found := _NOTE.match(prompt):
+        return Message(Kind.NOTICE, found["text"], found["label"], copied=prompt)
+    return left_out(prompt.removeprefix(GAP).removesuffix(GAP_END).rstrip(".]"), copied=prompt)
 
 
 def shell_command(command: str, copied: str) -> Message:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from reprieve.conversation import lines
 from reprieve.conversation.lines import MAX_LINE, Damage, Record
-from reprieve.conversation.messages import GAP, GAP_END, Item, Message, Step, left_out
+from reprieve.conversation.messages import GAP, Item, Message, Step, from_reprieve
 from reprieve.conversation.model import SPEECH, Kind, Passage
 from reprieve.conversation.order import Order
 from reprieve.conversation.passages import PassageFinder
@@ -72,15 +72,14 @@ class Reader(abc.ABC):
         return {}
 
     def items(self, step: Step) -> list[Item]:
-        """What `parse` gives, without blank messages, and with a copy's gaps told from prompts."""
+        """What `parse` gives, without blank messages, and with a copy's notes told from prompts."""
         items = []
         for item in step.items or self.parse(step):
             if isinstance(item, Message) and item.kind in _NEEDING_CONTENT:
                 if not item.attachments and (not item.text or item.text.isspace()):
                     continue
                 if item.kind is Kind.USER and item.text.startswith(GAP):
-                    what = item.text.removeprefix(GAP).removesuffix(GAP_END).rstrip(".]")
-                    item = left_out(what, copied=item.text)
+                    item = from_reprieve(item.text)
             items.append(item)
         return items
 

@@ -22,6 +22,7 @@ class MarkName(enum.StrEnum):
     ARCHIVE_ONLY = "archive_only"
     PROJECT = "project"
     COPY_OF = "copy_of"
+    CARRIED_FROM = "carried_from"
     STARS = "stars"
     LOSS_SEEN = "loss_seen"
     UNSAVED_SEEN = "unsaved_seen"
@@ -140,7 +141,7 @@ class Session(NamedTuple):
     def last_activity(self) -> float | None:
         """A copy's messages keep their old times, so its making counts as activity too."""
         said = self.summary.last_activity
-        if not (self.marks and self.copy_of and self.transcripts):
+        if not (self.marks and self.original and self.transcripts):
             return said
         first = self.transcripts[0].version
         return said if is_imported(first.source) else max(said or 0, first.began)
@@ -153,6 +154,19 @@ class Session(NamedTuple):
     @property
     def copy_of(self) -> str:
         return self._text(MarkName.COPY_OF)
+
+    @property
+    def carried_from(self) -> str:
+        """The `full_id` of the session, in another client, that it was made from."""
+        return self._text(MarkName.CARRIED_FROM)
+
+    @property
+    def original(self) -> SessionKey | None:
+        """The session that it was made from, in whichever client."""
+        if self.copy_of:
+            return SessionKey(self.client.name, self.copy_of)
+        client, _, id = self.carried_from.partition(":")
+        return SessionKey(client, id) if id else None
 
     @property
     def labels(self) -> list[str]:

@@ -64,6 +64,11 @@ class Survey(NamedTuple):
     def with_lost(self) -> list[Session]:
         return [*self.sessions, *self.lost]
 
+    def originals(self, copy: Session) -> list[Session]:
+        """The session that it was made from, or none."""
+        key = copy.original
+        return [s for s in self.by_id.get(key.id, ()) if s.key == key] if key else []
+
     def is_expiring(self, session: Session) -> bool:
         return session.expires_by(self.time + self.warning_days * words.DAY)
 

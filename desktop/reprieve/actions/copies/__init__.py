@@ -1,1 +1,1 @@
-"""Lean and repaired copies of a session. The original is never changed."""
+"""Lean, carried and repaired copies of a session. The original is never changed."""

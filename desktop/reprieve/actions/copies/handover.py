@@ -1,4 +1,4 @@
-"""Handing a lean or mended copy to its client. The original is never changed."""
+"""Handing a lean, carried or mended copy to a client. The original is never changed."""
 
 import itertools
 import tempfile
@@ -12,51 +12,47 @@ from reprieve.actions.restore.destination import Destination, source_for, write_
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
 from reprieve.capture.run import capture_now
+from reprieve.clients.parts import Client
 from reprieve.clients.types import Move
 from reprieve.conversation.copies.thread import Thread
 from reprieve.conversation.copies.types import Label
 from reprieve.errors import ArchiveUnusableError, ReprieveError
 from reprieve.sessions import describe, lookup
 from reprieve.sessions.moved_projects import new_place
-from reprieve.sessions.resume import resume_at
+from reprieve.sessions.resume import Resume, resume_at
 from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.system import disk
 from reprieve.system.paths import inside
 from reprieve.workspace import Workspace, activity
 
 _LONGEST_TITLE = 60
+_LINKS = (MarkName.COPY_OF, MarkName.CARRIED_FROM)
 
 
-def new_label(workspace: Workspace, session: Session, kind: str) -> Label:
+def new_label(workspace: Workspace, session: Session, kind: str, client: Client) -> Label:
     """A title that no other copy has, so that the client's picker tells them apart."""
     stem = words.one_line(session.title, _LONGEST_TITLE)
-    taken = {copy.title for copy in lookup.marked(workspace, MarkName.COPY_OF.__eq__)}
+    copies = lookup.marked(workspace, _LINKS.__contains__)
+    taken = {copy.title for copy in copies if copy.client.name == client.name}
     numbered = (f"{stem} ({kind} {number})" for number in itertools.count(2))
     titles = itertools.chain([f"{stem} ({kind})"], numbered)
-    return Label(str(uuid.uuid4()), next(title for title in titles if title not in taken))
+    id = client.require_restorer().new_id(uuid.uuid4())
+    return Label(id, next(title for title in titles if title not in taken))
 
 
 def hand_over(
     workspace: Workspace,
     session: Session,
+    client: Client,
     label: Label,
     content: Iterable[bytes],
     is_whole: Callable[[Thread], bool],
     *,
     with_side_files: bool = False,
 ) -> Restored:
-    """Check the copy, write it beside the original, archive it, and link the two."""
-    client, restorer = session.client, session.client.require_restorer()
-    if session.live:
-        preferred, path = session.files[0].source.name, session.copies[0].transcript.path
-    else:
-        preferred, path = session.transcript().version.source, session.transcript().version.path
-    project = new_place(session, workspace.settings) or session.project
-    has_moved = not session.live and project != session.summary.project
-    source = source_for(workspace, client, preferred)
-    move = Move(source.root, session.id, label.session, project, has_moved)
-    path = restorer.transcript_path(move, path)
-    destination = Destination(source, move, path)
+    """Check the copy, give it to the client, archive it, and link it to the original."""
+    destination = _destination(workspace, session, client, label)
+    root, path, project = destination.source.root, destination.path, destination.move.project
     disk.make_folder(workspace.folders.cache)
     # The system removes such a file even if this process is killed.
     with tempfile.TemporaryFile(dir=workspace.folders.cache) as draft:
@@ -80,22 +76,47 @@ def hand_over(
             stream.seek(0)
             destination.write_transcript(workspace, disk.chunks(stream))
     activity.note(workspace, f"Made the copy “{label.title}”.")
-    problems += _archive(workspace, session, label.session, project)
-    resume = resume_at(workspace, session, source.root, path, label.session, project)
+    problems += _archive(workspace, session, client, label.session, project)
+    if client is session.client:
+        resume = resume_at(workspace, session, root, path, label.session, project)
+    else:  # The model that wrote it is not this client's to pin.
+        restorer = client.require_restorer()
+        resume = Resume(restorer.resume(root, path, label.session, project), None, restorer.program)
     notes = describe.resume_notes(client, project)
-    return Restored(label.session, inside(source.root, path), resume, False, notes, problems)
+    return Restored(label.session, inside(root, path), resume, False, notes, problems)
 
 
-def _archive(workspace: Workspace, session: Session, id: str, project: str) -> list[str]:
+def _destination(
+    workspace: Workspace, session: Session, client: Client, label: Label
+) -> Destination:
+    """Beside the original, unless the label names a project."""
+    if client is not session.client:
+        preferred = path = ""
+    elif session.live:
+        preferred, path = session.files[0].source.name, session.copies[0].transcript.path
+    else:
+        preferred, path = session.transcript().version.source, session.transcript().version.path
+    project = label.project or new_place(session, workspace.settings) or session.project
+    has_moved = bool(label.project) or (not session.live and project != session.summary.project)
+    source = source_for(workspace, client, preferred)
+    move = Move(source.root, session.id if path else "", label.session, project, has_moved)
+    return Destination(source, move, client.require_restorer().transcript_path(move, path))
+
+
+def _archive(
+    workspace: Workspace, session: Session, client: Client, id: str, project: str
+) -> list[str]:
+    key, is_carried = SessionKey(client.name, id), client is not session.client
     inherited = {
-        MarkName.COPY_OF: session.id,
+        MarkName.COPY_OF: not is_carried and session.id,
+        MarkName.CARRIED_FROM: is_carried and str(session.key),
         MarkName.PROJECT: project != session.summary.project and project,
         MarkName.LABELS: session.labels,
-        MarkName.STARS: session.stars,
+        MarkName.STARS: not is_carried and session.stars,
     }
-    marks = [Mark(session.client.name, id, name.value, v) for name, v in inherited.items() if v]
+    marks = [Mark(*key, name.value, v) for name, v in inherited.items() if v]
     try:
-        copies = lookup.load(workspace, [SessionKey(session.client.name, id)])
+        copies = lookup.load(workspace, [key])
         captured = capture_now(workspace, [file for copy in copies for file in copy.files])
         marking.record(workspace, marks)
     except ArchiveUnusableError as error:

@@ -26,11 +26,12 @@ class Preset(enum.StrEnum):
     def about(self) -> str:
         return _WORDS[self][1]
 
-    def options(self, thread: Thread) -> Options:
-        """All but `WHOLE` stay within the context that the original resumes with."""
+    def options(self, thread: Thread, *, is_carried: bool = False) -> Options:
+        """In its own client, all but `WHOLE` stay within the context of the original."""
         if self is Preset.WHOLE:
             return Options(_NO_BUDGET)
         budget = min(BUDGET, max(thread.context * 2 // 3, min(thread.context + _REMARKS, _SMALL)))
+        budget = BUDGET if is_carried else budget
         if self is Preset.FRESH:
             summaries = (piece.tokens for piece in reversed(thread) if piece.sort is Sort.SUMMARY)
             budget = min(budget, _FRESH + next(summaries, 0))

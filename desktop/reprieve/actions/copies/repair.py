@@ -26,10 +26,11 @@ def repair(workspace: Workspace, session: Session) -> Restored:
         raise ReprieveError(f"{session.quoted_title} needs no repair.{advice}")
     # An earlier part may end on a branch that a later one rewound.
     said = _words(copier.thread(parts[-1]))
-    label = new_label(workspace, session, "mended")
+    label = new_label(workspace, session, "mended", session.client)
     copy = hand_over(
         workspace,
         session,
+        session.client,
         label,
         mending.write(label),
         lambda thread: said <= _words(thread),

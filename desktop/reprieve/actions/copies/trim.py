@@ -23,6 +23,7 @@ class Options(NamedTuple):
     images: bool = False
     summary_first: bool = False
     """Whether the latest summary gets its room before the opening and the memory files."""
+    tokens_per_stub: int = TOKENS_PER_STUB
 
 
 class Dropped(NamedTuple):
@@ -51,6 +52,8 @@ class Trimmed(NamedTuple):
     dropped: Dropped
     left_out: Sequence[str]
     """A sentence for each other kind of thing."""
+    has_all: bool
+    """Whether there was room for all that the options ask for."""
 
     @property
     def kept(self) -> list[Kept]:
@@ -64,17 +67,12 @@ def trim(
     is_memory: Callable[[str], bool],
 ) -> Trimmed:
     choice = _Choice(pieces, options, stars, is_memory)
-    chosen = choice.everything() or choice.rationed()
+    chosen = (everything := choice.everything()) or choice.rationed()
     items = list(_with_gaps(choice.sorts, chosen))
-    tokens = sum(_cost(item) if isinstance(item, Kept) else _TOKENS_PER_GAP for item in items)
+    tokens = sum(choice.cost(item) if isinstance(item, Kept) else _TOKENS_PER_GAP for item in items)
     memory = list(dict.fromkeys(pieces[at].reads for at in choice.reads if at in chosen))
-    return Trimmed(items, tokens, memory, choice.dropped(chosen), list(choice.left_out(chosen)))
-
-
-def _cost(kept: Kept) -> int:
-    if kept.as_stub:
-        return min(kept.piece.tokens + 10, TOKENS_PER_STUB)
-    return kept.piece.tokens + kept.piece.images * (TOKENS_PER_IMAGE if kept.with_images else 16)
+    left_out = list(choice.left_out(chosen))
+    return Trimmed(items, tokens, memory, choice.dropped(chosen), left_out, bool(everything))
 
 
 class _Choice:
@@ -109,13 +107,19 @@ class _Choice:
         self._chosen: dict[int, Kept] = {}
         self._room = options.max_tokens - 2 * _TOKENS_PER_GAP
 
+    def cost(self, kept: Kept) -> int:
+        piece = kept.piece
+        if kept.as_stub:
+            return min(piece.tokens + 10, self._options.tokens_per_stub)
+        return piece.tokens + piece.images * (TOKENS_PER_IMAGE if kept.with_images else 16)
+
     def everything(self) -> dict[int, Kept] | None:
         """None if that is over the budget."""
         chosen, room = {}, self._options.max_tokens - _TOKENS_PER_GAP
         for at in range(len(self.sorts)):
             if kept := self._wanted(at):
                 chosen[at] = kept
-                if (room := room - _cost(kept)) < 0:
+                if (room := room - self.cost(kept)) < 0:
                     return None
         return chosen
 
@@ -173,7 +177,7 @@ class _Choice:
         return Kept(self._pieces[at], as_stub=True) if is_stub else None
 
     def _take(self, at: int, kept: Kept, extra: int = 0) -> bool:
-        if at not in self._chosen and (cost := _cost(kept) + extra) <= self._room:
+        if at not in self._chosen and (cost := self.cost(kept) + extra) <= self._room:
             self._chosen[at] = kept
             self._room -= cost
         return at in self._chosen
@@ -188,14 +192,14 @@ class _Choice:
             is_new = at not in self._chosen
             if self._take(at, kept):
                 unprompted += [at] if is_new else []
-            elif _cost(kept) < self._options.max_tokens / 4 or self._room < _TOKENS_PER_GAP:
+            elif self.cost(kept) < self._options.max_tokens / 4 or self._room < _TOKENS_PER_GAP:
                 break
             else:
                 self._room -= _TOKENS_PER_GAP
             if self.sorts[at] is Sort.PROMPT:
                 unprompted, start = [], at
         for at in unprompted if start < len(self.sorts) else ():
-            self._room += _cost(self._chosen.pop(at))
+            self._room += self.cost(self._chosen.pop(at))
         return start
 
 

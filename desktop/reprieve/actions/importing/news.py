@@ -24,7 +24,10 @@ from reprieve.workspace import Workspace
 NOTHING_NEW = "Nothing is new: the archive has all of it already."
 
 # The others speak of one archive's entries, or would have sessions restored unasked.
-_PORTABLE = (MarkName.TITLE, MarkName.LABELS, MarkName.STARS, MarkName.COPY_OF, MarkName.PROJECT)
+_PORTABLE = (
+    *(MarkName.TITLE, MarkName.LABELS, MarkName.STARS, MarkName.PROJECT),
+    *(MarkName.COPY_OF, MarkName.CARRIED_FROM),
+)
 
 FileKey = tuple[str, ...]
 

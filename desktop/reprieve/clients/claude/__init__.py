@@ -59,7 +59,13 @@ CLIENT = parts.Client(
         folder_of=layout.folder_of,
     ),
     load_transcripts=_transcripts,
-    memory=parts.Memory(layout.is_memory, memory.elsewhere, memory.is_in_a_project, memory.owner),
+    memory=parts.Memory(
+        holds=layout.is_memory,
+        elsewhere=memory.elsewhere,
+        is_elsewhere=memory.is_in_a_project,
+        instructions="CLAUDE.md",
+        owner=memory.owner,
+    ),
     history=parts.PromptHistory(history.prompts, history.prompted),
     expiry=parts.Expiry(
         periods.retention, clocks.deadlines, clocks.renew, settings.of_user, settings.with_period

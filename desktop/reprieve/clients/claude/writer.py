@@ -10,7 +10,7 @@ from reprieve.conversation.copies.thread import Thread
 from reprieve.conversation.copies.types import NO_IMAGE, Label, Line, Sort
 from reprieve.conversation.lines import to_line
 from reprieve.conversation.messages import GAP, QUEUED, Step
-from reprieve.conversation.records import Json, blocks, object_at, strings, text_at, value_at
+from reprieve.conversation.records import Json, blocks, iso, object_at, strings, text_at, value_at
 
 _SHARED = ("uuid", "timestamp", "cwd", "version", "userType", "gitBranch")
 # Outside the chain, only these are of use to a mended copy.
@@ -89,6 +89,10 @@ class _Links:
             }
         original = step.data | {"uuid": "" if step.id.startswith(QUEUED) else step.id}
         shared = {name: original[name] for name in _SHARED if text_at(original, name)}
+        if step.time:
+            shared.setdefault("timestamp", iso(step.time))
+        if self._label.project:
+            shared["cwd"] = self._label.project
         return self.link({"type": role, "message": message, **shared, **more})
 
     def boundary(self, record: Json) -> bytes:

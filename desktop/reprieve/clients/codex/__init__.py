@@ -52,6 +52,7 @@ CLIENT = parts.Client(
         holds=layout.is_memory,
         elsewhere=lambda root, projects: instructions.at_and_above(projects, layout.INSTRUCTIONS),
         is_elsewhere=lambda path: path[-1] in layout.INSTRUCTIONS,
+        instructions="AGENTS.md",
     ),
     history=parts.PromptHistory(history.prompts),
     servers=parts.ServerList(

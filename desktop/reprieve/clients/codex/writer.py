@@ -8,7 +8,7 @@ import orjson
 from reprieve.conversation.copies.copier import Writer
 from reprieve.conversation.copies.types import NO_IMAGE, Label, Line, Sort
 from reprieve.conversation.lines import to_line
-from reprieve.conversation.messages import GAP, ToolCall
+from reprieve.conversation.messages import ToolCall, is_gap
 from reprieve.conversation.records import Json, iso, text_at
 
 _INHERITED = ("cwd", "originator", "cli_version", "model_provider", "base_instructions", "git")
@@ -24,6 +24,7 @@ class CodexWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
         now, model = iso(time.time()), ""
         about = _NEEDED | {name: header[name] for name in _INHERITED if header.get(name)}
+        about["cwd"] = label.project or about["cwd"]
         # The picker hides sessions that a script began.
         own = {"id": label.session, "timestamp": now, "source": "cli"}
         yield _record(now, "session_meta", own | about)
@@ -53,7 +54,7 @@ def _payloads(line: Line) -> Iterator[tuple[str, Json]]:
         yield "response_item", {"type": "message", "role": "assistant", "content": content}
     else:
         yield "response_item", {"type": "message", "role": "user", "content": _content(line)}
-        is_notice = line.sort is Sort.NOTICE and not line.text.startswith(GAP)
+        is_notice = line.sort is Sort.NOTICE and not is_gap(line.text)
         if not (is_notice or line.text.lstrip().startswith("<user_shell_command>")):
             typed = line.text.replace(f"\n\n{NO_IMAGE}", "")
             yield "event_msg", {"type": "user_message", "message": typed, "images": []}

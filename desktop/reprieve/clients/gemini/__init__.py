@@ -63,6 +63,7 @@ CLIENT = parts.Client(
         holds=layout.is_memory,
         elsewhere=_memory_elsewhere,
         is_elsewhere=lambda path: path[-1] == layout.INSTRUCTIONS,
+        instructions=layout.INSTRUCTIONS,
     ),
     history=parts.PromptHistory(history.prompts),
     expiry=parts.Expiry(

@@ -6,6 +6,7 @@ import itertools
 import os
 import posixpath
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -112,6 +113,7 @@ def transcript_path(move: Move, path: str) -> str:
     if os.path.isabs(move.project):
         folder = f"tmp/{_slug_of(move.root, move.project) or _new_slug(move.root, move.project)}"
     name, _, _ = posixpath.basename(path).partition(".unreadable-")
+    name = name or f"session-{time.strftime('%Y-%m-%dT%H-%M', time.gmtime())}-.jsonl"
     if move.new_session != move.session:  # Copies are always in the newer format.
         name = _ENDING.sub(f"-{move.new_session[:8]}.jsonl", name)
     return f"{folder}/chats/{name}"

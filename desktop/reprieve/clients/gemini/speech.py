@@ -12,6 +12,8 @@ from reprieve.conversation.records import Json, blocks, object_at, strings, text
 
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 """The client's own reply to the summary of a compaction."""
+TYPED = "The user typed: "
+"""In a copy, it goes before a prompt that the client would take for its own, and not send."""
 
 _CLIENT = "Gemini CLI"
 _GO_ON = "Please continue."
@@ -103,7 +105,9 @@ def _thought(thought: Json) -> str:
 def _from_user(message: Json) -> Iterator[Message]:
     sent = [text for text in records.texts_in(message.get("content")) if text.strip()]
     whole = "".join(sent).strip()
-    if hints := [found["words"] for text in sent if (found := _STEERING.match(text))]:
+    if sent[:1] == [TYPED]:
+        yield Message(Kind.USER, "".join(sent[1:]), attachments=records.attachments_in(message))
+    elif hints := [found["words"] for text in sent if (found := _STEERING.match(text))]:
         yield Message(Kind.USER, "\n\n".join([*hints, *_typed(sent)]))
     elif whole.startswith(_NOTICES) or (whole == _GO_ON and "displayContent" in message):
         yield Message(Kind.NOTICE, whole, _CLIENT)

@@ -10,9 +10,6 @@ from reprieve.conversation.copies.types import Label, Line, Sort
 from reprieve.conversation.lines import to_line
 from reprieve.conversation.records import Json, iso, text_at
 
-_TYPED = "The user typed: "
-"""Goes before a prompt that the client would otherwise take for a command, and not send."""
-
 
 class GeminiWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
@@ -42,7 +39,7 @@ def _messages(line: Line, when: str) -> Iterator[Json]:
     elif line.sort is Sort.REPLY:
         yield {**reply, "content": parts}
     elif speech.is_dropped(line.text):
-        yield {"type": "user", "content": [{"text": _TYPED}, *parts], "displayContent": parts}
+        yield {"type": "user", "content": [{"text": speech.TYPED}, *parts], "displayContent": parts}
     else:
         yield {"type": "user", "content": parts}
     if line.sort is Sort.SUMMARY:

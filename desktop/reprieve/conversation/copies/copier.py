@@ -17,7 +17,11 @@ class Writer(abc.ABC):
 
     @abc.abstractmethod
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        """A transcript that says these lines. The header is the original's."""
+        """A transcript that says these lines. The header is the original's.
+
+        For a conversation from another client, the header and the steps' data are empty, no line
+        has a tool call or an attachment, and the label names the project.
+        """
 
     def is_outdated(self, header: Json) -> bool:
         """Whether the client no longer resumes this format."""

@@ -330,7 +330,8 @@ class Thread(Sequence[Piece]):
             holder = row.output_step
         else:
             assert isinstance(item, Message)
-            line, holder = Line(kept.piece.sort, step, _copied(item), item.attachments), row.step
+            line = Line(kept.piece.sort, step, _copied(item), item.attachments, message=item)
+            holder = row.step
             if not item.attachments and row.step in self._repeats:
                 holder = self._repeats[row.step]
                 repeated = (i for i in items(read(holder)) if isinstance(i, Message))

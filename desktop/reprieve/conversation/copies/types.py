@@ -4,7 +4,7 @@ import enum
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reprieve.conversation.messages import Attachment, Step, ToolCall
+from reprieve.conversation.messages import Attachment, Message, Step, ToolCall
 
 STUB = "[Left out of this copy]"
 """Stands for the output of a tool call that is kept as a stub."""
@@ -74,6 +74,8 @@ class Line(NamedTuple):
     answer: Step | None = None
     """The step that holds the call's output."""
     failed: bool = False
+    message: Message | None = None
+    """As it was read, without the framing that its own client needs."""
 
 
 class Label(NamedTuple):
@@ -81,3 +83,5 @@ class Label(NamedTuple):
 
     session: str
     title: str
+    project: str = ""
+    """The folder in which it goes on, if that is not the original's."""
