@@ -12,8 +12,10 @@ class Available(NamedTuple):
     """The `needs_` fields say what is advisable, and the `can_` fields what is possible."""
 
     can_continue: bool
+    can_carry: bool
+    """Carrying it elsewhere and a checkpoint each take one session that is not lost."""
     can_copy: bool
-    """A lean copy, a mended copy and a checkpoint each take one session that is not lost."""
+    """A lean or a mended copy also needs a client that can take it."""
     can_keep: bool
     can_restore: bool
     can_rescue: bool
@@ -31,14 +33,16 @@ def available(sessions: Sequence[Session], found: Survey | None) -> Available:
     live = [session for session in sessions if session.live]
     unkept = [s for s in live if s.deadline and not s.kept and not s.archive_only]
     is_any_lost = any(session.is_lost for session in sessions)
-    can_copy = len(sessions) == 1 and not is_any_lost
+    can_carry = len(sessions) == 1 and not is_any_lost
+    can_copy = can_carry and sessions[0].client.restorer is not None
     needs_restore = any(session.needs_restore for session in sessions)
     needs_repair = can_copy and sessions[0].is_broken and not needs_restore
     is_hurt = needs_restore or needs_repair or is_any_lost
     needs_rescue = found is not None and not is_hurt and any(map(found.is_expiring, unkept))
     is_kept = bool(sessions) and all(session.kept for session in sessions)
     return Available(
-        can_continue=can_copy and sessions[0].client.restorer is not None,
+        can_continue=can_copy,
+        can_carry=can_carry,
         can_copy=can_copy,
         can_keep=bool(sessions) and not is_any_lost,
         can_restore=any(session.transcripts for session in sessions),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reprieve import words
+from reprieve import advice, words
 from reprieve.actions.suggestions import describe_suggestions, suggestions
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.archive.names import tag
@@ -76,7 +76,7 @@ def _once(workspace: Workspace, found: Survey, given: Sequence[str]) -> Iterator
             sessions = [session for session in found.sessions if session.model == retiring.model]
             detail = (
                 f"It wrote {words.count(len(sessions), 'session')}. They stay in the archive, "
-                "but after that day, resuming one will use another model."
+                f"but after that day, resuming one will use another model. {advice.CARRY_ANY}"
             )
             headline = retiring.text(found.time).removesuffix(".")
             yield Notice(Reason(ReasonKind.RETIRING, headline, detail, sessions), [key])

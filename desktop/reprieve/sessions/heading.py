@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reprieve import advice
 from reprieve.sessions import describe, retirements
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import Survey
@@ -26,9 +27,11 @@ def heading(session: Session, found: Survey | None, settings: Settings, now: flo
         days = retiring.days_left(now)
         model = retiring.text(now).rstrip(".") if days > 0 else f"{model}, retired"
         if 0 < days <= retirements.NOTICE_DAYS:
-            cautions.append(retiring.text(now))
-    originals = found.by_id.get(session.copy_of, ()) if found else ()
-    origins = [f"A copy of {original.quoted_title}" for original in originals]
+            cautions.append(f"{retiring.text(now)} {advice.CARRY}")
+    origins = [
+        f"{f'From {s.client.title}:' if session.carried_from else 'A copy of'} {s.quoted_title}"
+        for s in (found.originals(session) if found else ())
+    ]
     line = [_standing(session, now), describe.project_name(session.project), model]
     line += [session.computer, *origins]
     details = [

@@ -64,7 +64,8 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
         case ReasonKind.UNSAVED:
             return [show, dismiss]
         case ReasonKind.RETIRING:
-            return [show]
+            carry = partial(_offer_carrying, controller, sessions)
+            return [show, HealthAction("Continue in…", carry)] if sessions else [show]
         case ReasonKind.MIRROR:
             return [HealthAction("Sync now", controller.upkeep.sync_now), page("Safety")]
         case ReasonKind.CROWDED:
@@ -154,6 +155,15 @@ def _offer_longer_period(controller: Controller) -> None:
 
     if survey := controller.survey:
         RetentionDialog(controller, survey, QApplication.activeWindow()).present()
+
+
+def _offer_carrying(controller: Controller, sessions: Sequence[Session]) -> None:
+    """For the latest of them, which the dialog names."""
+    from reprieve.ui.dialogs.carrying import CarryDialog
+
+    latest = max(sessions, key=lambda session: session.last_activity or 0)
+    controller.window_wanted.emit([latest])
+    CarryDialog(controller, latest, QApplication.activeWindow()).present()
 
 
 def _offer_new_archive(controller: Controller) -> None:

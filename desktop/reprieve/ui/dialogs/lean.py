@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QRadioButton, QSpinBox, QWidget
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QRadioButton, QSpinBox, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, Workspace, shown
@@ -17,24 +18,31 @@ from reprieve.ui.jobs import Jobs
 
 
 class LeanDialog(Dialog):
+    """`CarryDialog` overrides the methods without an underscore."""
+
+    heading_text, choice_text = "Make a lean copy", "Make the copy"
+    custom_text = "Set the size, and keep tool calls or images."
+
     def __init__(
         self,
         controller: Controller,
         session: Session,
-        parent: QWidget,
+        parent: QWidget | None,
         *,
         until: str = "",
         version: int | None = None,
     ) -> None:
-        title = "Continue from here" if until else "Make a lean copy"
-        super().__init__(title, parent, width=parent.fontMetrics().horizontalAdvance("0" * 80))
-        self._controller = controller
-        self._layout: api.LeanLayout | None = None
+        title = "Continue from here" if until else self.heading_text
+        letters = QFontMetrics(parent.font() if parent else QApplication.font())
+        super().__init__(title, parent, width=letters.horizontalAdvance("0" * 80))
+        self.controller = controller
+        self.laid_out: api.LeanLayout | None = None
         self.plan: api.LeanPlan | None = None
-        self._jobs = Jobs(self)
-        self._jobs.failed.connect(self._refuse)
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self._refuse)
         extent = ", up to this message" if until else ""
         self.say(f"A new session made from {session.quoted_title}{extent}.", quietly=True)
+        self.add_target()
         self.headline = widgets.label("Reading the session…", scale=1.1, bold=True)
         self._instead, self.warning = widgets.label(), widgets.Note(is_warning=True)
         self._instead.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -49,16 +57,41 @@ class LeanDialog(Dialog):
         self.body.addWidget(self.warning)
         self.contents = self.say("", quietly=True)
         self.body.addStretch()
-        self._make = self.add_choice("Make the copy", self._copy)
-        self._make.setEnabled(False)
+        self.go = self.add_choice(self.choice_text, self._copy)
+        self.go.setEnabled(False)
         self.add_way_out()
 
-        def read(workspace: Workspace) -> api.LeanPlan:
-            fresh = api.reload_session(workspace, session)
-            self._layout = api.lay_out_lean(workspace, fresh, until=until, version=version)
-            return api.plan_lean(self._layout)
+        self._lay_out = partial(api.lay_out_lean, until=until, version=version)
+        self.begin(session)
 
-        self._jobs.run(read, self._show)
+    def add_target(self) -> None:
+        """A lean copy stays in its client, so there is nothing to choose."""
+
+    def begin(self, session: Session) -> None:
+        self.read(session)
+
+    def read(self, session: Session, to: str = "") -> None:
+        def lay_out(workspace: Workspace) -> api.LeanLayout:
+            return self._lay_out(workspace, api.reload_session(workspace, session), to=to)
+
+        self.jobs.run(lay_out, self.take_layout)
+
+    def take_layout(self, layout: api.LeanLayout) -> None:
+        self.laid_out = layout
+        if chosen := [preset for preset, button in self._presets.items() if button.isChecked()]:
+            self._choose(*chosen)
+        else:
+            self.jobs.run(lambda _: api.plan_lean(layout), self._show)
+
+    def describe_size(self, plan: api.LeanPlan) -> str:
+        return f"The file goes from {words.size(plan.layout.size)} to {words.size(plan.size)}."
+
+    def make(self, plan: api.LeanPlan) -> None:
+        tell = self.controller.restored.emit
+        self.controller.run(
+            lambda workspace: api.make_lean(workspace, plan),
+            lambda copy: tell(plan.layout.session, copy, "Lean copy made"),
+        )
 
     def _add_presets(self) -> None:
         grid = QGridLayout()
@@ -67,7 +100,7 @@ class LeanDialog(Dialog):
         grid.setColumnStretch(1, 1)
         self._presets: dict[api.LeanPreset | None, QRadioButton] = {}
         for row, preset in enumerate([*api.LeanPreset, None]):
-            about = preset.about if preset else "Set the size, and keep tool calls or images."
+            about = preset.about if preset else self.custom_text
             button = self._presets[preset] = QRadioButton(preset.label if preset else "Custom")
             button.setAccessibleDescription(about)
             button.setEnabled(False)
@@ -99,13 +132,13 @@ class LeanDialog(Dialog):
         self._options.hide()
 
     def _choose(self, preset: api.LeanPreset | None) -> None:
-        if not (layout := self._layout):
+        if not (layout := self.laid_out):
             return
         stubs, images = self.stubs.isChecked(), self.images.isChecked()
         options = api.LeanOptions(self.budget.value(), stubs, self.whole_turns.value(), images)
         self._options.setVisible(not preset)
-        self._make.setEnabled(False)
-        self._jobs.run_instead(lambda _: api.plan_lean(layout, preset or options), self._show)
+        self.go.setEnabled(False)
+        self.jobs.run_instead(lambda _: api.plan_lean(layout, preset or options), self._show)
 
     def _show(self, plan: api.LeanPlan) -> None:
         self.plan, trimmed = plan, plan.trimmed
@@ -118,11 +151,8 @@ class LeanDialog(Dialog):
         lines = [f"{also}: {' '.join(trimmed.left_out)}"]
         if trimmed.memory:
             lines.append(f"Kept, as last read: {words.listed(list(map(shown, trimmed.memory)))}.")
-        lines.append(
-            f"The file goes from {words.size(plan.layout.size)} to {words.size(plan.size)}."
-        )
-        self.contents.setText("\n".join(lines))
-        self._make.setEnabled(True)
+        self.contents.setText("\n".join([*lines, self.describe_size(plan)]))
+        self.go.setEnabled(True)
         if not any(button.isChecked() for button in self._presets.values()):
             self._offer_presets()
             self._presets[plan.preset].setChecked(True)
@@ -131,7 +161,7 @@ class LeanDialog(Dialog):
 
     def _offer_presets(self) -> None:
         for button in self._presets.values():
-            button.setEnabled(self._layout is not None)
+            button.setEnabled(self.laid_out is not None)
 
     def _refuse(self, message: str) -> None:
         self.headline.hide()
@@ -143,8 +173,4 @@ class LeanDialog(Dialog):
 
     def _copy(self) -> None:
         if plan := self.plan:
-            tell = self._controller.restored.emit
-            self._controller.run(
-                lambda workspace: api.make_lean(workspace, plan),
-                lambda copy: tell(plan.layout.session, copy, "Lean copy made"),
-            )
+            self.make(plan)

@@ -29,7 +29,8 @@ class RestoredDialog(Dialog):
         super().__init__(copy_title or title, parent, icon=icon, width=560)
         self._resume, client = restored.resume, session.client.title
         if copy_title:
-            self.say(f"The copy is in {client}, and {session.quoted_title} is as it was.")
+            program = restored.resume.program.title
+            self.say(f"The copy is ready for {program}, and {session.quoted_title} is as it was.")
         else:
             self.say(f"{session.quoted_title} is in {client}.")
         for problem in restored.problems[:_MOST_PROBLEMS]:

@@ -14,6 +14,7 @@ from reprieve.ui import toast
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs import continuing
 from reprieve.ui.dialogs.base import Dialog
+from reprieve.ui.dialogs.carrying import CarryDialog
 from reprieve.ui.dialogs.checkpoints import CheckpointDialog
 from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.dialogs.importing import choose_backup
@@ -42,6 +43,8 @@ class Commands(QObject):
             self._add("", "", partial(self._continue, copies=True)),
             self._add("", "", partial(self._continue, copies=True, same_model=True)),
         ]
+        self.elsewhere = self._add("Continue in…", "", self._carry)
+        self.web_chat = self._add("Copy for a web chat…", "", partial(self._carry, api.WEB_CHAT))
         self.read = self._add("Open in its own window", "Ctrl+Return", self._read)
         self.restore = self._add("Restore", "Ctrl+Shift+R", self._restore)
         self.restore_elsewhere = self._add("Restore to another folder…", "", self._choose_folder)
@@ -72,6 +75,9 @@ class Commands(QObject):
             "Import an old backup…", "Ctrl+I", lambda: choose_backup(controller, window)
         )
         self.lean.setToolTip("A small copy that resumes the same conversation")
+        self.elsewhere.setIconText(self.elsewhere.text())
+        self.elsewhere.setToolTip("Make a session in another client that carries this one on")
+        self.web_chat.setToolTip("The conversation as one text, to paste into a new chat")
         self.repair.setToolTip("Make a copy that its client resumes whole")
         self.restore.setToolTip("Put it back into its client, ready to resume")
         self.rescue.setToolTip("Give it a fresh period in its client, once")
@@ -81,7 +87,7 @@ class Commands(QObject):
 
     def fill(self, menu: QMenu) -> QMenu:
         for group in (
-            [self.carry_on, self.read],
+            [self.carry_on, self.elsewhere, self.web_chat, self.read],
             [self.restore, self.restore_elsewhere],
             [self.rescue, self.keep, self.let_go],
             [self.lean, self.repair, self.original],
@@ -95,11 +101,13 @@ class Commands(QObject):
         return menu
 
     def fill_for_message(self, menu: QMenu, entry: Entry) -> None:
-        if not self.lean.isEnabled() or not entry.origins or not entry.origins[0].message:
+        if not self.elsewhere.isEnabled() or not entry.origins or not entry.origins[0].message:
             return
         session, message = self.sessions[0], entry.origins[0].message
         menu.addSeparator()
-        menu.addAction("Continue from here…", lambda: self._lean(message))
+        if self.lean.isEnabled():
+            menu.addAction("Continue from here…", lambda: self._lean(message))
+        menu.addAction("Continue from here in…", lambda: self._carry(until=message))
         if starred := [each for each in api.starrable(entry) if each in session.stars]:
             menu.addAction("Remove the star", partial(self._star, session, starred, False))
         elif api.starrable(entry):
@@ -117,13 +125,15 @@ class Commands(QObject):
         self.available = can = api.available(sessions, self._controller.survey)
         for action in (self.read, self.rename, self.memory, self.details, self.print):
             action.setEnabled(len(sessions) == 1)
-        for action in (self.lean, self.repair, self.checkpoint):
+        for action in (self.lean, self.repair):
             action.setEnabled(can.can_copy)
+        for action in (self.elsewhere, self.web_chat, self.checkpoint):
+            action.setEnabled(can.can_carry)
         for action in (self.label, self.export):
             action.setEnabled(bool(sessions))
         for action in (self.restore, self.restore_elsewhere):
             action.setEnabled(can.can_restore)
-        self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].copy_of))
+        self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].original))
         self.restore.setText(f"Restore version {version}" if version else "Restore")
         self.rescue.setEnabled(can.can_rescue)
         self.let_go.setEnabled(can.can_leave_to_archive)
@@ -222,9 +232,13 @@ class Commands(QObject):
         session, version = self.sessions[0], self.version
         LeanDialog(self._controller, session, self._window, until=until, version=version).present()
 
+    def _carry(self, to: str = "", until: str = "") -> None:
+        dialog = partial(CarryDialog, self._controller, self.sessions[0], self._window)
+        dialog(to=to, until=until, version=self.version).present()
+
     def _show_original(self) -> None:
-        survey, original = self._controller.survey, self.sessions[0].copy_of
-        self._controller.window_wanted.emit(survey.by_id.get(original, ()) if survey else ())
+        survey = self._controller.survey
+        self._controller.window_wanted.emit(survey.originals(self.sessions[0]) if survey else ())
 
     def _checkpoint(self) -> None:
         CheckpointDialog(self._controller, self.sessions[0], self._window).present()

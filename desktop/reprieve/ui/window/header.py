@@ -26,6 +26,8 @@ class Header(QWidget):
         self.caution = widgets.Note(is_warning=True)
         self.carry_on = SplitButton(commands.carry_on, "More ways to continue")
         self.carry_on.side.menu().addActions(commands.ways_to_continue)
+        self.carry_on.side.menu().addActions([commands.elsewhere, commands.web_chat])
+        self.elsewhere = widgets.styled("primary", ActionButton(commands.elsewhere))
         self.restore, self.repair = ActionButton(commands.restore), ActionButton(commands.repair)
         self.rescue, self.keep = ActionButton(commands.rescue), ActionButton(commands.keep)
         self.import_backup = ActionButton(commands.import_backup)
@@ -36,7 +38,14 @@ class Header(QWidget):
         self.versions = MenuButton("", "Versions", flat=True)
         self.versions.menu().aboutToShow.connect(self._list_versions)
 
-        fitting = self.import_backup, self.repair, self.restore, self.rescue, self.keep
+        fitting = (
+            self.elsewhere,
+            self.import_backup,
+            self.repair,
+            self.restore,
+            self.rescue,
+            self.keep,
+        )
         first = widgets.row(self.title, self.carry_on, *fitting, more, gap=8, grow=self.title)
         second = widgets.row(self.line, 8, self.versions, toolbar, gap=0, grow=self.line)
         self.setLayout(layout := widgets.column(first, second, self.caution, gap=4))
@@ -49,6 +58,7 @@ class Header(QWidget):
         sessions, available = commands.sessions, commands.available
         self.carry_on.setVisible(available.can_continue)
         self.carry_on.set_primary(not available.needs_repair)
+        self.elsewhere.setVisible(available.can_carry and not available.can_continue)
         self.restore.setVisible(bool(commands.version) or available.needs_restore)
         self.repair.setVisible(available.needs_repair)
         self.rescue.setVisible(available.needs_rescue and not commands.version)

@@ -39,7 +39,7 @@ def paint(
     ink, upper = view.palette().text().color(), _line(row, view, 0)
     _paint_quietly(painter, _line(row, view, 1), view, below)
     _paint_badge(painter, upper, view, session, survey)
-    for label in reversed(["copy", *session.labels] if session.copy_of else session.labels):
+    for label in reversed(["copy", *session.labels] if session.original else session.labels):
         spare = upper.right() - row.center().x() - 2 * _CHIP_PADDING
         if text := painter.fontMetrics().elidedText(label, Qt.TextElideMode.ElideRight, spare):
             _paint_chip(painter, upper, text, ink, theme.faded(theme.colour_of(label), 0.22))
