@@ -164,6 +164,8 @@ with deferred_imports(globals()):
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
     # Mirrors and old backups
+    from reprieve.actions.importing.export_files import downloads_in, is_for_import
+    from reprieve.clients.data_exports import Download
     from reprieve.actions.importing.news import News as ImportNews
     from reprieve.actions.importing.plan import ImportPlan, plan as plan_import
     from reprieve.actions.importing.preview import preview as preview_import

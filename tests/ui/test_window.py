@@ -154,7 +154,7 @@ def test_a_dropped_file_opens(start, new_session):
     dropped.setUrls([QUrl.fromLocalFile(path)])
     nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *nothing))
-    (window,) = open_windows
+    (window,) = user.until(lambda: open_windows)
     user.until(lambda: window.viewer.page.sheet.title == "Dropped")
 
 

@@ -26,6 +26,8 @@ class Maintained(NamedTuple):
 
 
 def keep(workspace: Workspace, sessions: Sequence[Session]) -> Maintained:
+    for session in sessions:
+        session.client.require_restorer()  # Or every pass would fail to restore it.
     mark(workspace, sessions, MarkName.KEPT, lambda _: True)
     found, keys = survey(workspace), {session.key for session in sessions}
     return _maintain(workspace, found, [s for s in found.sessions if s.key in keys])

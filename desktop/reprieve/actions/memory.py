@@ -283,7 +283,7 @@ def _destination(workspace: Workspace, file: MemoryFile, number: int) -> _Destin
     is_own = version.machine == workspace.archive.own_machine() and not is_imported(version.source)
     if not is_own and not file.live:
         # What a mirror or a backup says may not choose where on this machine a file is written.
-        if not (client := client_of(version.source)):
+        if not (client := client_of(version.source)) or client.export:
             raise ReprieveError(
                 f"{shown(file.path)} came from another computer or a backup. "
                 f"{advice.RESTORE_MEMORY_TO}"

@@ -5,16 +5,17 @@ from reprieve.cli._console import fail_on, json_option, report, tell, work
 
 
 @click.command("import")
-@click.argument("path")
+@click.argument("path", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Say what would be new, and import nothing.")
 @json_option
-def command(path: str, dry_run: bool, as_json: bool) -> None:
-    """Take sessions and memory files from an old backup.
+def command(path: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Take sessions and memory files from an old backup or a data export.
 
     PATH is a folder, a zip or tar file, one transcript, another archive, a git repository with
-    all its history, or the name of a git mirror for its other branches.
+    all its history, or the name of a git mirror for its other branches. It may be an export of
+    claude.ai or ChatGPT. Several paths are taken as the parts of one backup.
     """
-    planned = work(lambda workspace: api.plan_import(workspace, path, dry_run=dry_run))
+    planned = work(lambda workspace: api.plan_import(workspace, *path, dry_run=dry_run))
     with planned.backup:
         if dry_run:
             news = work(lambda workspace: api.preview_import(workspace, planned))
@@ -22,6 +23,7 @@ def command(path: str, dry_run: bool, as_json: bool) -> None:
         else:
             done = work(lambda workspace: api.take_import(workspace, planned))
             news = done.news
+    notes = [*planned.notes, *filter(None, [planned.private])]
     value = {
         **_sessions(done.news),
         "files": done.versions,
@@ -33,7 +35,7 @@ def command(path: str, dry_run: bool, as_json: bool) -> None:
             "files": news.files,
             "marks": news.marks,
         },
-        "notes": planned.notes,
+        "notes": notes,
         "problems": list(map(words.storable, done.problems)),
     }
     outcome = done.text
@@ -41,7 +43,7 @@ def command(path: str, dry_run: bool, as_json: bool) -> None:
         outcome = f"Nothing was imported yet: {', '.join(news.lines(is_done=False))}."
     recovered = (f"  {session.id}  {session.title}" for session in news.recovered)
     report(as_json, value, f"Found {', '.join(planned.lines)}.", outcome, *recovered)
-    tell(planned.notes)
+    tell(notes)
     fail_on(done.problems)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from reprieve.clients.allow_list import AllowList
+from reprieve.clients.data_exports import DataExport
 from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention
 from reprieve.conversation.records import Json
 from reprieve.errors import ReprieveError
@@ -172,6 +173,7 @@ class Client:
     hooks: Hooks | None = None
     servers: ServerList | None = None
     restorer: Restorer | None = None
+    export: DataExport | None = None
 
     @functools.cached_property
     def transcripts(self) -> "Transcripts":

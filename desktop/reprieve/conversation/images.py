@@ -2,12 +2,24 @@
 
 import base64
 import binascii
+import re
 
 from reprieve.conversation.model import Part
 
 # Not SVG, which can name other files.
-MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_STARTS = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8",
+    "image/webp": rb"(?s)RIFF....WEBP",
+}
+MEDIA_TYPES = tuple(_STARTS)
 UNREADABLE = "An image that cannot be shown."
+
+
+def media_type_of(content: bytes) -> str:
+    """One of `MEDIA_TYPES`, or empty."""
+    return next((kind for kind, start in _STARTS.items() if re.match(start, content)), "")
 
 
 def image_bytes(part: Part) -> bytes:

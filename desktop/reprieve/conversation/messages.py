@@ -76,6 +76,8 @@ class Attachment(NamedTuple):
     name: str = ""
     block: Json | None = None
     """The client's own form of it, if its copies need that."""
+    file: str = ""
+    """The side file that holds it, if the transcript does not."""
 
 
 class Message(NamedTuple):
@@ -98,6 +100,8 @@ class Message(NamedTuple):
     """Whether copies keep it only if the assistant took it up."""
     title: Title | None = None
     """The title that it offers, if that is not simply a prompt's text."""
+    file: str = ""
+    """The side file whose content it shows."""
 
 
 class ToolCall(NamedTuple):

@@ -97,6 +97,8 @@ def _searchable(item: Item, step: Step) -> tuple[Voice | None, str]:
         # A hit in the file with the whole output lands on the message that names the file.
         text = f"{item.text}\n{item.whole}" if item.whole else item.text
         return Voice.TOOL_OUTPUT, _unnumbered(text)
+    if item.file:
+        return Voice.TOOL_OUTPUT, f"{item.detail}\n{item.file}"
     if item.style is Style.OUTPUT:
         return Voice.TOOL_OUTPUT, item.text.strip()
     if step.is_subagent and item.kind is Kind.USER:  # The assistant's words to its subagent.

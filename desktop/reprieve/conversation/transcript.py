@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
+from reprieve.conversation.attached import with_files
 from reprieve.conversation.entries import EntryMaker, answered, merged
 from reprieve.conversation.feed import Feed, damage_entry
 from reprieve.conversation.lines import Damage, Record
@@ -35,6 +36,7 @@ class TranscriptBuilder:
         self._is_subagent = isinstance(source, SideTranscript)
         reader = reader.for_subagents() if self._is_subagent else reader
         self._source, self._reader = source, reader
+        self._side = SideFiles(source)
         self._feed = Feed(source, reader)
         self._order = reader.order()
         self._titles = TitleChooser(reader)
@@ -91,7 +93,8 @@ class TranscriptBuilder:
         maker = EntryMaker(origin, step.time, self._model, names)
         # Every record has an entry, so that it can be reached and seen raw.
         items = items or [bookkeeping(text_at(step.data, "type") or "record")]
-        entries = [maker.entry(f"{number}.{at}", item) for at, item in enumerate(items, 1)]
+        shown = (with_files(item, self._side) for item in items)
+        entries = [maker.entry(f"{number}.{at}", item) for at, item in enumerate(shown, 1)]
         if number == len(self._steps):
             self._steps.append(tuple(entries))
         else:

@@ -42,7 +42,8 @@ def quitting_warning(found: Survey, health: Health, jobs: Collection[Job]) -> st
     again = "you next log in" if Job.AUTOSTART in working else "you start Reprieve again"
     stops = "Nothing will be archived"
     if Job.HOOKS in working:
-        if not (others := {s.client.title for s in found.sessions if not s.client.hooks}):
+        clients = {session.client for session in found.sessions if not session.is_chat}
+        if not (others := {client.title for client in clients if not client.hooks}):
             return ""
         stops = f"Nothing of {' or '.join(sorted(others))} will be archived"
     kept = " Kept sessions will not be renewed." if kept_sessions(found) else ""

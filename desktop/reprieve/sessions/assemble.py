@@ -151,7 +151,8 @@ class Assembler:
             deadline=None if is_empty else deadline,
             is_empty=is_empty,
             lost=lost,
-            is_foreign=(bool(lost) or not copies) and self._is_foreign(transcripts, copies),
+            is_foreign=(bool(lost) or not (copies or files.client.export))
+            and self._is_foreign(transcripts, copies),
             unsaved=self._unsaved(files, id, summary),
             is_loss_imported=bool(lost) and _is_loss_imported(transcripts, copies),
             lineage=lineage,

@@ -19,6 +19,8 @@ def standing(session: Session, now: float) -> str:
         return "lost"
     if session.is_damaged:
         return "damaged in the archive"
+    if session.is_chat and not session.archive_is_missing:
+        return f"imported from {session.client.title}"
     if not session.live:
         return "archive out of reach" if session.archive_is_missing else "only in the archive"
     if session.is_foreign:
@@ -42,6 +44,8 @@ def brief_standing(session: Session, now: float) -> str:
         return "Lost"
     if session.is_damaged:
         return "Damaged"
+    if session.is_chat and not session.archive_is_missing:
+        return session.client.title
     if not session.live:
         return "Out of reach" if session.archive_is_missing else "Only in archive"
     if session.lost and not session.is_foreign:
@@ -64,6 +68,8 @@ def outlook(session: Session, now: float) -> str:
             f"{left if session.prompts else 'The prompts and'} replies are gone. "
             "An old backup may still have all of it."
         )
+    if session.is_chat:
+        return _outlook_of_chat(session)
     if session.archive_is_missing:
         there = f"It is still in {client}" if session.live else f"It is no longer in {client}"
         return f"{there}. The archive is out of reach, so nothing can be said of its copy there."
@@ -94,6 +100,15 @@ def outlook(session: Session, now: float) -> str:
     what = f"its {deadline.part}" if deadline.part else "it"
     when = f"in {words.span(deadline.at - now)}" if deadline.at > now else "at any time"
     return f"{safety} {client} may delete {what} {when}. {deadline.advice}".rstrip()
+
+
+def _outlook_of_chat(session: Session) -> str:
+    imported = f"Imported from an export of {session.client.title}."
+    if session.archive_is_missing:
+        return f"{imported} The archive is out of reach, so nothing can be said of its copy there."
+    if session.is_damaged:
+        return f"{imported} Its copy in the archive is damaged. Repair the archive."
+    return f"{imported} It is safe in the archive. A later export adds what was said since."
 
 
 def resume_notes(client: Client, project: str) -> list[str]:

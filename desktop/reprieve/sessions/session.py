@@ -123,7 +123,12 @@ class Session(NamedTuple):
 
     @property
     def needs_restore(self) -> bool:
-        return bool(self.lost) if self.live else not self.is_lost
+        return bool(self.lost) if self.live else not (self.is_lost or self.is_chat)
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether it came from a web service's export, so that there is nowhere to put it back."""
+        return self.client.export is not None
 
     @property
     def title(self) -> str:

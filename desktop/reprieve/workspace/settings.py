@@ -202,7 +202,8 @@ def _table(value: object, convert: Callable[[object], object]) -> dict[str, obje
 
 def _sources(value: object) -> dict[str, object] | None:
     sources = _table(value, _folders)
-    return sources if sources is None or sources.keys() <= CLIENTS.keys() else None
+    watched = {key for key, client in CLIENTS.items() if not client.export}
+    return sources if sources is None or sources.keys() <= watched else None
 
 
 def _exactly(kind: type) -> Callable[[object], object]:

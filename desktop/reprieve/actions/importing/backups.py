@@ -8,7 +8,7 @@ import re
 import stat
 import tarfile
 import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -81,9 +81,9 @@ class Backup(ExitStack):
             if repository != path or all((path / n).exists() for n in ("HEAD", "objects", "refs")):
                 self.add_history(GitHistory(repository))
             self.top = os.path.dirname(os.path.realpath(path))
-            self._listings.append(self._in_folder)
+            self._listings.append(functools.partial(self._in_folder, path))
         elif not path.is_file():
-            raise ReprieveError(f"There is no file or folder {shown(path)}. Check its name.")
+            raise _missing(path)
         elif PACKAGE.fullmatch(path.name) or tarfile.is_tarfile(path) or zipfile.is_zipfile(path):
             package = self.enter_context(contextlib.closing(Package(path, path.name)))
             try:
@@ -96,12 +96,23 @@ class Backup(ExitStack):
             self._listings.append(package.files)
         else:
             self.top = str(path.parent)
-            self._listings.append(
-                lambda: iter([_of_file(as_transcript(path.name), str(path), path.stat())])
-            )
+            self._listings.append(functools.partial(_alone, as_transcript(path.name), path))
 
-    def _in_folder(self) -> Iterator[BackupFile]:
-        top = os.path.realpath(self.place)
+    def add_parts(self, paths: Sequence[Path]) -> None:
+        """Several files or folders as one backup, as if a folder held just these."""
+        self.top = str(paths[0].parent)
+        for path in paths:
+            if path.is_dir():
+                self.repositories.update([str(path)] if os.path.lexists(path / ".git") else [])
+                self._listings.append(functools.partial(self._in_folder, path))
+            elif path.is_file():
+                name = path.name if PACKAGE.fullmatch(path.name) else as_transcript(path.name)
+                self._listings.append(functools.partial(_alone, name, path))
+            else:
+                raise _missing(path)
+
+    def _in_folder(self, path: Path) -> Iterator[BackupFile]:
+        top = os.path.realpath(path)
 
         def note(error: OSError) -> None:
             self.note_problem(shown(error.filename), error)
@@ -136,6 +147,14 @@ def decompressed(member: BackupFile) -> BackupFile:
                 yield cast(BinaryIO, content)
 
     return BackupFile(name, -1, member.mtime, opened, package=member.package)
+
+
+def _missing(path: Path) -> ReprieveError:
+    return ReprieveError(f"There is no file or folder {shown(path)}. Check its name.")
+
+
+def _alone(name: str, path: Path) -> Iterator[BackupFile]:
+    yield _of_file(name, str(path), path.stat())
 
 
 def _of_file(name: str, location: str, status: os.stat_result) -> BackupFile:

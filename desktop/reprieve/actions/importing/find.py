@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reprieve.actions.importing import export_files
 from reprieve.actions.importing.backups import Backup, decompressed
 from reprieve.actions.importing.packages import UNREADABLE, BackupFile, InnerPackages
 from reprieve.archive import frames, ledger
@@ -61,10 +62,12 @@ class BackupSearch:
         self.marks: dict[tuple[str, str, str], Mark] = {}
         self.credentials: set[str] = set()
         """The files that would belong in the archive, but may hold keys."""
+        self.of_exports: list[BackupFile] = []
+        """The other files whose names are as in a web service's data export."""
 
     def by_content(self) -> Iterator[Find]:
         """The files that their content gives away. This has to come before `every`."""
-        for member in self._members():
+        for member in self.members():
             try:
                 if found := self._look_into(member):
                     self._known[member.identity] = found
@@ -73,9 +76,11 @@ class BackupSearch:
                 self._backup.note_problem(member.name, error)
 
     def every(self) -> Iterator[Find]:
-        for member in self._members():
+        for member in self.members():
             known = self._known.get(member.identity)
             found = known or self._by_name(member)
+            if not found and export_files.may_be_one(member.name):
+                self.of_exports.append(member)
             if not found or {"", ".", ".."} & set(found.path.split("/")):
                 continue
             if _may_hold_keys(found):
@@ -84,7 +89,7 @@ class BackupSearch:
                 path = backup_files.in_usual_case(found.path) if found.client else found.path
                 yield Find(_plain(member), found.client, path)
 
-    def _members(self) -> Iterator[BackupFile]:
+    def members(self) -> Iterator[BackupFile]:
         for number, member in enumerate(self._backup.members(self._packages)):
             if not number % 16:
                 self._progress(LOOKING, 0, 0)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.importing.backups import Backup
+from reprieve.actions.importing.exports import ExportSearch
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
 from reprieve.actions.importing.scratch import scratch_in
@@ -34,6 +35,8 @@ class ImportPlan(NamedTuple):
     finds: Sequence[Find]
     marks: Sequence[Mark]
     notes: Sequence[str]
+    private: str = ""
+    """Says which files about an account are left out. It is no cause for concern."""
 
     @property
     def lines(self) -> list[str]:
@@ -46,19 +49,22 @@ class ImportPlan(NamedTuple):
         return sum(find.member.size for find in self.finds)
 
 
-def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPlan:
+def plan(workspace: Workspace, given: str, *more: str, dry_run: bool = False) -> ImportPlan:
     """`given` is a path, or the name of a git mirror for the other branches of its repository.
 
+    With `more` paths, all are parts of one backup.
     A `dry_run` writes only in the cache, and its plan is not to be taken.
     """
     if not dry_run:
         workspace.provide_archive()
-    path = full_path(given)
-    mirror = None if os.path.exists(path) else workspace.settings.mirrors.get(given)
-    if containing(path, workspace.own_folders):
-        raise ReprieveError(f"{shown(path)} is among Reprieve's own files. Choose a backup.")
-    if (within := mirror_in(path)) == path:
-        raise ReprieveError(_of_a_mirror(within))
+    path, *_ = paths = list(dict.fromkeys(map(full_path, [given, *more])))
+    mirror = None if more or os.path.exists(path) else workspace.settings.mirrors.get(given)
+    within = ""
+    for each in paths:
+        if containing(each, workspace.own_folders):
+            raise ReprieveError(f"{shown(each)} is among Reprieve's own files. Choose a backup.")
+        if (within := mirror_in(each) or within) == each:
+            raise ReprieveError(_of_a_mirror(within))
     with contextlib.ExitStack() as stack:
         backup = stack.enter_context(
             Backup(mirror.target if mirror else path, workspace.own_folders)
@@ -67,6 +73,8 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
         scratch = backup.enter_context(scratch_in(beside))
         if mirror and mirror.git:
             backup.add_history(GitHistory.fetched(mirror.target, scratch / "git", token_of(mirror)))
+        elif len(paths) > 1:
+            backup.add_parts(list(map(Path, paths)))
         else:
             backup.add_path()
         packages = InnerPackages(scratch, lambda: workspace.progress(LOOKING, 0, 0))
@@ -76,16 +84,29 @@ def plan(workspace: Workspace, given: str, *, dry_run: bool = False) -> ImportPl
             if find.member.size > 0:
                 room.take(find)
         finds = [sized for find in search.every() if (sized := room.take(find))]
-        notes = list(_notes(search, backup, packages.refused))
+        exports = ExportSearch(workspace, backup, scratch)
+        finds += filter(None, map(room.take, exports.finds(search, finds)))
+        notes = [*_notes(search, backup, packages.refused), *_export_notes(exports)]
         notes += [_of_a_mirror(within)] if within else []
         if not finds and within:
             raise ReprieveError(_of_a_mirror(within))
+        if not finds and exports.downloads:
+            links = (
+                f"{name} from {link or 'a link that it lacks'}" for name, link in exports.downloads
+            )
+            raise ReprieveError(
+                f"{shown(backup.place)} only lists the parts of an export. Download each in a "
+                f"browser in which you are logged in, then import them: {' and '.join(links)}"
+            )
+        private = _first_few(exports.private)
+        private = private and f"Never stored, since they are about the account: {private}."
         if not finds:
-            causes = [*list(backup.problems.values())[:1], *notes]
+            causes = [*list(backup.problems.values())[:1], *notes, *filter(None, [private])]
             hint = " ".join(causes) or _ANOTHER
             raise ReprieveError(f"{shown(backup.place)} holds no sessions. {hint}")
         stack.pop_all()
-        return ImportPlan(backup, scratch, in_order(finds), list(search.marks.values()), notes)
+        marks = list(search.marks.values())
+        return ImportPlan(backup, scratch, in_order(finds), marks, notes, private)
 
 
 def _of_a_mirror(folder: str) -> str:
@@ -102,6 +123,14 @@ def _notes(search: BackupSearch, backup: Backup, refused: Mapping[str, str]) -> 
         yield f"Not read: the git history of {_first_few(backup.repositories)}. {hint}"
     if search.credentials:
         yield f"Not imported, since they may hold keys: {_first_few(search.credentials)}."
+
+
+def _export_notes(exports: ExportSearch) -> Iterator[str]:
+    if exports.downloads:
+        names = ", ".join(words.one_line(name) for name, _ in exports.downloads)
+        yield f"The export has more parts. Download these, and import them too: {names}."
+    for cause, files in exports.passed_over.items():
+        yield f"Not imported, since {cause}: {_first_few(files)}."
 
 
 def _first_few(paths: Collection[str]) -> str:
@@ -151,4 +180,6 @@ def _kind(find: Find) -> str:
         return "memory file"
     role = find.client.layout.role(find.path)
     is_transcript = role and role.role is Role.TRANSCRIPT
+    if find.client.export:
+        return f"{find.client.title} chat" if is_transcript else "attached file"
     return f"{find.client.title} transcript" if is_transcript else "side file"

@@ -107,6 +107,8 @@ def _moved_place(workspace: Workspace, stage: Stage) -> Path | None:
         return (
             Path(new) if ".." not in path.parts and (new := mapped(path, settings.moved)) else None
         )
+    if client.export:
+        return None
     places = ClientMemory(workspace, survey(workspace).with_lost)
     return places.claim(client, version, relocated(places.project_of(version), version, settings))
 

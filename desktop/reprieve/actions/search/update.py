@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from reprieve.catalog.search import index
 from reprieve.catalog.search.index import Bookmark, IndexDamagedError
 from reprieve.clients.parts import Client
 from reprieve.sessions import lookup, lost
+from reprieve.sessions.classify import Classification
 from reprieve.sessions.session import Session, SessionKey
 from reprieve.sessions.summaries import Summariser, keep_summaries
 from reprieve.system import disk, locks
@@ -119,10 +121,12 @@ def _stamp(workspace: Workspace) -> str:
 def _stored(workspace: Workspace) -> Iterator[_Due]:
     """Nearly all from the ledger alone, so that indexing need not wait for the list of sessions."""
     archived = lookup.archived(workspace)
+    attached = _attached(workspace, archived)
     for key, files in archived.sessions.items():
         transcripts = [Searchable(version) for version, _ in files.transcripts]
         if transcripts or files.evidence:
-            for file in transcripts + side_files(files.client, files.side_files):
+            beside = [*files.side_files, *attached.get(key, ())]
+            for file in transcripts + side_files(files.client, beside):
                 yield _Due(files.client, str(SessionKey(*key)), file)
     for (_, id), files in archived.lost().items():
         session = lost.lost_session(files, id, archived.history, {})
@@ -130,6 +134,26 @@ def _stored(workspace: Workspace) -> Iterator[_Due]:
     for version in workspace.ledger_index.versions():
         if is_memory(version.source, version.path):
             yield _Due(None, memory_name((version.source, version.path)), Searchable(version))
+
+
+def _attached(
+    workspace: Workspace, archived: Classification
+) -> dict[tuple[str, str], set[Version]]:
+    """Only its transcript tells which files an imported chat has."""
+    loose = archived.loose_versions
+    clients = ((source, client_of(source), path) for source, path in loose)
+    sources = {s for s, c, path in clients if c and c.export and c.layout.side_name(path)}
+    sessions = archived.sessions.items() if sources else ()
+    chats = [
+        (key, v) for key, files in sessions for v, _ in files.transcripts if v.source in sources
+    ]
+    if not chats:
+        return {}
+    summaries, attached = Summariser(workspace).of_versions([v for _, v in chats]), defaultdict(set)
+    for key, version in chats:
+        for path in summaries[version.file].needs:
+            attached[key].update(loose.get((version.source, path), ()))
+    return attached
 
 
 def _due(workspace: Workspace) -> list[_Due]:

@@ -28,6 +28,17 @@ def choose_file(parent: QWidget, title: str, kinds: str, then: Chosen) -> QFileD
     return dialog
 
 
+def choose_files(
+    parent: QWidget, title: str, kinds: str, then: Callable[[list[str]], object]
+) -> QFileDialog:
+    dialog = _picker(parent, title, lambda _: None)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setNameFilter(kinds)
+    dialog.filesSelected.connect(lambda paths: then(list(map(QDir.toNativeSeparators, paths))))
+    dialog.open()
+    return dialog
+
+
 def choose_new_file(parent: QWidget, title: str, name: str, then: Chosen) -> QFileDialog:
     """It asks before a file is replaced."""
     dialog = _picker(parent, title, then)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +13,8 @@ from reprieve.api import Workspace, shown
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog, bullets
-from reprieve.ui.dialogs.file_pickers import choose_file, choose_folder
+from reprieve.ui.dialogs.downloads import DownloadsDialog
+from reprieve.ui.dialogs.file_pickers import choose_files, choose_folder
 from reprieve.ui.dialogs.moving import MoveDialog
 from reprieve.ui.jobs import Jobs
 
@@ -20,20 +22,40 @@ _KINDS = "Backups (*.zip *.tar *.tgz *.gz *.xz *.bz2 *.zst *.jsonl *.json);;All 
 
 
 def choose_backup(controller: Controller, window: QWidget) -> Dialog:
-    def begin(place: str) -> None:
-        ImportDialog(controller, place, window).present()
+    def begin(folder: str) -> None:
+        begin_import(controller, window, [folder])
 
     dialog = Dialog("Import an old backup", window, width=560)
     dialog.say(
         "Reprieve finds sessions and memory files at any depth in a backup drive, an old home "
         "folder, a git repository with all its history, another archive, or a zip or tar file."
     )
+    dialog.say("It also takes your chats from a data export of claude.ai or ChatGPT.")
     dialog.say("The backup is only read, and you see what would be new first.", quietly=True)
     dialog.add_choice("Choose a folder…", partial(choose_folder, window, "Import", begin))
-    dialog.add_choice("Choose a file…", partial(choose_file, window, "Import", _KINDS, begin))
+    dialog.add_choice("Choose files…", partial(_choose_files, controller, window))
     dialog.add_way_out()
     dialog.present()
     return dialog
+
+
+def _choose_files(controller: Controller, window: QWidget) -> None:
+    choose_files(window, "Import", _KINDS, partial(begin_import, controller, window))
+
+
+def begin_import(controller: Controller, window: QWidget, places: Sequence[str]) -> None:
+    """Several places are the parts of one backup."""
+
+    def begin(downloads: Sequence[api.Download]) -> None:
+        jobs.deleteLater()
+        if downloads and len(places) == 1:
+            DownloadsDialog(downloads, window, partial(_choose_files, controller, window)).present()
+        else:
+            ImportDialog(controller, places[0], window, more=places[1:]).present()
+
+    jobs = Jobs(window)
+    jobs.failed.connect(controller.told)
+    jobs.run(lambda _: api.downloads_in(Path(places[0])), begin)
 
 
 def offer_import(controller: Controller, mirror: str, window: QWidget) -> None:
@@ -47,7 +69,9 @@ def offer_import(controller: Controller, mirror: str, window: QWidget) -> None:
 
 
 class ImportDialog(Dialog):
-    def __init__(self, controller: Controller, place: str, parent: QWidget) -> None:
+    def __init__(
+        self, controller: Controller, place: str, parent: QWidget, *, more: Sequence[str] = ()
+    ) -> None:
         super().__init__("Import", parent, width=560)
         self._controller = controller
         self._plans: list[api.ImportPlan] = []
@@ -56,13 +80,14 @@ class ImportDialog(Dialog):
         self._jobs = Jobs(controller)  # It outlives the dialog, to close the backup.
         self._jobs.failed.connect(self._end)
         self._jobs.progressed.connect(self._show_progress)
-        self.say(shown(place), quietly=True)
+        self.say(shown(place) + (f" and {len(more):,} more" if more else ""), quietly=True)
         self.news = widgets.label(scale=1.1, bold=True)
         self.body.addWidget(self.news)
         self.news.hide()
         self.state, self.bar = self.say("Looking through the backup…"), widgets.ProgressBar()
         self.found, self.passed_over = widgets.Note(), widgets.Note(is_warning=True)
-        for part in (self.bar, self.found, self.passed_over):
+        self.left_out = widgets.Note()
+        for part in (self.bar, self.found, self.left_out, self.passed_over):
             self.body.addWidget(part)
         self.body.addStretch()
         self.go = self.add_choice("Import", self._go_on, closes=False)
@@ -75,7 +100,7 @@ class ImportDialog(Dialog):
         plans = self._plans
 
         def look(workspace: Workspace) -> api.ImportNews:
-            plans.append(api.plan_import(workspace, place))
+            plans.append(api.plan_import(workspace, place, *more))
             return api.preview_import(workspace, plans[-1])
 
         self._jobs.run(lambda _: api.mirror_in(place), self._offer_move)
@@ -149,6 +174,7 @@ class ImportDialog(Dialog):
         self.news.show()
         titles = [words.one_line(session.title, 60) for session in news.recovered]
         notes = [*self._plans[-1].notes, bullets("Could not be read", problems, 3)]
+        self.left_out.say(self._plans[-1].private)
         self.passed_over.say("\n".join(filter(None, notes)))
         self._rest(bullets("No longer lost" if is_done else "Lost until now", titles, 5))
 

@@ -8,12 +8,14 @@ from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
-from reprieve.api import Category, Restored, Session
+from reprieve.api import Category, Restored, Session, is_for_import
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
+from reprieve.ui.dialogs.importing import begin_import
 from reprieve.ui.dialogs.retention import RetentionDialog
 from reprieve.ui.indexer import Indexer
+from reprieve.ui.jobs import Jobs
 from reprieve.ui.memory.found import MemoryMatch
 from reprieve.ui.memory.page import MemoryPage
 from reprieve.ui.theme import style
@@ -43,6 +45,8 @@ class Window(QMainWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Reprieve")
         self.setAcceptDrops(True)
+        self._drops = Jobs(self)
+        self._drops.failed.connect(self.tell)
         style(self)
         self.commands = Commands(controller, self)
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
@@ -198,8 +202,16 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        for path in _files(event.mimeData())[:_MOST_DROPPED]:
-            FileWindow(path)
+        """Transcripts are opened. Folders, packages and exports are imported, all as one."""
+        paths = _files(event.mimeData())
+
+        def take(backups: list[Path]) -> None:
+            for path in [path for path in paths if path not in backups][:_MOST_DROPPED]:
+                FileWindow(path)
+            if backups:
+                begin_import(self._controller, self, list(map(str, backups)))
+
+        self._drops.run(lambda _: list(filter(is_for_import, paths)), take)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.panel.show_sessions([])

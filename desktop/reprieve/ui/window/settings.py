@@ -82,7 +82,8 @@ class SettingsPage(QScrollArea):
         self._add = add = QPushButton("Add a folder…")
         add.setMenu(menu := QMenu(add))
         for key, client in api.CLIENTS.items():
-            menu.addAction(f"Of {client.title}…", partial(self._add_source, key))
+            if not client.export:
+                menu.addAction(f"Of {client.title}…", partial(self._add_source, key))
         self._excluding = widgets.button("Exclude a project…", self._exclude)
         move = widgets.button("Move…", self._choose_place)
         safety = partial(self._controller.page_wanted.emit, "Safety")

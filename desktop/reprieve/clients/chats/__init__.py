@@ -1,0 +1,1 @@
+"""What the clients share whose sessions are chats from a data export."""
