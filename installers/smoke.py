@@ -107,6 +107,11 @@ def commands(trial: Trial) -> None:
     expect(file.read_bytes() == content, "restore gave other bytes.")
     expect(b"needs no repair" in trial.attempt("repair", id).stderr, "repair found a fault.")
 
+    said = [{"uuid": "1", "sender": "human", "text": "What wades?"}]
+    (trial.home / "chats.json").write_text(json.dumps([{"uuid": "c", "chat_messages": said}]))
+    trial.run("import", "chats.json")  # It needs ijson's compiled parser.
+    expect(b"What wades?" in trial.run("export", "claude-ai:c"), "A chat was not imported.")
+
     (trial.home / "notes.md").write_text("A note")
     for line in (
         *("status", "list", "lost", "rescue", "retention", "index", "verify", "import .claude"),

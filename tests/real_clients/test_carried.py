@@ -5,7 +5,7 @@ import json
 import pytest
 
 from reprieve.conversation.records import strings
-from tests.support import others
+from tests.support import exports, others
 from tests.support.carrying import speech
 from tests.support.resuming import assert_in_order, assert_paired
 
@@ -61,3 +61,12 @@ def test_claude_lists_and_resumes_it(source, claude, reprieve):
     assert reprieve.session(id)["models"]
     if source == others.FORK:
         assert "(from Codex CLI)" in claude.picker()
+
+
+@pytest.mark.parametrize("sample", [exports.claude_soup, exports.gpt_garden])
+def test_claude_resumes_a_chat_from_a_data_export(sample, claude, reprieve, tmp_path):
+    claude.project.mkdir(exist_ok=True)
+    reprieve("import", exports.export_of(tmp_path, chat := sample(), files=exports.GARDEN_FILES))
+    sent = claude.resume(carry(reprieve, chat.id, "claude", claude.project))
+    assert_in_order([*(text for _, text in exports.LIVE[sample]), "Carry on."], sent.text)
+    assert sent.refusals == 0

@@ -12,6 +12,7 @@ from reprieve.ui import theme, widgets
 _FIRST = (
     "using",
     "lost",
+    "chats",
     "reading",
     "search",
     "recall",

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QDropEvent
+from PySide6.QtGui import QDesktopServices, QDropEvent, QGuiApplication
 
 from tests.support import exports
 from tests.support.exports import GARDEN_FILES, LIVE, listed, written, zipped
@@ -60,3 +60,8 @@ def test_chatgpts_zip_or_its_bare_file_is_dropped(start, tmp_path):
     user.press("Show them")
     user.until(lambda: "Welcome." in user.reading())
     assert user.titles() == ["Garden birds"]
+
+    user.menu("Session", "Copy for a web chat")
+    user.press("Copy to the clipboard")
+    user.sees("Paste it into a new chat")
+    assert "## Assistant\n\nIt is a heron." in QGuiApplication.clipboard().text()

@@ -30,7 +30,7 @@ from reprieve.sessions.summaries import Summariser
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
 
-_UNKNOWN = "Reprieve does not read them, and no conversation names them"
+_UNKNOWN = "they belong to no chat or memory that Reprieve can read"
 _NO_EXPORT = "they are not UTF-8 JSON as claude.ai or ChatGPT writes it"
 _NO_CHAT = "the conversations that name them have to be imported first"
 

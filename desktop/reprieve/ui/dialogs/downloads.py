@@ -20,8 +20,8 @@ class DownloadsDialog(Dialog):
     ) -> None:
         super().__init__("Download your export first", parent, width=560)
         self.say(
-            "This file only lists the parts of your export. Download each of them, then drop them "
-            "on Reprieve's window together."
+            "This file only lists the parts of your export. Download each of them, then choose "
+            "them here, all together."
         )
         rows = [_row(download) for download in downloads[:_MOST_SHOWN]]
         self.body.addWidget(widgets.card(widgets.column(*rows, gap=8)))

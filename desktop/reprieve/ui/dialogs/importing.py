@@ -175,7 +175,7 @@ class ImportDialog(Dialog):
         titles = [words.one_line(session.title, 60) for session in news.recovered]
         notes = [*self._plans[-1].notes, bullets("Could not be read", problems, 3)]
         self.left_out.say(self._plans[-1].private)
-        self.passed_over.say("\n".join(filter(None, notes)))
+        self.passed_over.say("\n\n".join(filter(None, notes)))
         self._rest(bullets("No longer lost" if is_done else "Lost until now", titles, 5))
 
     def _end(self, problem: str) -> None:
