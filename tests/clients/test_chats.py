@@ -46,6 +46,17 @@ def test_an_older_claude_export_is_flat_and_has_only_text():
     assert words_of(chat) == ["One", "Two", "Three", "Four"]
 
 
+def test_messages_without_ids_are_each_kept():
+    again = {"sender": "human", "text": "Again"}
+    chat = ClaudeChat("No ids")
+    assert words_of(chat, chat.data | {"chat_messages": [again, again]}) == ["Again", "Again"]
+
+
+def test_text_that_no_block_repeats_is_shown():
+    chat = ClaudeChat("Beside").assistant(tool_use("artifacts", content="Poem"), text="Enjoy it.")
+    assert words_of(chat)[1:] == ["Enjoy it."]
+
+
 @pytest.mark.parametrize("Chat", [ClaudeChat, GptChat])
 def test_a_missing_message_does_not_hide_those_before_it(Chat):
     chat = Chat("Gap").say("One", "Two").say("Three", "Four")

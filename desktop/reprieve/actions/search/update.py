@@ -149,7 +149,8 @@ def _attached(
     ]
     if not chats:
         return {}
-    summaries, attached = Summariser(workspace).of_versions([v for _, v in chats]), defaultdict(set)
+    summaries = Summariser(workspace).of_versions([version for _, version in chats])
+    attached: dict[tuple[str, str], set[Version]] = defaultdict(set)
     for key, version in chats:
         for path in summaries[version.file].needs:
             attached[key].update(loose.get((version.source, path), ()))

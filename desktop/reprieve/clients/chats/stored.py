@@ -35,7 +35,9 @@ class StoredChat(NamedTuple):
 
     @classmethod
     def exported(cls, chat: ExportedChat, files: Iterable[Json] = ()) -> Self:
-        named = [m._replace(id=m.id or fit_id(f"{m.data!r} {m.parent}")) for m in chat.messages]
+        named = [
+            m._replace(id=m.id or fit_id(f"{at} {m.data!r}")) for at, m in enumerate(chat.messages)
+        ]
         nodes = _linked(named)
         first = named[0].id if named else repr(chat.about)
         last = _newest_leaf(nodes, named, chat.current if chat.current in nodes else _ROOT)

@@ -37,7 +37,7 @@ class ClaudeAiReader(ChatReader):
             return Saying([unknown(text_at(message, "sender"), message)], time)
         content = blocks(message.get("content"))
         items = list(_content(content, kind, id))
-        if not any(isinstance(item, Message) and item.kind is kind for item in items):
+        if not any(text_at(block, "text").strip() for block in content):
             # `text` repeats the blocks, with a stock sentence in place of each tool.
             text = re.sub(r"```\nThis block is not supported.*\n```", "", text_at(message, "text"))
             is_said = any(text.strip() == text_at(b, "thinking").strip() for b in content if b)

@@ -8,7 +8,8 @@ from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
-from reprieve.api import Category, Restored, Session, is_for_import
+from reprieve import api
+from reprieve.api import Category, Restored, Session
 from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
@@ -211,7 +212,7 @@ class Window(QMainWindow):
             if backups:
                 begin_import(self._controller, self, list(map(str, backups)))
 
-        self._drops.run(lambda _: list(filter(is_for_import, paths)), take)
+        self._drops.run(lambda _: list(filter(api.is_for_import, paths)), take)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.panel.show_sessions([])
