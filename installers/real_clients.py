@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ class RealClient(NamedTuple):
     version: str
     program: str
     """A glob pattern for its executable, relative to `node_modules`."""
+    node: int = 0
+    """The oldest Node.js that runs it, if it needs a newer one than the others."""
 
     @property
     def prefix(self) -> Path:
@@ -37,6 +40,9 @@ class RealClient(NamedTuple):
         if not shutil.which("npm"):
             say(f"npm is not installed. {consequence}")
             return
+        if node_version() < self.node:
+            say(f"Node.js is older than {self.node}. {consequence}")
+            return
         say(f"Installing {self.name} {self.version} in {self.prefix}, for the tests alone.")
         options = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(self.prefix)]
         try:
@@ -48,8 +54,21 @@ class RealClient(NamedTuple):
 CLAUDE = RealClient("claude", "@anthropic-ai/claude-code", "2.1.358", "@anthropic-ai/*-*-*/claude")
 GEMINI = RealClient("gemini", "@google/gemini-cli", "0.72.0", ".bin/gemini")
 CODEX = RealClient("codex", "@openai/codex", "0.177.3", "@openai/codex-*/vendor/*/bin/codex")
+OPENCODE = RealClient("opencode", "opencode-ai", "1.19.5", "opencode-*/bin/opencode")
+COPILOT = RealClient("copilot", "@github/copilot", "1.0.102", "@github/copilot-*/copilot")
+QWEN = RealClient("qwen", "@qwen-code/qwen-code", "0.24.4", ".bin/qwen", node=22)
+PI = RealClient("pi", "@earendil-works/pi-coding-agent", "1.10.0", ".bin/pi", node=22)
+
+
+def node_version() -> int:
+    """The major version of the Node.js on the PATH, or 0."""
+    try:
+        said = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
+        return int(said.removeprefix("v").partition(".")[0])
+    except (OSError, ValueError):
+        return 0
 
 
 def ensure() -> None:
-    for client in (CLAUDE, GEMINI, CODEX):
+    for client in (CLAUDE, GEMINI, CODEX, OPENCODE, COPILOT, QWEN, PI):
         client.ensure()

@@ -19,11 +19,22 @@ from tests.support.commands import Reprieve, skip_welcome
 from tests.support.desktop import Desktop
 from tests.support.isolation import isolate, scratch_registry
 from tests.support.needs import describe_skips, unavailable
+from tests.support.others import completions
 from tests.support.release import FirstRelease
 from tests.support.samples import unpack
 from tests.support.sessions import FakeSession
 
-SLOW_FIXTURES = {"claude", "codex", "desktop", "gemini"}
+SLOW_FIXTURES = {
+    "claude",
+    "codex",
+    "copilot",
+    "desktop",
+    "gemini",
+    "opencode",
+    "pi",
+    "qwen",
+    "real",
+}
 MOST_WORKERS = 8
 
 
@@ -121,6 +132,12 @@ def other_samples(home):
 
 
 @pytest.fixture
+def more_samples(home):
+    """Sessions that the clients in `completions` wrote."""
+    completions.unpack_samples(home)
+
+
+@pytest.fixture
 def gemini(home, tmp_path_factory):
     return others.Gemini(home, visible=tmp_path_factory.getbasetemp())
 
@@ -128,6 +145,21 @@ def gemini(home, tmp_path_factory):
 @pytest.fixture
 def codex(home, tmp_path_factory):
     return others.Codex(home, visible=tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def copilot(home, tmp_path_factory):
+    return completions.Copilot(home, visible=tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def qwen(home, tmp_path_factory):
+    return completions.Qwen(home, visible=tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def pi(home, tmp_path_factory):
+    return completions.Pi(home, visible=tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture

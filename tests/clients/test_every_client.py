@@ -69,9 +69,13 @@ def test_cowork_and_the_code_tab_come_back_under_their_ids(reprieve, new_session
 
 KEYS = """id type content text payload role message item $set $patch $rewindTo messages updates
 removeIds toolCalls args result thoughts sessionId timestamp call_id arguments output input name
-history_base num_turns displayContent inlineData replacement_history action command"""
+history_base num_turns displayContent inlineData replacement_history action command data parts
+uuid parentUuid parentId subtype systemPayload functionCall functionResponse toolRequests toolCallId
+summary firstKeptEntryId cwd info state removed session revert messageID"""
 TEXTS = """user gemini assistant info 1 2 event_msg response_item session_meta compacted message
-user_message agent_message function_call function_call_output thread_rolled_back reasoning"""
+user_message agent_message function_call function_call_output thread_rolled_back reasoning
+user.message assistant.message tool.execution_complete tool_result toolResult toolCall compaction
+session text tool chat_compression"""
 
 
 def records_of(values):
@@ -97,7 +101,7 @@ class InMemory:
         self.side_names = list
 
 
-@pytest.mark.parametrize("name", ["gemini", "codex"])
+@pytest.mark.parametrize("name", ["gemini", "codex", "copilot", "qwen", "pi"])
 @given(st.lists(records_of(VALUES), max_size=6), st.booleans())
 def test_records_of_any_shape_can_be_read_and_copied(name, records, as_one_object):
     client = CLIENTS[name]

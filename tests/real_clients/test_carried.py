@@ -1,4 +1,4 @@
-"""Claude Code, Codex CLI and Gemini CLI each resume a conversation from another client."""
+"""Each real client resumes a conversation from another client."""
 
 import json
 
@@ -44,6 +44,16 @@ def test_gemini_lists_and_resumes_it(gemini, from_claude, reprieve):
     id = carry(reprieve, from_claude, "gemini", gemini.project)
     assert_in_order([*SAID, "Unanswered", "Carry on."], texts_of(gemini.resume("latest")))
     assert speech(reprieve, id)[:11] == speech(reprieve, from_claude)
+
+
+@pytest.mark.parametrize("name", ["copilot", "qwen", "pi"])
+def test_it_is_the_latest_session_and_resumes(name, request, from_claude, reprieve):
+    client = request.getfixturevalue(name)
+    id = carry(reprieve, from_claude, name, client.project)
+    assert_in_order([*SAID, "Unanswered", "Carry on."], texts_of(client.resume(None)))
+    assert speech(reprieve, id)[:11] == speech(reprieve, from_claude)
+    assert speech(reprieve, id)[11:] == [("user", "Carry on."), ("assistant", "Mock reply.")]
+    assert reprieve.session(id)["title"].endswith("(from Claude Code)")
 
 
 @pytest.mark.usefixtures("other_samples")

@@ -13,6 +13,8 @@ from glob import glob
 
 import pytest
 
+from installers import real_clients
+
 # Debian's package for each program that tests need. `.ci/run` installs them all.
 PACKAGES = {
     "age": "age",
@@ -45,7 +47,7 @@ PACKAGES = {
     "zsh": "zsh",
     "zstd": "zstd",
 }
-GET_CLIENTS = "install Node.js 20 or newer, then: python3 installers/bootstrap.py test"
+GET_CLIENTS = "install Node.js 22 or newer, then: python3 installers/bootstrap.py test"
 GET_POWERSHELL = (
     "micromamba create --channel conda-forge --prefix build/pwsh powershell"
     " && PATH=$PATH:$PWD/build/pwsh/bin"
@@ -105,6 +107,8 @@ def need_client(client):
     """Return the program of a `RealClient`, which runs only in namespaces."""
     __tracebackhide__ = True
     need_namespaces()
+    if client.node and real_clients.node_version() < client.node:
+        unavailable(f"needs Node.js {client.node}", GET_CLIENTS)
     if not (program := client.executable()):
         unavailable(f"needs {client.package} {client.version}", GET_CLIENTS)
     return program

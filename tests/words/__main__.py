@@ -25,6 +25,7 @@ from tests.words.count import PLACES, count, reprieve, sessions_in
 from tests.words.resuming import CLIENTS, faults_on_resuming
 
 FOLDERS = (".claude/projects", ".gemini/tmp", ".codex/sessions", ".codex/archived_sessions")
+FOLDERS += (".copilot/session-state", ".qwen/projects", ".pi/agent/sessions")
 LARGE = 2_000_000
 
 
@@ -32,7 +33,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("--tray", action="store_true", help="let a real tray do the archiving")
-    parser.add_argument("--resume", action="store_true", help="resume each copy in its real client")
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="resume copies in Claude Code, Gemini CLI and Codex CLI",
+    )
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="words-")))
@@ -61,6 +66,7 @@ def _let_the_tray_archive(stack):
 
 
 def _resume(home, sessions, copies):
+    sessions = [session for session in sessions if session.client in CLIENTS]
     clients = {name: CLIENTS[name](home, home.parent) for name in {s.client for s in sessions}}
     for session in sessions:
         if copy := copies.get(session.id):

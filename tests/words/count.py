@@ -11,11 +11,18 @@ from typing import NamedTuple
 
 from tests.archive import plain_reader
 from tests.support.commands import Reprieve
-from tests.words import claude, codex, gemini, places, product, strings
+from tests.words import claude, codex, copilot, gemini, pi, places, product, qwen, strings
 from tests.words.places import Shown
 from tests.words.said import Role, Said, all_words, content_of, records_in, words
 
-RULES = {"claude": claude, "gemini": gemini, "codex": codex}
+RULES = {
+    "claude": claude,
+    "gemini": gemini,
+    "codex": codex,
+    "copilot": copilot,
+    "qwen": qwen,
+    "pi": pi,
+}
 PLACES = ("viewer", "search", "md", "html", "json", "pdf", "lean")
 SPEAKERS = (Role.USER, Role.ASSISTANT)
 
@@ -176,6 +183,7 @@ def _check_archive(sessions):
     for session in sessions:
         for file in session.files:
             _client_folder, *path = file.relative_to(Path.home()).parts
+            path = path[1:] if session.client == "pi" else path  # Its folder is .pi/agent.
             if stored.get("/".join(path), [])[-1:] not in ([file.read_bytes()], [content_of(file)]):
                 yield Fault(session.id, "archive", "not byte for byte", file.name)
 

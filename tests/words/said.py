@@ -60,8 +60,24 @@ def not_live(said):
     return [replace(one, is_live=False) for one in said]
 
 
+def on_a_tree(records, id, parent, said_in_one):
+    """Only what lies on the way to the last record is live."""
+    parents, live, last = {r[id]: r[parent] for r in records}, set(), records[-1][id]
+    while last in parents:
+        live.add(last)
+        last = parents[last]
+    said = ((r[id] in live, one) for r in records for one in said_in_one(r) if one.text.strip())
+    return [one if is_live else replace(one, is_live=False) for is_live, one in said]
+
+
+def unless_copied(prompt):
+    """A copy has summaries and notes in the user's role."""
+    is_added = prompt.startswith(("Earlier messages were compacted into", "[Reprieve: "))
+    return Said(Role.CLIENT, prompt, "notice") if is_added else Said(Role.USER, prompt, "prompt")
+
+
 def questions(asked):
-    """What an assistant says in a tool that asks the user. All three clients use this shape."""
+    """What an assistant says in a tool that asks the user. Most clients use this shape."""
     for question in asked if isinstance(asked, list) else ():
         yield Said(Role.ASSISTANT, question.get("question") or question["title"], "question")
         yield Said(Role.ASSISTANT, question.get("header", ""), "question", is_optional=True)

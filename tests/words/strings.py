@@ -35,6 +35,16 @@ BOOKKEEPING = {
         "a second copy of a tool's output": "*/exec_command_end:* */patch_apply_end:*",
         "a second copy of the history": "compacted:*/replacement_history/* retained_context:*",
     },
+    "copilot": {
+        "instructions for the model": "system.message:* */transformedContent",
+        "the log of requests": "model.*",
+        "what a tool is for": "*:intentionSummary",
+    },
+    "qwen": {
+        "the log of requests": "system:ui_telemetry:*",
+        "a second copy of a tool's output": "tool_result:toolCallResult/*",
+    },
+    "pi": {"instructions for the model": "message:message/system:*"},
 }
 """Patterns for the path to a string, which is made of the keys and the types that lead to it."""
 
@@ -49,6 +59,7 @@ FRAMING = re.compile(
     | ^(This\ produced\ the\ following|The\ plan\ is\ stored\ at|Revise\ the\ plan).*
     | ^(Command|Chunk\ ID|Wall\ time|Exit\ code|Original\ token\ count|Output):.*
     | ^Process\ (exited|running).* | ^\*\*\*\ (Begin|End)\ Patch
+    | ^(Resume\ the\ prior\ task|Got\ it\.\ Thanks|---\ Content\ from\ referenced).*
     | ^\#\#\ My\ request\ for\ Codex: | ^image\ content\ omitted.*
     """
 )

@@ -21,7 +21,7 @@ def counted(reprieve, home):
     return count(sessions_in(home))
 
 
-@pytest.mark.usefixtures("samples", "other_samples")
+@pytest.mark.usefixtures("samples", "other_samples", "more_samples")
 def test_what_the_real_clients_wrote(reprieve, home):
     ids = {session.id for session in sessions_in(home)}
     result = counted(reprieve, home)

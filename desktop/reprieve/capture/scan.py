@@ -46,10 +46,11 @@ class Scan:
         self._walks: dict[SourceFolder, Walk] = {}
         for source in find_sources(workspace):
             layout, is_memory = source.client.layout, source.client.memory.holds
+            is_there = os.path.lexists(source.root)
             self._walks[source] = walk = Walk(
                 str(source.root),
-                layout.allowed.tops,
-                layout.secrets,
+                layout.allowed.tops_in(source.root) if is_there else (),
+                layout.secrets if is_there else (),
                 workspace.own_folders,
                 is_memory,
                 layout.allowed.leads_on,
@@ -196,7 +197,7 @@ class Scan:
         """Whether it is a client's own log or database, which lies beside what is captured."""
         folder, name = os.path.split(location)
         beside = [source for source in self.trees if self._walks[source].root == folder]
-        is_captured = any(name in source.client.layout.allowed.tops for source in beside)
+        is_captured = any(source.client.layout.allowed.leads_on(name) for source in beside)
         return bool(beside) and not is_captured and "settings" not in name
 
     def _all_projects(self) -> dict[ClientFolder, set[str]]:
@@ -219,7 +220,7 @@ class Scan:
             here = {f for f in self._allowed(wanted) if os.path.isabs(f) and os.path.isdir(f)}
             memory = source.client.memory.elsewhere(source.root, here)
             paths.update(path for path in memory if not is_excluded(path, settings.exclude))
-        covered = {s.root / top for s in self.trees for top in s.client.layout.allowed.tops}
+        covered = {s.root / top for s in self._projects for top in s.client.layout.allowed.tops}
         covered.update(map(Path, workspace.own_folders))
         outermost = []
         for path in sorted(map(Path, paths)):

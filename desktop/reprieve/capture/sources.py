@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -85,6 +86,16 @@ def find_sources(workspace: Workspace) -> list[ClientFolder]:
         ]:
             sources.setdefault((key, os.path.realpath(root)), ClientFolder.of(client, root))
     return list(sources.values())
+
+
+def worth_listing(workspace: Workspace, sources: Iterable[ClientFolder]) -> list[ClientFolder]:
+    """All but the usual folders of clients that are not installed."""
+
+    def is_named(source: ClientFolder) -> bool:
+        given = workspace.settings.sources.get(source.client.key, ())
+        return source.root in given or source.root not in source.client.layout.roots()[:1]
+
+    return [source for source in sources if os.path.lexists(source.root) or is_named(source)]
 
 
 def named_roots(workspace: Workspace) -> dict[str, list[str]]:

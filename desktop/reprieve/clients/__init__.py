@@ -1,6 +1,16 @@
 """The programs that write sessions. Each is made of the parts in `parts`."""
 
-from reprieve.clients import chatgpt, claude, claude_ai, claude_desktop, codex, gemini
+from reprieve.clients import (
+    chatgpt,
+    claude,
+    claude_ai,
+    claude_desktop,
+    codex,
+    copilot,
+    gemini,
+    pi,
+    qwen,
+)
 from reprieve.clients.parts import Client
 
 CLIENTS: dict[str, Client] = {
@@ -9,6 +19,9 @@ CLIENTS: dict[str, Client] = {
         claude.CLIENT,
         gemini.CLIENT,
         codex.CLIENT,
+        copilot.CLIENT,
+        qwen.CLIENT,
+        pi.CLIENT,
         claude_desktop.CLIENT,
         claude_ai.CLIENT,
         chatgpt.CLIENT,

@@ -1,6 +1,8 @@
 """Which of the files under a client's folder may be read."""
 
+import contextlib
 import fnmatch
+import os
 import re
 
 
@@ -12,6 +14,14 @@ class AllowList:
         self.tops = list(dict.fromkeys(parts[0] for parts in split))
         self._whole = {parts[0] for parts in split if len(parts) == 1}
         self._patterns = [[re.compile(fnmatch.translate(p)) for p in parts] for parts in split]
+
+    def tops_in(self, root: str | os.PathLike[str]) -> list[str]:
+        """The `tops`, each pattern among them replaced by the names that it fits in a folder."""
+        tops = [top for top in self.tops if "*" not in top]
+        if len(tops) < len(self.tops):
+            with contextlib.suppress(OSError):
+                tops += [n for n in os.listdir(root) if n not in tops and self.leads_on(n)]
+        return tops
 
     def leads_on(self, path: str) -> bool:
         """Whether it is allowed, or is a folder on the way to something that is."""

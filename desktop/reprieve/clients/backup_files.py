@@ -65,8 +65,8 @@ def as_transcript(name: str) -> str:
 
 def _history_file(client: Client, parts: Sequence[str]) -> str:
     """A client's folder that holds no transcript any more is known only by its name."""
-    if client.layout.folder_name not in parts:
+    _, folder, path = "/".join(["", *parts]).rpartition(f"/{client.layout.folder_name}/")
+    if not folder:
         return ""
-    path = "/".join(parts[len(parts) - parts[::-1].index(client.layout.folder_name) :])
     role = client.layout.role(path)
     return path if role and role.role is Role.HISTORY_FILE else ""

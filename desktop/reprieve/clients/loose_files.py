@@ -37,8 +37,9 @@ def open_file(path: Path) -> tuple[Source, Reader]:
         raise ReprieveError(
             f"{shown(path)} cannot be read: {explain(error)}. Check its name."
         ) from error
-    for client in CLIENTS.values():
-        if client.transcripts.reader.recognises(opening):
+    # A format that is built on another comes later.
+    for client in reversed(CLIENTS.values()):
+        if client.key == client.name and client.transcripts.reader.recognises(opening):
             return file, client.transcripts.reader
     if start and all(isinstance(found, Damage) and found.cause is Cause.TORN for found in start):
         raise ReprieveError(f"{shown(path)} is no transcript. Choose a .jsonl or .jsonl.zst file.")

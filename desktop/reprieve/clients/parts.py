@@ -8,8 +8,8 @@ import os
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.data_exports import DataExport
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from reprieve.clients.transcripts import Transcripts as Transcripts
     from reprieve.conversation.copies.copier import Copier
+
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
 class Layout(NamedTuple):
@@ -42,7 +44,8 @@ class Layout(NamedTuple):
     """Where that folder may be: the usual place first, and the one in use last. A client with none
     is not watched, and its sessions can only be imported."""
     secrets: Collection[str] = ()
-    """Names of files that are never read, wherever they lie or a link leads."""
+    """Names of files that are never read, wherever they lie or a link leads. A name as common as
+    `./config.json` is written so, and stands only for that file in the client's folder."""
     side_name: Callable[[str], str] = lambda path: ""
     """What the reader calls a side file. Empty for one that it has no use for."""
     is_subagent: Callable[[str], bool] = lambda name: name.lower().endswith(".jsonl")
@@ -53,6 +56,13 @@ class Layout(NamedTuple):
     """The project of each such folder under a root, where transcripts do not name it."""
     overlooks: Callable[[Path, str, str], bool] = lambda root, path, project: False
     """Whether a transcript is a leftover, in a place where the client looks no more."""
+
+    def home_of(self, root: AnyPath) -> AnyPath:
+        """The home in which this would be the usual folder. It may be of another system."""
+        usual = tuple(self.folder_name.split("/"))
+        return (
+            root.parents[len(usual) - 1] if root.parts[1:][-len(usual) :] == usual else root.parent
+        )
 
 
 class Memory(NamedTuple):
@@ -134,11 +144,12 @@ class Restorer(NamedTuple):
 
     transcript_path: Callable[[Move, str], str]
     """Where a transcript goes, uncompressed. Its path is empty if it is from another client."""
-    side_path: Callable[[Move, str, str], str]
-    """Where a side file or an ancestor goes, given its path and the transcript's new one."""
     resume: Callable[[Path, str, str, str], Command]
     """The command that resumes a session, given its root, path, id and project."""
     program: Program
+    side_path: Callable[[Move, str, str], str] = lambda move, path, transcript: path
+    """Where a side file or an ancestor goes, given its path and the transcript's new one. Empty
+    for one that would not be true there."""
     content: Callable[[Move, BinaryIO, str], Iterable[bytes]] = lambda move, stream, path: (
         disk.chunks(stream)
     )
@@ -153,6 +164,10 @@ class Restorer(NamedTuple):
     """The id of a new session, in the form that the client takes."""
     needs_project: bool = False
     """Whether the client resumes a session only in its project folder."""
+    records_project: bool = False
+    """Whether the client goes by the project that a transcript names, wherever that lies."""
+    takes_model: bool = True
+    """Whether `--model=NAME` has it resume with a model that a transcript names."""
     note: str = ""
     """What to tell the user after a restore."""
 

@@ -164,6 +164,7 @@ class Move(NamedTuple):
     project: str
     is_elsewhere: bool
     """Whether that is another project than the one it had."""
+    title: str = ""
 
 
 class Prompt(NamedTuple):

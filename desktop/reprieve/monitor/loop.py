@@ -15,7 +15,7 @@ from reprieve.archive import frames
 from reprieve.capture import memory_watch
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan
-from reprieve.capture.sources import ClientFolder
+from reprieve.capture.sources import ClientFolder, worth_listing
 from reprieve.errors import ArchiveUnusableError
 from reprieve.monitor import schedule
 from reprieve.monitor.health import FAULT, Health, Level, Reason, ReasonKind, assess
@@ -218,7 +218,7 @@ class Monitor:
             jobs=installed(workspace).keys(),
             needs_upkeep=needs_upkeep,
             archive=workspace.archive.root,
-            sources=list(done.scan.trees),
+            sources=worth_listing(workspace, done.scan.trees),
             last_full_check=workspace.state.archive.get().checked,
             snoozed_until=snoozed_until(workspace, found.time),
             suggestions=suggestions(workspace),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reprieve.actions.suggestions import Suggestion, suggestions
 from reprieve.capture.scan import Scan
-from reprieve.capture.sources import ClientFolder
+from reprieve.capture.sources import ClientFolder, worth_listing
 from reprieve.monitor.health import Health, assess
 from reprieve.sessions.survey import Survey, survey
 from reprieve.workspace import Workspace
@@ -23,4 +23,5 @@ def status(workspace: Workspace) -> Status:
     tray_running, scan = workspace.is_tray_running(), Scan(workspace)
     found = survey(workspace, scan, tray_running=tray_running)
     health = assess(workspace, found, tray_running=tray_running)
-    return Status(health, found, list(scan.trees), workspace.archive.root, suggestions(workspace))
+    sources = worth_listing(workspace, scan.trees)
+    return Status(health, found, sources, workspace.archive.root, suggestions(workspace))

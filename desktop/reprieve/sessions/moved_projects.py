@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from reprieve.archive.versions import Version
+from reprieve.capture.sources import client_of
 from reprieve.sessions.session import Session
 from reprieve.system.paths import from_text
 from reprieve.workspace.settings import Settings
@@ -21,7 +22,7 @@ def relocated(project: str, version: Version, settings: Settings) -> str:
     """By the user's own mapping, or else from the home of that client's file to this one."""
     if not project:
         return ""
-    old, old_home = pure_path(project), pure_path(from_text(version.root)).parent
+    old, old_home = pure_path(project), home_of(version)
     if place := mapped(old, settings.moved):
         return place
     guess = "" if os.path.isdir(project) else mapped(old, {str(old_home): Path.home()})
@@ -39,6 +40,12 @@ def mapped(path: PurePath, moved: Mapping[str, Path]) -> str:
 def pure_path(path: str) -> PurePath:
     """A full path of any system, to be taken apart and compared as that system would."""
     return PureWindowsPath(path) if PureWindowsPath(path).drive else PurePosixPath(path)
+
+
+def home_of(version: Version) -> PurePath:
+    """A guess at the home folder in which a client wrote this."""
+    root, client = pure_path(from_text(version.root)), client_of(version.source)
+    return client.layout.home_of(root) if client else root.parent
 
 
 def full_path_of(version: Version) -> PurePath:

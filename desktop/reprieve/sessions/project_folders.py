@@ -8,8 +8,9 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from reprieve.sessions.moved_projects import home_of
 from reprieve.sessions.session import Session
-from reprieve.system.paths import from_text, plain
+from reprieve.system.paths import plain
 
 Relocation = tuple[str, str | Path]
 """A folder of another machine, and where it is on this one."""
@@ -53,5 +54,5 @@ class ProjectFolders:
 
 def other_homes(sessions: Iterable[Session]) -> list[Relocation]:
     """A guess at the home folders of other machines: those that hold a client's folder."""
-    roots = {transcript.version.root for s in sessions for transcript in s.transcripts}
-    return [(posixpath.dirname(from_text(root).replace("\\", "/")), Path.home()) for root in roots]
+    by_root = {t.version.root: t.version for s in sessions for t in s.transcripts}
+    return [(home_of(version).as_posix(), Path.home()) for version in by_root.values()]

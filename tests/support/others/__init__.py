@@ -1,4 +1,4 @@
-"""Runs the real Gemini CLI and Codex CLI against a mock API, in the same sandbox as Claude Code."""
+"""Runs the other real clients against a mock API, in the same sandbox as Claude Code."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def unpack_samples(home):
     samples.extract("gemini-codex.tar.xz", home)
 
 
-class _Client:
+class Rig:
     def __init__(self, real, home, visible, env):
         self._program, self.project = need_client(real), home / "project"
         if not shutil.which("node"):
@@ -63,7 +63,7 @@ class _Client:
         return done
 
 
-class Gemini(_Client):
+class Gemini(Rig):
     def __init__(self, home, visible):
         env = {
             "GEMINI_API_KEY": KEY,
@@ -102,7 +102,7 @@ class Gemini(_Client):
         next(self.root.glob(f"tmp/*/chats/session-*-{id[:8]}.jsonl")).unlink()
 
 
-class Codex(_Client):
+class Codex(Rig):
     def __init__(self, home, visible):
         super().__init__(real_clients.CODEX, home, visible, {"MOCK_API_KEY": KEY})
         self.root = home / ".codex"
@@ -117,8 +117,9 @@ class Codex(_Client):
         id = json.loads(first_event)["thread_id"]
         return id, next(self.root.glob(f"sessions/*/*/*/*{id}.jsonl"))
 
-    def resume(self, id):
-        return self.run("exec", "--skip-git-repo-check", "resume", id, "Carry on.")["sent"]
+    def resume(self, id, **options):
+        command = "exec", "--skip-git-repo-check", "resume", id, "Carry on."
+        return self.run(*command, **options)["sent"]
 
     def ask(self, method, **parameters):
         """Call a method of the server behind the client's own screens, and return its answer."""

@@ -1,4 +1,4 @@
-"""The half of the rig that runs inside the sandbox, with a mock of both APIs."""
+"""The half of the rig that runs inside the sandbox, with a mock of the three APIs."""
 
 import json
 import os
@@ -29,12 +29,37 @@ class _Handler(MockHandler):
         request = json.loads(self.read_body())
         if self.path.endswith("/responses"):
             events = _for_codex(self.server.reply_to(request["input"]))
+        elif self.path.endswith("/chat/completions"):
+            self._complete(request)
+            return
         elif ":streamGenerateContent" in self.path:
             events = [_for_gemini(self.server.reply_to(request["contents"]))]
         else:  # A title, or a count of tokens.
             self.send_json(_for_gemini({"text": "Generated title"}))
             return
         self.send_text("text/event-stream", "".join(f"data: {json.dumps(e)}\n\n" for e in events))
+
+    def _complete(self, request):
+        """A request without tools is for a title or the like."""
+        said = [message for message in request["messages"] if message["role"] != "system"]
+        reply = self.server.reply_to(said) if request.get("tools") else {"text": "Generated title"}
+        message = {"role": "assistant", "content": reply["text"]}
+        if "tool" in reply:
+            function = {"name": reply["tool"], "arguments": json.dumps(reply["arguments"])}
+            call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function"}
+            message = {"role": "assistant", "tool_calls": [call | {"function": function}]}
+        head = {"id": uuid.uuid4().hex, "created": 1, "model": request["model"]}
+        end = {"index": 0, "finish_reason": "tool_calls" if "tool" in reply else "stop"}
+        usage = {"usage": {"prompt_tokens": 9000, "completion_tokens": 10, "total_tokens": 9010}}
+        if not request.get("stream"):
+            self.send_json(head | usage | {"choices": [end | {"message": message}]})
+            return
+        chunks = [
+            head | {"choices": [{"index": 0, "delta": message}]},
+            head | usage | {"choices": [end | {"delta": {}}]},
+        ]
+        lines = [*map(json.dumps, chunks), "[DONE]"]
+        self.send_text("text/event-stream", "".join(f"data: {line}\n\n" for line in lines))
 
 
 def _for_gemini(reply):

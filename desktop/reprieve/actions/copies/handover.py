@@ -99,7 +99,9 @@ def _destination(
     project = label.project or new_place(session, workspace.settings) or session.project
     has_moved = bool(label.project) or (not session.live and project != session.summary.project)
     source = source_for(workspace, client, preferred)
-    move = Move(source.root, session.id if path else "", label.session, project, has_moved)
+    move = Move(
+        source.root, session.id if path else "", label.session, project, has_moved, label.title
+    )
     return Destination(source, move, client.require_restorer().transcript_path(move, path))
 
 

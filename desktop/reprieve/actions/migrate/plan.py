@@ -203,9 +203,10 @@ class _Folders:
 def _homes(by_source: Mapping[str, Version]) -> Iterator[PurePath]:
     for source, version in by_source.items():
         root, client = pure_path(from_text(version.root)), client_of(source)
-        is_usual = client and root.name == client.layout.folder_name and root.name.startswith(".")
-        if is_usual and not is_imported(source):
-            yield root.parent
+        if client and client.layout.folder_name.startswith(".") and not is_imported(source):
+            home = client.layout.home_of(root)
+            if root == home / client.layout.folder_name:
+                yield home
 
 
 def _is_general(folder: PurePath, home: PurePath | None) -> bool:

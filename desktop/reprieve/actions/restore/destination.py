@@ -77,7 +77,7 @@ def write_side_files(
             if not (target := _target(workspace, version, destination)):
                 continue
             path = target.source.client.require_restorer().side_path(target.move, path, target.path)
-            if not os.path.lexists(inside(target.source.root, path)):
+            if path and not os.path.lexists(inside(target.source.root, path)):
                 target.write(workspace, path, _content(workspace, version, target))
                 notes.pop(path, None)
         except ReprieveError as error:  # An earlier version may yet stand in.

@@ -31,7 +31,8 @@ def find_place(
     restorer = client.require_restorer()
     source = source_for(workspace, client, chosen[-1].version.source)
     old_folder, old_project = _origin(session, chosen, source)
-    move = Move(source.root, session.id, session.id, project or old_project, bool(project))
+    title = session.summary.title
+    move = Move(source.root, session.id, session.id, project or old_project, bool(project), title)
     here = [
         c
         for c in session.copies
@@ -41,10 +42,12 @@ def find_place(
     in_origin = (path for path in paths if client.layout.folder_of(path) == old_folder)
     path = restorer.transcript_path(move, next(in_origin, paths[0]))
     folder = client.layout.folder_of(path)
+    recorded = [project] if project and restorer.records_project else []
 
     def already_there(copies: Iterable[Copy]) -> Destination | None:
         for copy in copies:
             is_in_place = client.layout.folder_of(copy.transcript.path) == folder
+            is_in_place &= all(copy.summary.project == wanted for wanted in recorded)
             if is_in_place and _holds(workspace, session, copy, chosen, exactly=exactly):
                 same = move._replace(new_session=copy.session)
                 return Destination(source, same, copy.transcript.path, True)
@@ -57,8 +60,10 @@ def find_place(
     if not here and not restorer.is_taken(source.root, path):
         return Destination(source, move, path)
     # The same request gives the same id, so a second click makes no second copy.
-    request = " ".join([folder, *(transcript.version.file for transcript in chosen)])
-    while copy := known_session(workspace, session, new := str(uuid.uuid5(_COPIES, request))):
+    request = " ".join([folder, *recorded, *(transcript.version.file for transcript in chosen)])
+    while copy := known_session(
+        workspace, session, new := restorer.new_id(uuid.uuid5(_COPIES, request))
+    ):
         if there := already_there(copy.copies):
             return there
         if not copy.live and [t.summary.messages for t in copy.transcripts] == [

@@ -74,5 +74,5 @@ CLIENT = parts.Client(
     servers=parts.ServerList(
         _state_file, servers.json_entry, servers.with_json_entry, {"type": "stdio"}, settings.locked
     ),
-    restorer=parts.Restorer(layout.transcript_path, layout.side_path, _resume, PROGRAM),
+    restorer=parts.Restorer(layout.transcript_path, _resume, PROGRAM, layout.side_path),
 )

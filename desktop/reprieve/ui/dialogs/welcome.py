@@ -31,7 +31,7 @@ from reprieve.ui.dialogs.moving import MoveDialog
 _PROTECT = "Protect my sessions"
 _MORE = "More you can do"
 _NOTHING_FOUND = (
-    "No sessions of Claude Code, Gemini CLI or Codex CLI are on this computer yet. "
+    "No sessions of Claude Code or another assistant are on this computer yet. "
     "Reprieve archives each one within seconds of its being written."
 )
 

@@ -19,7 +19,7 @@ from reprieve.ui.window.session_table import SessionTable
 _WHEN_EMPTY = {
     Category.ALL: (
         "No sessions yet",
-        "Talk to Claude Code, Gemini CLI or Codex CLI as you always do. "
+        "Talk to Claude Code or another assistant as you always do. "
         "Each conversation appears here within seconds, already archived.",
     ),
     Category.EXPIRING: ("Nothing is about to be deleted", "You will be told before anything is."),
