@@ -20,6 +20,7 @@ from tests.support.desktop import Desktop
 from tests.support.isolation import isolate, scratch_registry
 from tests.support.needs import describe_skips, unavailable
 from tests.support.others import completions
+from tests.support.others.opencode import OpenCode
 from tests.support.release import FirstRelease
 from tests.support.samples import unpack
 from tests.support.sessions import FakeSession
@@ -155,6 +156,24 @@ def copilot(home, tmp_path_factory):
 @pytest.fixture
 def qwen(home, tmp_path_factory):
     return completions.Qwen(home, visible=tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def opencode(home, tmp_path_factory, monkeypatch):
+    """The real OpenCode, which Reprieve then finds too."""
+    client = OpenCode(home, visible=tmp_path_factory.getbasetemp())
+    client.put_on_path(monkeypatch, tmp_path_factory.mktemp("bin"))
+    return client
+
+
+@pytest.fixture(autouse=True)
+def _program_of_the_target(request, home):
+    """Only OpenCode itself can take a session, so a test whose `target` it is needs the program."""
+    if (
+        hasattr(request.node, "callspec")
+        and request.node.callspec.params.get("target") == "opencode"
+    ):
+        request.getfixturevalue("opencode")
 
 
 @pytest.fixture

@@ -31,6 +31,13 @@ def sample(request, home):
     return request.param
 
 
+@pytest.fixture
+def program(sample, request):
+    """For a client that takes a session only through its own."""
+    if CLIENTS[sample.client].database:
+        request.getfixturevalue(sample.client)
+
+
 def listed(reprieve, sample):
     (found,) = (s for s in reprieve.json("list") if s["id"].startswith(sample.start))
     return found
@@ -119,6 +126,7 @@ def test_its_transcript_is_known_by_its_content_as_an_editor_saves_it(sample, re
     assert speech(reprieve, file) == said
 
 
+@pytest.mark.usefixtures("program")
 def test_a_lean_copy_says_the_same(sample, reprieve):
     copy = reprieve.json("lean", sample.start, "--max-tokens", 10**6)["id"]
     assert [text for _, text in speech(reprieve, copy) if any(s in text for s in sample.said)]
@@ -126,6 +134,7 @@ def test_a_lean_copy_says_the_same(sample, reprieve):
     assert reprieve.session(copy)["archived"]
 
 
+@pytest.mark.usefixtures("program")
 def test_a_restore_brings_back_what_was_said(sample, reprieve):
     reprieve("archive")
     before, said = listed(reprieve, sample), speech(reprieve, sample.start)

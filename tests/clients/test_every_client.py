@@ -101,7 +101,7 @@ class InMemory:
         self.side_names = list
 
 
-@pytest.mark.parametrize("name", ["gemini", "codex", "copilot", "qwen", "pi"])
+@pytest.mark.parametrize("name", ["gemini", "codex", "opencode", "copilot", "qwen", "pi"])
 @given(st.lists(records_of(VALUES), max_size=6), st.booleans())
 def test_records_of_any_shape_can_be_read_and_copied(name, records, as_one_object):
     client = CLIENTS[name]

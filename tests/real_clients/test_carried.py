@@ -46,14 +46,22 @@ def test_gemini_lists_and_resumes_it(gemini, from_claude, reprieve):
     assert speech(reprieve, id)[:11] == speech(reprieve, from_claude)
 
 
-@pytest.mark.parametrize("name", ["copilot", "qwen", "pi"])
+@pytest.mark.parametrize("name", ["opencode", "copilot", "qwen", "pi"])
 def test_it_is_the_latest_session_and_resumes(name, request, from_claude, reprieve):
     client = request.getfixturevalue(name)
+    if name == "opencode":  # It goes on with the model that was used last.
+        client.make("Hello", "Hi")
     id = carry(reprieve, from_claude, name, client.project)
     assert_in_order([*SAID, "Unanswered", "Carry on."], texts_of(client.resume(None)))
     assert speech(reprieve, id)[:11] == speech(reprieve, from_claude)
     assert speech(reprieve, id)[11:] == [("user", "Carry on."), ("assistant", "Mock reply.")]
     assert reprieve.session(id)["title"].endswith("(from Claude Code)")
+
+
+def test_an_opencode_that_was_never_used_resumes_it_with_a_model(opencode, from_claude, reprieve):
+    id = carry(reprieve, from_claude, "opencode", opencode.project)
+    sent = opencode.resume(id, "Carry on.", "--model", "mock/mock-1")
+    assert_in_order([*SAID, "Unanswered", "Carry on."], texts_of(sent))
 
 
 @pytest.mark.usefixtures("other_samples")

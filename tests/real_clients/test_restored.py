@@ -63,7 +63,7 @@ def test_in_an_empty_home_and_then_in_a_moved_project(real, reprieve, home):
     assert not reprieve.session(id)["lost_messages"]
 
 
-@pytest.mark.parametrize("name", ["copilot", "qwen", "pi"])
+@pytest.mark.parametrize("name", ["opencode", "copilot", "qwen", "pi"])
 def test_beside_the_original_as_a_lean_copy_and_in_another_project(name, request, reprieve, home):
     real = request.getfixturevalue(name)
     request.getfixturevalue("more_samples")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reprieve.clients import CLIENTS
-from tests.support import others, samples
+from tests.support import opencode_rows, others, samples
 from tests.support.others import completions
 
 _JARS = ("Count the jars in the pantry.", "twelve")
@@ -40,9 +40,14 @@ class Sample(NamedTuple):
         def write():
             with file.open("ab") as stream:
                 stream.writelines(lines[cut:])
-            return file
 
         return write
+
+
+class InADatabase(Sample):
+    def hold_back(self):
+        opencode_rows.change("part", self.said[1], "a dozen")
+        return lambda: opencode_rows.change("part", "a dozen", self.said[1])
 
 
 SAMPLES = [
@@ -69,6 +74,14 @@ SAMPLES = [
         _GREETING,
         "auth.json config.toml",
         "CODEX_HOME",
+    ),
+    InADatabase(
+        "opencode",
+        completions.unpack_samples,
+        opencode_rows.ID,
+        _JARS,
+        "auth.json mcp-auth.json",
+        "XDG_DATA_HOME",
     ),
     Sample(
         "copilot",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tests.archive import plain_reader
 from tests.support.commands import Reprieve
-from tests.words import claude, codex, copilot, gemini, pi, places, product, qwen, strings
+from tests.words import claude, codex, copilot, gemini, opencode, pi, places, product, qwen, strings
 from tests.words.places import Shown
 from tests.words.said import Role, Said, all_words, content_of, records_in, words
 
@@ -19,6 +19,7 @@ RULES = {
     "claude": claude,
     "gemini": gemini,
     "codex": codex,
+    "opencode": opencode,
     "copilot": copilot,
     "qwen": qwen,
     "pi": pi,

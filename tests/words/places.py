@@ -9,7 +9,7 @@ from tests.support.pdf import pages_of
 from tests.words import product
 from tests.words.said import Role
 
-ASSISTANTS = ("Claude", "Gemini", "Codex", "Copilot", "Qwen", "Pi")
+ASSISTANTS = ("Claude", "Gemini", "Codex", "OpenCode", "Copilot", "Qwen", "Pi")
 _NOT_TEXT = ("image", "remark")
 _BETWEEN = {"span": "", "code": " "}
 """What stands for a tag that ends no line. Colouring may cut a word in two."""

@@ -35,6 +35,7 @@ BOOKKEEPING = {
         "a second copy of a tool's output": "*/exec_command_end:* */patch_apply_end:*",
         "a second copy of the history": "compacted:*/replacement_history/* retained_context:*",
     },
+    "opencode": {},
     "copilot": {
         "instructions for the model": "system.message:* */transformedContent",
         "the log of requests": "model.*",

@@ -21,8 +21,14 @@ def counted(reprieve, home):
     return count(sessions_in(home))
 
 
-@pytest.mark.usefixtures("samples", "other_samples", "more_samples")
-def test_what_the_real_clients_wrote(reprieve, home):
+@pytest.mark.parametrize(
+    "fixtures",
+    [("samples", "other_samples"), ("more_samples", "opencode")],
+    ids=["first three", "other four"],
+)
+def test_what_the_real_clients_wrote(reprieve, home, request, fixtures):
+    for name in fixtures:
+        request.getfixturevalue(name)
     ids = {session.id for session in sessions_in(home)}
     result = counted(reprieve, home)
     assert list(map(str, result.faults)) == []

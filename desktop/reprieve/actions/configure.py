@@ -30,8 +30,10 @@ def set_source(workspace: Workspace, client: str, given: str, wanted: bool) -> N
     folder, known = Path(os.path.abspath(given)), CLIENTS[client]
     if wanted and (folder / known.layout.folder_name).is_dir():
         folder /= known.layout.folder_name
-    tops = known.layout.allowed.tops_in(folder)
-    if wanted and not any(os.path.lexists(folder / top) for top in tops):
+    own = [folder / top for top in known.layout.allowed.tops_in(folder)]
+    if wanted and not any(
+        map(os.path.lexists, known.database.files(folder) if known.database else own)
+    ):
         raise ReprieveError(
             f"{shown(folder)} holds nothing of {known.title}'s. Choose a folder that is like "
             f"its {known.layout.folder_name}. For a backup, use “Import an old backup”."

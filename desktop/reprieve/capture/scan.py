@@ -19,9 +19,10 @@ from reprieve.capture.sources import (
     named_roots,
 )
 from reprieve.clients import CLIENTS
+from reprieve.clients.types import Extracted
 from reprieve.system import consent
 from reprieve.system.credentials import MAY_HOLD_KEYS, is_credential
-from reprieve.system.paths import from_text, shown, to_text
+from reprieve.system.paths import from_text, inside, shown, to_text
 from reprieve.system.walk import Found, Tree, Walk
 from reprieve.workspace import Workspace
 from reprieve.workspace.settings import Settings
@@ -35,6 +36,7 @@ class PassedOver(NamedTuple):
 
     shown: str
     reason: str
+    may_hold_sessions: bool = False
 
 
 class Scan:
@@ -44,12 +46,18 @@ class Scan:
         self.excluded: set[Key] = set()
         self._closed: set[str] = set()
         self._walks: dict[SourceFolder, Walk] = {}
+        self._extracted: dict[ClientFolder, Extracted] = {}
         for source in find_sources(workspace):
             layout, is_memory = source.client.layout, source.client.memory.holds
-            is_there = os.path.lexists(source.root)
+            folder, is_there = source.root, os.path.lexists(source.root)
+            if source.client.database and os.path.isdir(source.root):
+                folder = source.extracts(workspace)
+                self._extracted[source] = source.client.database.extract(
+                    source.root, folder, not skip
+                )
             self._walks[source] = walk = Walk(
-                str(source.root),
-                layout.allowed.tops_in(source.root) if is_there else (),
+                str(folder),
+                layout.allowed.tops_in(folder) if is_there else (),
                 layout.secrets if is_there else (),
                 workspace.own_folders,
                 is_memory,
@@ -106,7 +114,15 @@ class Scan:
 
     def changed(self, workspace: Workspace, locations: Iterable[str]) -> list[LiveFile] | None:
         """The files that file events name. None if it takes a new scan to tell what changed."""
-        keys = []
+        keys, locations = [], set(locations)
+        for source, before in self._extracted.items():
+            root, database = os.path.realpath(source.root), source.client.database
+            if database and (own := {at for at in locations if os.path.dirname(at) == root}):
+                now = database.extract(source.root, source.extracts(workspace), False)
+                if (now.failures, now.doubts) != (before.failures, before.doubts):
+                    return None
+                extracts = (inside(Path(self._walks[source].root), path) for path in now.changed)
+                locations = locations - own | set(map(str, extracts))
         for location in sorted(locations):
             places = [(s, w.path_of(location)) for s, w in self._walks.items()]
             is_placed = any(path for _, path in places) and not os.path.islink(location)
@@ -154,12 +170,19 @@ class Scan:
         for source, walk in self._walks.items():
             for path, cause in walk.tree.unreadable.items():
                 yield (source.name, path), cannot_read(source.shown(path), cause)
+        for source, extracted in self._extracted.items():
+            yield from (((source.name, path), why) for path, why in extracted.failures.items())
 
     def passed_over(self, settings: Settings) -> list[PassedOver]:
         found = [
             PassedOver(source.shown(path), reason)
             for source, walk in self._walks.items()
             for path, reason in walk.tree.passed_over.items()
+        ]
+        found += [
+            PassedOver(source.shown(path), reason, may_hold_sessions=True)
+            for source, extracted in self._extracted.items()
+            for path, reason in extracted.doubts.items()
         ]
         sources = {source.name: source for source in self.trees}
         folders = Counter(

@@ -52,6 +52,10 @@ class ClientFolder(SourceFolder):
     def of(cls, client: Client, root: Path) -> "ClientFolder":
         return cls(root, source_name(client.key, to_text(root)), client)
 
+    def extracts(self, workspace: Workspace) -> Path:
+        """Where its sessions are written out, if its client has a `Database`."""
+        return workspace.folders.extracts / self.name
+
     def is_folder_of(self, transcript: str, project: str) -> bool:
         """Whether a transcript lies where the client keeps that project's sessions."""
         if not project or not (restorer := self.client.restorer):

@@ -8,6 +8,7 @@ from reprieve.clients import (
     codex,
     copilot,
     gemini,
+    opencode,
     pi,
     qwen,
 )
@@ -19,6 +20,7 @@ CLIENTS: dict[str, Client] = {
         claude.CLIENT,
         gemini.CLIENT,
         codex.CLIENT,
+        opencode.CLIENT,
         copilot.CLIENT,
         qwen.CLIENT,
         pi.CLIENT,

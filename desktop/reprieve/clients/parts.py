@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.data_exports import DataExport
-from reprieve.clients.types import Copy, Deadline, FileRole, Move, Prompt, Retention
+from reprieve.clients.types import Copy, Deadline, Extracted, FileRole, Move, Prompt, Retention
 from reprieve.conversation.records import Json
 from reprieve.errors import ReprieveError
 from reprieve.system import disk
@@ -63,6 +63,27 @@ class Layout(NamedTuple):
         return (
             root.parents[len(usual) - 1] if root.parts[1:][-len(usual) :] == usual else root.parent
         )
+
+
+class Database(NamedTuple):
+    """For a client that keeps its sessions in databases, which are never archived.
+
+    Each session is written out as a transcript, its extract, into a folder of the cache. The
+    `Layout`'s paths are within that folder.
+    """
+
+    is_database: Callable[[str], bool]
+    """Whether a file of that name in the client's folder is one."""
+    extract: Callable[[Path, Path, bool], Extracted]
+    """Brings a root's extracts in a folder up to date: all of them, or those that are in use."""
+    insert: Callable[[Move, str, Iterable[bytes], Path], None]
+    """Has the client take a transcript for this path. It is given a folder for scratch files."""
+
+    def files(self, root: Path) -> list[Path]:
+        try:
+            return [root / name for name in os.listdir(root) if self.is_database(name)]
+        except OSError:
+            return []
 
 
 class Memory(NamedTuple):
@@ -182,6 +203,7 @@ class Client:
     layout: Layout
     load_transcripts: Callable[[], "Transcripts"]
     """Called on first use, since a pass with nothing new does without."""
+    database: Database | None = None
     memory: Memory = Memory()  # noqa: RUF009 (It is immutable.)
     history: PromptHistory | None = None
     expiry: Expiry | None = None

@@ -167,6 +167,17 @@ class Move(NamedTuple):
     title: str = ""
 
 
+class Extracted(NamedTuple):
+    """How it went to write out the sessions of a client's databases."""
+
+    changed: list[str]
+    """The paths of the extracts that grew, or were made or removed."""
+    failures: dict[str, str]
+    """Why each of these files could not be read, and what to do."""
+    doubts: dict[str, str]
+    """Why each of these may hold more than was taken."""
+
+
 class Prompt(NamedTuple):
     """What the user typed, by a history file."""
 

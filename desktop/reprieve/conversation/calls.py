@@ -17,12 +17,12 @@ _TELLING = (
     *("description", "subject", "pattern", "query", "url"),
     *("skill", "command", "cmd", "status"),
 )
-_PATHS = ("file_path", "notebook_path", "absolute_path", "dir_path", "path")
+_PATHS = ("file_path", "notebook_path", "absolute_path", "dir_path", "path", "filePath")
 _SHELLS = re.compile(r"(?i)bash|shell|exec")
 _BOXES = {"completed": "☑", "in_progress": "◐"}
 _PATCHED = re.compile(r"(?m)^\*\*\* \w+ File: (.+)$")
-_READERS = ("Read", "read_file")
-_EXCERPTS = ("offset", "limit", "start_line", "end_line")
+_READERS = ("Read", "read_file", "read", "view")
+_EXCERPTS = ("offset", "limit", "start_line", "end_line", "view_range")
 _READING_COMMAND = re.compile(r"(cat|sed -n \S+) (['\"]?)([^'\"|;&<>]+)\2")
 
 

@@ -41,6 +41,7 @@ class ReasonKind(enum.StrEnum):
     UNSAVED = enum.auto()
     EXPIRING = enum.auto()
     BROKEN = enum.auto()
+    UNKNOWN = enum.auto()
     UNPARSED = enum.auto()
     PAUSED = enum.auto()
     WAITING = enum.auto()
@@ -218,6 +219,9 @@ def _of_sessions(survey: Survey) -> Iterator[Reason]:
             f"like any other. {advice.REPORT}"
         )
         yield Reason(ReasonKind.UNPARSED, headline, detail)
+    if doubt := next((each for each in survey.passed_over if each.may_hold_sessions), None):
+        detail = f"{doubt.shown}: {doubt.reason}"
+        yield Reason(ReasonKind.UNKNOWN, "Some sessions may not be archived whole", detail)
 
 
 def _of_memory(survey: Survey, tray_running: bool) -> Iterator[Reason]:

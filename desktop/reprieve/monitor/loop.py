@@ -143,6 +143,8 @@ class Monitor:
                 has_slept |= time.monotonic() - looked > 3 * _SLEEP
                 if has_slept or self._polled_has_changed():
                     self.look()
+                for database in self._polled.changed_databases() if self._polled else ():
+                    self._note_change(database)
                 looked = time.monotonic()
 
     def _attempt(self, action: Callable[[Workspace], None]) -> None:

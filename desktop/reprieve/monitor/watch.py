@@ -6,6 +6,7 @@ from pathlib import Path
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import find_sources
 from reprieve.system import consent
+from reprieve.system.database_files import stamp_of
 from reprieve.workspace import Workspace
 
 
@@ -28,7 +29,14 @@ class Polled:
     """Sources and drives that come and go, our own settings, and what other processes record."""
 
     def __init__(self, workspace: Workspace) -> None:
-        roots = [source.root for source in find_sources(workspace)]
+        sources = find_sources(workspace)
+        roots = [source.root for source in sources]
+        self._databases: dict[Path, object] = {
+            file: _stamp(file)
+            for source in sources
+            if source.client.database
+            for file in source.client.database.files(Path(os.path.realpath(source.root)))
+        }
         self._paths = [*roots, workspace.archive.root / "FORMAT", workspace.folders.settings]
         self._own_memory = _own_memory(workspace)
         self._state = workspace.state
@@ -38,6 +46,11 @@ class Polled:
     def has_changed(self) -> bool:
         return self._look() != self._seen
 
+    def changed_databases(self) -> list[str]:
+        """Since it was last asked. Only Linux tells at once of writes to a file that stays open."""
+        before, self._databases = self._databases, {file: _stamp(file) for file in self._databases}
+        return [str(file) for file, stamp in before.items() if stamp != self._databases[file]]
+
     def _look(self) -> object:
         present = list(map(os.path.lexists, self._own_memory))
         return list(map(_identity, self._paths)), present, self._state.watched(self._mirrors)
@@ -45,6 +58,13 @@ class Polled:
 
 def _own_memory(workspace: Workspace) -> list[Path]:
     return [path for path in workspace.settings.memory if not consent.closed_folder(str(path))]
+
+
+def _stamp(database: Path) -> object:
+    try:
+        return stamp_of(database)
+    except OSError:
+        return None
 
 
 def _identity(path: Path) -> tuple[int, float] | None:

@@ -8,7 +8,8 @@ MAY_HOLD_KEYS = "It may hold keys or tokens."
 _TOPIC = "credentials?|secrets?|tokens?|auth"
 _KEYS = re.compile(
     r"\.(ssh|gnupg|aws|kube|netrc|npmrc|pypirc|pgpass|git-credentials|env(\..*)?)"
-    rf"|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx|kdbx)|\.({_TOPIC})(\.(json|ya?ml|toml))?",
+    rf"|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx|kdbx)|\.({_TOPIC})(\.(json|ya?ml|toml))?"
+    r"|opencode(-[\w.-]+)?\.db(-wal)?",
     re.IGNORECASE,
 )
 _TOPIC_FOLDER = re.compile(_TOPIC, re.IGNORECASE)

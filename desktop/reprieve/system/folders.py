@@ -24,6 +24,11 @@ class Folders(NamedTuple):
         return self.data / "backups"
 
     @property
+    def extracts(self) -> Path:
+        """Where the sessions of clients' databases are written out."""
+        return self.cache / "extracts"
+
+    @property
     def log(self) -> Path:
         return self.state / "reprieve.log"
 

@@ -47,6 +47,7 @@ _PRESENT_PATH = (
 )
 _NOT_FOUND = 86  # A status that no start-up file is likely to end a shell with.
 _PATIENCE = 10
+_PATIENCE_WITH_A_JOB = 600
 
 
 def lacks(program: str) -> bool:
@@ -74,6 +75,35 @@ def lacks(program: str) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     return asked.returncode == _NOT_FOUND
+
+
+def run_unseen(command: Command) -> str | None:
+    """Run a command as a terminal would, and return what it printed. None if it is not found."""
+    program, *arguments = command.argv
+    # On Windows it is often a batch file, whose arguments would be read as commands.
+    if sys.platform != "win32" and (found := shutil.which(program)):
+        argv = [found, *arguments]
+    elif lacks(program):
+        return None
+    elif sys.platform == "win32":
+        argv = _powershell("-NonInteractive", command.text())
+    else:
+        argv = _users_shell(command.text())
+    try:
+        done = subprocess.run(
+            argv,
+            cwd=command.folder,
+            env=os.environ | dict(command.env),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=_PATIENCE_WITH_A_JOB,
+            start_new_session=True,
+            creationflags=NO_WINDOW,
+        )
+    except subprocess.TimeoutExpired:
+        return f"It had not finished after {_PATIENCE_WITH_A_JOB // 60} minutes"
+    return done.stdout.decode(errors="replace")
 
 
 def open_in_terminal(command: Command, preferred: str = "") -> None:

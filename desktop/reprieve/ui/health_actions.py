@@ -95,7 +95,7 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             return [HealthAction("Open settings.toml", controller.open_settings)]
         case ReasonKind.PAUSED:
             return [HealthAction("Resume archiving", partial(controller.pause, False))]
-        case ReasonKind.UNPARSED:
+        case ReasonKind.UNKNOWN | ReasonKind.UNPARSED:
             return [diagnostics]
         case ReasonKind.FAULT:
             return [HealthAction("Dismiss", controller.dismiss_fault), diagnostics]

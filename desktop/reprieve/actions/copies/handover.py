@@ -22,7 +22,6 @@ from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.resume import Resume, resume_at
 from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.system import disk
-from reprieve.system.paths import inside
 from reprieve.workspace import Workspace, activity
 
 _LONGEST_TITLE = 60
@@ -83,7 +82,7 @@ def hand_over(
         restorer = client.require_restorer()
         resume = Resume(restorer.resume(root, path, label.session, project), None, restorer.program)
     notes = describe.resume_notes(client, project)
-    return Restored(label.session, inside(root, path), resume, False, notes, problems)
+    return Restored(label.session, destination.location(workspace), resume, False, notes, problems)
 
 
 def _destination(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reprieve.actions.importing import export_files
 from reprieve.actions.importing.backups import Backup, decompressed
+from reprieve.actions.importing.databases import BackupDatabases
 from reprieve.actions.importing.packages import UNREADABLE, BackupFile, InnerPackages
 from reprieve.archive import frames, ledger
 from reprieve.archive.marks import Mark, read_mark_entry
@@ -55,7 +56,14 @@ class Find(NamedTuple):
 class BackupSearch:
     """Finds transcripts by their content, and then what else their clients' folders hold."""
 
-    def __init__(self, backup: Backup, packages: InnerPackages, progress: Progress) -> None:
+    def __init__(
+        self,
+        backup: Backup,
+        packages: InnerPackages,
+        databases: BackupDatabases,
+        progress: Progress,
+    ) -> None:
+        self._databases = databases
         self._backup, self._packages, self._progress = backup, packages, progress
         self._roots: dict[str, Client] = {}
         self._known: dict[tuple[str, float, int], Belonging] = {}
@@ -90,7 +98,8 @@ class BackupSearch:
                 yield Find(_plain(member), found.client, path)
 
     def members(self) -> Iterator[BackupFile]:
-        for number, member in enumerate(self._backup.members(self._packages)):
+        members = self._databases.with_extracts(self._backup.members(self._packages))
+        for number, member in enumerate(members):
             if not number % 16:
                 self._progress(LOOKING, 0, 0)
             if not posixpath.basename(member.name).startswith("._"):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.importing.backups import Backup
+from reprieve.actions.importing.databases import BackupDatabases
 from reprieve.actions.importing.exports import ExportSearch
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
@@ -79,7 +80,9 @@ def plan(workspace: Workspace, given: str, *more: str, dry_run: bool = False) ->
             backup.add_path()
         packages = InnerPackages(scratch, lambda: workspace.progress(LOOKING, 0, 0))
         backup.callback(packages.close)
-        search, room = BackupSearch(backup, packages, workspace.progress), _Room(workspace, backup)
+        databases = BackupDatabases(backup, scratch, workspace.folders.extracts)
+        search = BackupSearch(backup, packages, databases, workspace.progress)
+        room = _Room(workspace, backup)
         for find in search.by_content():  # So that a bomb is refused before it is skipped over.
             if find.member.size > 0:
                 room.take(find)

@@ -33,7 +33,17 @@ class Destination(NamedTuple):
         self.write(workspace, self.path, content)
 
     def write(self, workspace: Workspace, path: str, content: Iterable[bytes]) -> None:
-        write_new(workspace, inside(self.source.root, path), content)
+        if database := self.source.client.database:
+            database.insert(self.move, path, content, workspace.folders.cache)
+        else:
+            write_new(workspace, inside(self.source.root, path), content)
+
+    def location(self, workspace: Workspace) -> Path:
+        """Where the transcript can be read."""
+        source = self.source
+        return inside(
+            source.extracts(workspace) if source.client.database else source.root, self.path
+        )
 
 
 def write_new(workspace: Workspace, target: Path, content: Iterable[bytes]) -> None:

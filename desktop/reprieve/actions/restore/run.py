@@ -23,7 +23,7 @@ from reprieve.sessions.moved_projects import new_place
 from reprieve.sessions.resume import Resume, resume_at
 from reprieve.sessions.session import MarkName, Session, last_continuation
 from reprieve.sessions.survey import survey
-from reprieve.system.paths import inside, shown
+from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, activity
 
 
@@ -95,7 +95,7 @@ def restore(
     if retiring and retiring.days_left(time.time()) <= 0:
         notes.append(retiring.text(time.time()))
     resume = resume_at(workspace, session, source.root, destination.path, destination.id, project)
-    path = inside(source.root, destination.path)
+    path = destination.location(workspace)
     return Restored(
         destination.id,
         path,

@@ -1,0 +1,64 @@
+"""OpenCode. Its database also holds access tokens, so that file is never archived or written."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from reprieve.clients import instructions, parts, places
+from reprieve.clients.opencode import layout
+from reprieve.clients.types import Extracted, Move
+
+
+def _transcripts() -> "parts.Transcripts":
+    from reprieve.clients.opencode import reader, writer
+    from reprieve.clients.transcripts import Transcripts
+
+    return Transcripts(reader.OpenCodeReader(), reader.OpenCodeFacts, writer.OpenCodeWriter())
+
+
+def _extract(root: Path, folder: Path, is_thorough: bool) -> Extracted:
+    from reprieve.clients.opencode import extracts
+
+    return extracts.refresh(root, folder, is_thorough)
+
+
+def _insert(move: Move, path: str, content: Iterable[bytes], scratch: Path) -> None:
+    from reprieve.clients.opencode import program
+
+    program.insert(move, path, content, scratch)
+
+
+def _memory_elsewhere(root: Path, projects: Collection[str]) -> set[str]:
+    config = (places.from_variable("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    own = filter(os.path.lexists, (str(config / name) for name in layout.MEMORY))
+    return {*own, *instructions.at_and_above(projects, layout.IN_PROJECTS)}
+
+
+CLIENT = parts.Client(
+    key="opencode",
+    name="opencode",
+    title="OpenCode",
+    layout=parts.Layout(
+        folder_name=layout.FOLDER,
+        roots=layout.roots,
+        allowed=layout.ALLOWED,
+        secrets=layout.SECRETS,
+        role=layout.role,
+        locate=layout.locate,
+        side_name=layout.side_name,
+    ),
+    load_transcripts=_transcripts,
+    database=parts.Database(layout.is_database, _extract, _insert),
+    memory=parts.Memory(elsewhere=_memory_elsewhere, instructions="AGENTS.md"),
+    restorer=parts.Restorer(
+        transcript_path=layout.transcript_path,
+        resume=layout.resume,
+        program=parts.Program("OpenCode", layout.WEBSITE),
+        side_path=layout.side_path,
+        content=layout.put_back,
+        is_taken=lambda root, path: False,  # A scan has extracted every session that is there.
+        new_id=lambda uuid: f"ses_{uuid.hex[:26]}",
+        records_project=True,
+        takes_model=False,
+    ),
+)
