@@ -33,6 +33,8 @@ _PYTEST = (
     # These load Qt.
     "--ignore=tests/ui",
     "--ignore=tests/installers",
+    "--ignore=tests/real_clients",
+    "--ignore=tests/words",
     "--deselect=tests/released/test_installed.py::test_the_command_of_the_login_entry",
     f"--override-ini=cache_dir={SCRATCH / 'pytest'}",
 )

@@ -164,5 +164,5 @@ if sys.platform == "win32":
             assert scheduler.is_installed()
         finally:
             assert "Removed" in reprieve("setup", "nightly", "--remove").stdout
-        assert not scheduler.is_installed()
+        assert is_wine() or not scheduler.is_installed()  # Wine's query is a stub that says yes.
         assert "Nothing" in reprieve("setup", "nightly", "--remove").stdout

@@ -71,10 +71,21 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
+def real_path(path: str | Path) -> str:
+    """With all links followed. Windows fails to name some files that it can read all the same."""
+    try:
+        return os.path.realpath(path)
+    except OSError:
+        if os.path.islink(path):
+            raise
+        folder, name = os.path.split(os.path.abspath(path))
+        return os.path.join(real_path(folder), name) if name else folder
+
+
 def containing(path: str | Path, folders: Iterable[str | Path]) -> str | None:
     """The first of the folders that holds the path, once all links are followed."""
-    real = os.path.realpath(path)
-    return next((str(f) for f in folders if is_within(real, os.path.realpath(f))), None)
+    real = real_path(path)
+    return next((str(f) for f in folders if is_within(real, real_path(f))), None)
 
 
 def full_path(given: str) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from reprieve.errors import explain
 from reprieve.system.credentials import MAY_HOLD_KEYS, is_credential
 from reprieve.system.disk import TEMPORARY
-from reprieve.system.paths import comparable, is_within, plain, to_text, unbounded
+from reprieve.system.paths import comparable, is_within, plain, real_path, to_text, unbounded
 
 # A folder of notes or skills is often a repository or a project as well.
 TOOLS_FOLDERS = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
@@ -151,7 +151,7 @@ class Walk:
         if comparable(os.path.basename(entry.location)) in self._secrets:
             self.tree.passed_over[to_text(entry.path)] = MAY_HOLD_KEYS
             return []
-        if plain(os.path.realpath(entry.location)) == plain(entry.location):
+        if plain(real_path(entry.location)) == plain(entry.location):
             return self._descend(entry)
         self._links.append(entry)
         return []

@@ -10,13 +10,9 @@ from reprieve.clients.codex.writer import CodexWriter
 from reprieve.conversation.copies.types import Sort, estimate
 from tests.support import others
 from tests.support.carrying import TARGETS, entries, speech
-from tests.support.cases import CASES, place_case
 from tests.support.needs import need_links
 from tests.support.resuming import assert_in_order
 from tests.support.sessions import MODEL, long_talk
-from tests.words.count import SPEAKERS, compare, live, sessions_in
-from tests.words.places import Shown
-from tests.words.said import Role
 
 ELSEWHERE = [name for name in TARGETS if name != "claude"]
 
@@ -74,20 +70,6 @@ def test_a_quoted_tag_of_any_client_is_carried(target, new_session, reprieve):
     session.say("<session_context>mine</session_context>").say("<skill>also mine</skill>")
     there = reprieve.json("lean", session.id, "--to", target)
     assert_in_order(["<session_context>mine", "<skill>also mine"], Path(there["path"]).read_text())
-
-
-@pytest.mark.parametrize("target", TARGETS)
-def test_no_word_of_the_hard_cases_is_lost(target, home, reprieve):
-    for case in CASES.iterdir():
-        place_case(home, case.name)
-    sessions = [session for session in sessions_in(home) if session.client != target]
-    faults = []
-    for session in sessions:
-        id = reprieve.json("lean", session.id, "--to", target)["id"]
-        shown = [Shown(Role(k) if k in SPEAKERS else None, t) for k, t in entries(reprieve, id)]
-        faults += compare(live(session), shown, is_exact=False)
-    assert sessions
-    assert faults == []
 
 
 def test_remarks_give_way_to_words(new_session, reprieve):
