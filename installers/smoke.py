@@ -35,6 +35,9 @@ class Trial:
         self.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={home / 'no-bus'}"
         if not display:
             self.env["QT_QPA_PLATFORM"] = "offscreen"
+        if not display and sys.platform == "win32":  # There, Qt offscreen finds no fonts by itself.
+            usual = os.path.join(os.environ["SYSTEMROOT"], "Fonts")
+            self.env["QT_QPA_FONTDIR"] = os.environ.get("QT_QPA_FONTDIR", usual)
 
     def attempt(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         command = [*self.program, *arguments]

@@ -96,7 +96,8 @@ def test_it_is_carried_to_any_client_without_a_project_or_a_model(target, diary,
     assert speech(reprieve, made["id"]) == SAID
     assert "was held in Diary. " in reprieve("export", made["id"]).stdout
     listed = reprieve.session(made["id"])
-    assert (listed["project"], listed["carried_from"]) == (str(home), f"diary:{ID}")
+    assert home.samefile(listed["project"])
+    assert listed["carried_from"] == f"diary:{ID}"
 
 
 def test_what_it_remembers_is_brought_along_but_not_into_a_project(diary, reprieve, home):

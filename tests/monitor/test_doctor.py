@@ -33,7 +33,9 @@ def test_the_whole_loop_runs_and_touches_nothing_of_the_users(
     new_session().say("Mine")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))
     before = snapshot(home)
-    wanted = set(Probe) - {Probe.KEYRING, Probe.NOTICE} - ({Probe.HOOK} if is_wine() else set())
+    # Wine has no PowerShell, and watches no subfolder that was there before.
+    lacking = {Probe.HOOK, Probe.WATCH} if is_wine() else set()
+    wanted = set(Probe) - {Probe.KEYRING, Probe.NOTICE} - lacking
     said = doctor(*wanted, status=0)
     assert {check for check, text in said.items() if text.startswith("passed")} == wanted
     assert snapshot(home) == before

@@ -47,11 +47,11 @@ def test_it_is_archived_and_linked_under_a_mark_of_its_own(target, talk, project
     listed = reprieve.session(made["id"])
     assert listed["client"] == target
     assert listed["title"] == "Count the jars. (from Claude Code)"
-    assert listed["project"] == str(project)
+    assert Path(listed["project"]) == project
     assert listed["archived"]
     assert listed["carried_from"] == f"claude:{talk.id}"
     assert listed["copy_of"] is None  # Earlier releases take that for an id in the same client.
-    assert MODEL not in Path(made["path"]).read_text()
+    assert MODEL not in Path(made["path"]).read_text("utf-8")
 
 
 @pytest.mark.usefixtures("other_samples")
@@ -69,7 +69,9 @@ def test_a_quoted_tag_of_any_client_is_carried(target, new_session, reprieve):
     session = new_session().say("Hello")
     session.say("<session_context>mine</session_context>").say("<skill>also mine</skill>")
     there = reprieve.json("lean", session.id, "--to", target)
-    assert_in_order(["<session_context>mine", "<skill>also mine"], Path(there["path"]).read_text())
+    assert_in_order(
+        ["<session_context>mine", "<skill>also mine"], Path(there["path"]).read_text("utf-8")
+    )
 
 
 def test_remarks_give_way_to_words(new_session, reprieve):
@@ -154,7 +156,7 @@ def test_without_its_project_it_goes_on_in_the_home_folder(talk, project, home, 
     shutil.rmtree(project)
     made = reprieve.json("lean", talk.id, "--to", "gemini")
     assert "is no longer there" in made["notes"][0]
-    assert reprieve.session(made["id"])["project"] == str(home)
+    assert Path(reprieve.session(made["id"])["project"]) == home
 
 
 def test_its_own_client_gets_a_lean_copy_in_another_folder(talk, home, reprieve):
