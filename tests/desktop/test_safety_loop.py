@@ -1,41 +1,16 @@
 """The tray as its own process, on a real desktop."""
 
-import itertools
 import subprocess
-import time
 
 import pytest
 
-from tests.archive.handling import own_folder, snapshot
+from tests.archive.handling import own_folder
 from tests.support.commands import PROGRAM
-from tests.support.sessions import age, backdate
+from tests.support.desktop.journeys import double_click_first_row, files_of, grow_old
+from tests.support.sessions import age
 from tests.support.waiting import PATIENCE, wait_for
 
 DESKTOPS = [("xembed", "dunst"), ("statusnotifier", "xfce")]
-
-
-def files_of(claude, transcript):
-    found = snapshot(claude.config).items()
-    return {name: content for name, content in found if transcript.stem in name and content}
-
-
-def grow_old(claude, transcript, days):
-    for path in claude.config.rglob("*"):
-        if transcript.stem in str(path):
-            backdate(path, days)
-
-
-def double_click_first_row(screen, until):
-    """The row is found by trying each height in turn, since the list fills in its own time."""
-    window = screen.window("^Reprieve$")
-    heights = itertools.cycle(range(window.y + 120, window.y + 220, 15))
-
-    def try_next():
-        screen.click(window.x + 320, next(heights), times=2)
-        time.sleep(0.5)  # Or the next clicks would count as part of these.
-        return until()
-
-    wait_for(try_next, "the first row")
 
 
 def test_warn_rescue_delete_restore_and_resume(claude, desktop, reprieve):
