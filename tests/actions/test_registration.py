@@ -11,6 +11,7 @@ import pytest
 from reprieve import api
 from reprieve.actions import jobs
 from tests.support.needs import GET_POWERSHELL, not_on_windows, unavailable
+from tests.support.waiting import wait_for
 
 THEIRS = {
     ".claude.json": '{\n  "numStartups": 3,\n  "mcpServers": {\n    "a": {"command": "a"}\n  }\n}',
@@ -120,9 +121,23 @@ def test_the_reminder_fits_and_says_nothing_of_a_closed_project(starred, repriev
     assert remind(starred) == ""
 
 
-@pytest.mark.slow
-def test_the_same_line_runs_in_powershell(starred):
+@pytest.fixture
+def powershell():
     """Claude Code uses that on Windows, unless it finds Git Bash."""
     if not (program := shutil.which("pwsh")):
         unavailable("needs PowerShell", GET_POWERSHELL)
-    assert "> Starred 59." in remind(starred, (program, "-NoProfile", "-Command"))
+    return program, "-NoProfile", "-Command"
+
+
+@pytest.mark.slow
+def test_the_same_line_runs_in_powershell(powershell, starred):
+    assert "> Starred 59." in remind(starred, powershell)
+
+
+def test_so_does_the_hook_that_archives(powershell, new_session, reprieve):
+    session = new_session().say("Hello")
+    reprieve("setup", "hooks")
+    (group,) = json.loads((session.config / "settings.json").read_text())["hooks"]["SessionEnd"]
+    line = group["hooks"][0]["command"]
+    assert subprocess.run([*powershell, line], input=b"", capture_output=True).returncode == 0
+    wait_for(lambda: reprieve.session(session.id)["archived"], "the hook")

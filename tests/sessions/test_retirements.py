@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime
 
+import pytest
+
 from reprieve import words
 from reprieve.monitor import notifications
 from reprieve.monitor.health import assess
@@ -24,11 +26,22 @@ def announce(workspace):
     return notice
 
 
-def test_the_date_comes_from_the_table(new_session, reprieve):
+@pytest.mark.parametrize(
+    ("model", "day"),
+    [
+        ("claude-3-opus-20240229", "2026-01-05"),
+        ("claude-3-5-sonnet-20240620", "2025-10-28"),
+        ("claude-3-5-sonnet-20241022", "2025-10-28"),
+        ("claude-3-haiku-20240307", "2026-04-20"),
+        ("claude-opus-4-1-20250805", "2026-08-05"),
+        ("claude-sonnet-4-5-20250929", "2026-11-30"),
+    ],
+)
+def test_the_date_comes_from_the_table(model, day, new_session, reprieve):
     session = new_session().say("Hi")
     assert reprieve.session(session.id)["model_retires_on"] is None
-    session.write("assistant", message={"model": "claude-3-opus-20240229"})
-    assert reprieve.session(session.id)["model_retires_on"] == "2026-01-05"
+    session.write("assistant", message={"model": model})
+    assert reprieve.session(session.id)["model_retires_on"] == day
 
 
 def test_one_notice_comes_ahead_of_the_date(new_session, reprieve):

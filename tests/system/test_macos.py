@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 
 from reprieve.system import autostart, consent, paths, scheduler
+from reprieve.system.walk import Walk
 from tests.support.sessions import write_json
 
 
@@ -113,3 +114,12 @@ def test_sessions_in_geminis_sandbox_expire_by_its_usual_settings(home, reprieve
     settings.write_text('{"general": {"sessionRetention": {"enabled": true, "maxAge": "7d"}}}')
     periods = {period["folder"]: period["days"] for period in reprieve.json("retention")}
     assert periods[str(sandbox)] == 7
+
+
+def test_a_secret_is_known_by_any_spelling(home):
+    (folder := home / "skills").mkdir()
+    for name in ("OAuth_Creds.json", "SKILL.md"):
+        (folder / name).write_text("made up")
+    with mock.patch.object(sys, "platform", "darwin"):
+        tree = Walk(home, ["skills"], ["oauth_creds.json"], [], lambda path: False).run()
+    assert list(tree.by_path) == ["skills/SKILL.md"]

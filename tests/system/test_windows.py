@@ -1,11 +1,14 @@
 """Where Windows differs. What must hold on every system is tested on every system."""
 
+import contextlib
 import ctypes
+import errno
 import os
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -13,10 +16,12 @@ from reprieve.capture.scan import walk_memory
 from reprieve.errors import ReprieveError
 from reprieve.system import autostart, disk, paths, policy, scheduler, sharing
 from reprieve.system.walk import Stamp
+from reprieve.system.watcher import Watcher
 from tests.archive.handling import root
 from tests.support.commands import PROGRAM
 from tests.support.needs import is_wine
 from tests.support.sessions import FakeSession, age
+from tests.support.waiting import wait_for
 
 
 def test_a_client_can_move_and_delete_a_file_that_is_being_read(tmp_path):
@@ -59,6 +64,19 @@ def test_a_session_at_a_long_path_is_captured_rescued_and_restored(reprieve, hom
     session.path.unlink()
     reprieve("restore", session.id)
     assert session.path.read_bytes() == content
+
+
+def test_a_file_whose_real_path_is_withheld_is_still_rescued(new_session, reprieve, monkeypatch):
+    session, real = new_session().say("Hello").aged(28), os.path.realpath
+
+    def realpath(path, **options):
+        if str(path).endswith(".jsonl"):
+            raise OSError(errno.EINVAL, "More data is available", path)
+        return real(path, **options)
+
+    monkeypatch.setattr(os.path, "realpath", realpath)
+    reprieve("rescue", session.id)
+    assert age(session.path) < 1
 
 
 def test_a_session_at_a_long_path_is_imported(reprieve, tmp_path, monkeypatch):
@@ -113,6 +131,22 @@ if sys.platform == "win32":
         assert path != plain
         assert paths.is_within(path, top + "long")
         assert paths.shown(path) == paths.to_text(path) == plain
+
+    def test_a_new_folder_inherits_its_rights(tmp_path):
+        """With 0o700, one that an elevated process made would shut the user out."""
+        with mock.patch.object(os, "mkdir", wraps=os.mkdir) as mkdir:
+            disk.make_folder(tmp_path / "above" / "new")
+        assert {call.args[1] for call in mkdir.call_args_list} == {0o777}
+
+    def test_reading_a_file_is_no_change(tmp_path, monkeypatch):
+        from watchdog.observers import read_directory_changes, winapi
+
+        made = mock.Mock(wraps=read_directory_changes.WindowsApiObserver)
+        monkeypatch.setattr(read_directory_changes, "WindowsApiObserver", made)
+        with contextlib.closing(Watcher((changed := []).append)) as watcher:
+            watcher.watch({str(tmp_path): True})
+            wait_for(lambda: (tmp_path / "file").write_text("new") and changed, "an event")
+        assert not made.call_args.kwargs["notify_filter"] & winapi.FILE_NOTIFY_CHANGE_LAST_ACCESS
 
     def test_a_drive_is_one_source_however_it_is_spelt(tmp_path):
         spellings = str(tmp_path), str(tmp_path).replace(tmp_path.drive, tmp_path.drive.lower())
