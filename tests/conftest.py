@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from reprieve.actions.erase import live
 from reprieve.clients.claude import settings
 from reprieve.clients.gemini import periods
 from reprieve.system import policy
@@ -94,6 +95,7 @@ def home(tmp_path_factory):
         patch.setattr(settings, "MANAGED", root / "managed")
         patch.setattr(policy, "PREFERENCES", None)
         patch.setattr(periods, "SYSTEM", root / "system")
+        patch.setattr(live, "QUIET", 0)
         yield isolate(patch, root)
 
 

@@ -102,6 +102,37 @@ MISSING_MEMORY = _either(
     "or stop archiving it with “reprieve memory add --remove”.",
 )
 
+# Erasing
+ERASE_AGAIN = _either(
+    "Choose “Erase a secret…” on the Safety page again", "Run “reprieve erase --text” again"
+)
+FINISH_ERASE = _either(
+    "Reprieve goes on with it by itself.",
+    "Reprieve goes on with it by itself, or you can run “reprieve archive”.",
+)
+WITH_COPIES = _either("Tick “Erase the copies too” for those.", "Add --copies to erase those too.")
+ANSWER_ERASURES = _either(
+    "“Review…” shows what would go, and lets you accept or decline.",
+    "“reprieve erase --waiting” shows what would go. Then run “reprieve mirror sync” with "
+    "--accept-erasures or --decline-erasures.",
+)
+ERASED_IS_BACK = _either(
+    "Choose “Erase again…”, or “Archive it again”.",
+    "Erase it again, or run “reprieve erase --allow” with its id to have it archived.",
+)
+IMPORT_ERASED = _either(
+    "Tick “Bring back what I erased” to import them.",
+    "To import one, name it with --erased.",
+)
+ARCHIVE_MEMORY_AGAIN = _either(
+    "Adding it on the Memory page archives it again.",
+    "“reprieve memory add” archives it again.",
+)
+CLEAN_MIRRORS = _either(
+    "The next sync does that, or “Sync now” on the Safety page.",
+    "The next sync does that: run “reprieve mirror sync”.",
+)
+
 # Mirrors
 LIST_MIRRORS = _either("The Safety page shows them all.", "“reprieve mirror list” shows them all.")
 ADD_AS_GIT = _either("Add it as a git repository instead.", "Add it as one, with --git.")

@@ -163,6 +163,14 @@ with deferred_imports(globals()):
     from reprieve.actions.suggestions import Suggestion, decline_suggestions, describe_suggestions
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
+    # Erasing
+    from reprieve.actions.erase.allow import allow_sessions, returned_sessions
+    from reprieve.actions.erase.others import accept_erasures, decline_erasures, waiting_erasures
+    from reprieve.actions.erase.plan import EraseRequest
+    from reprieve.actions.erase.preview import ErasePreview
+    from reprieve.actions.erase.run import erase, preview_erase
+    from reprieve.actions.erase.secret import LONGEST as LONGEST_SECRET
+
     # Mirrors and old backups
     from reprieve.actions.importing.export_files import downloads_in, is_for_import
     from reprieve.clients.data_exports import Download

@@ -19,11 +19,11 @@ def skip_welcome():
 
 
 class Reprieve:
-    def __call__(self, *arguments, status=0):
+    def __call__(self, *arguments, status=0, stdin=None):
         """With None as the `status`, the command may end with any."""
         __tracebackhide__ = True
         words = [*map(str, arguments)]
-        result = CliRunner().invoke(commands, words, obj=SCREENS, catch_exceptions=False)
+        result = CliRunner().invoke(commands, words, stdin, obj=SCREENS, catch_exceptions=False)
         assert "fault of its own" not in result.stderr, result.exception.__context__
         assert status in (result.exit_code, None), result.output
         return result
@@ -32,9 +32,9 @@ class Reprieve:
         __tracebackhide__ = True
         return self(*arguments, status=None)
 
-    def json(self, *arguments, status=0):
+    def json(self, *arguments, status=0, stdin=None):
         __tracebackhide__ = True
-        return json.loads(self(*arguments, "--json", status=status).stdout)
+        return json.loads(self(*arguments, "--json", status=status, stdin=stdin).stdout)
 
     def session(self, id):
         (found,) = (session for session in self.json("list") if session["id"] == id)

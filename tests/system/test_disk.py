@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from reprieve.actions.importing.scratch import scratch_in
 from reprieve.system import disk
+from reprieve.workspace.scratch import scratch_in
 from tests.archive.faults import Disk
 from tests.archive.handling import flip, root, stored
 from tests.support.sessions import FakeSession

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from reprieve import advice
-from reprieve.actions.importing.scratch import remove_abandoned
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, out_of_reach
 from reprieve.sessions.session import MarkName
 from reprieve.workspace import Workspace
+from reprieve.workspace.scratch import remove_abandoned
 
 
 class Archived(NamedTuple):
@@ -16,7 +16,7 @@ class Archived(NamedTuple):
     notes: list[str]
     problems: list[str]
     wrote_to_clients: bool
-    """Whether kept sessions were renewed or restored, which outdates the scan."""
+    """Whether sessions were renewed, restored or erased, which outdates the scan."""
 
 
 def archive_now(
@@ -31,14 +31,19 @@ def archive_now(
     if start_new:
         workspace.provide_archive(start_new=True)
     remove_abandoned(workspace.archive.root)
+    unfinished = []
+    if is_erasing := workspace.has_unfinished_erase():
+        from reprieve.actions.erase.finish import finish  # Slow to load, and rare.
+
+        unfinished, scan = finish(workspace), None
     scan = scan or Scan(workspace)
     captured = capture(workspace, scan, deep=deep, background=background)
     notes = [out_of_reach(link, workspace.settings) for link in scan.unavailable()]
-    notes += workspace.settings.problems
+    notes += [*workspace.settings.problems, *unfinished]
     notes += [f"{file.shown} kept changing, and is left for later." for file in captured.unsettled]
     if not scan.files:
         notes.append(f"No sessions were found. {advice.SOURCES}")
-    done = Archived(captured.files, captured.length, notes, captured.problems, False)
+    done = Archived(captured.files, captured.length, notes, captured.problems, is_erasing)
     if not any(marks.get(MarkName.KEPT) for marks in workspace.ledger_index.marks().values()):
         return done
     # Slow to load, and most passes need neither.
@@ -48,5 +53,5 @@ def archive_now(
     kept = maintain_kept(workspace, survey(workspace, scan))
     notes += [f"{s.quoted_title} had vanished, and was restored." for s in kept.restored]
     return done._replace(
-        problems=[*done.problems, *kept.problems], wrote_to_clients=kept.changed_anything
+        problems=[*done.problems, *kept.problems], wrote_to_clients=is_erasing or kept.changed_anything
     )

@@ -93,9 +93,11 @@ def _copy_and_switch(workspace: Workspace, target: Path) -> None:
         meter.advance(stamp.size)
     # Capture has gone on meanwhile, and waits only for this last part.
     with workspace.writing():
-        for path, stamp in _listing(old).items():
+        for path, stamp in (now := _listing(old)).items():
             if first.get(path) != stamp:
                 _copy(old / path, target / path)
+        for path in _listing(target).keys() - now.keys():  # Erased since it was copied.
+            (target / path).unlink()
         for folder in {parent for path in _listing(target) for parent in path.parents}:
             disk.sync_folder(target / folder)
         disk.replace_file(target / "FORMAT", (old / "FORMAT").read_bytes())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.configure import changed_list, set_value
+from reprieve.actions.erase.allow import allow_memory
 from reprieve.capture.run import capture
 from reprieve.capture.scan import Scan, walk_memory
 from reprieve.errors import ReprieveError
@@ -51,6 +52,7 @@ def measure_memory(workspace: Workspace, given: str) -> Extent:
 def add_memory(workspace: Workspace, given: str, *, at_once: bool = False) -> list[str]:
     """Archive a path from the next pass on, or at once. Returns the problems."""
     _set_own(workspace, Path(full_path(given)), True)
+    allow_memory(workspace, os.path.realpath(full_path(given)))
     return capture(workspace, Scan(workspace)).problems if at_once else []
 
 

@@ -9,6 +9,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from reprieve import words
+from reprieve.actions.erase.finish import finish
 from reprieve.actions.sync.status import mirror_statuses
 from reprieve.archive import check, frames, ledger, reader
 from reprieve.archive.check import ArchiveDamage
@@ -65,6 +66,7 @@ def verify(workspace: Workspace, *, repair: bool = False) -> Verified:
 
 def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
     workspace.provide_archive()
+    finish(workspace)
     known = workspace.state.archive.get().damage
     before = after = _check(workspace)
     if known or before.damage or not before.is_complete:
@@ -74,6 +76,7 @@ def verify_archive(workspace: Workspace, *, repair: bool) -> Verified:
         workspace.ledger_index.catch_up(afresh=True)
     if repairs := bool(before.damage and repair):
         _repair(workspace, before.damage)
+        finish(workspace)  # A repair may have brought back what was erased.
     if repairs or not (before.damage or before.is_complete):
         known = workspace.state.archive.get().damage
         after = _check(workspace)
@@ -121,7 +124,9 @@ def _repair(workspace: Workspace, found: Sequence[ArchiveDamage]) -> None:
         for version in workspace.ledger_index.versions():
             if version.file in damaged:
                 with workspace.writing() as writer, writer.archive.skipping_on_error(version.file):
-                    listed = workspace.ledger_index.frames(version.unbounded)
+                    workspace.note_arrivals([version.file])
+                    if not (listed := workspace.ledger_index.frames(version.unbounded)):
+                        continue  # It was erased meanwhile.
                     repair_file(writer, version, listed, functools.partial(donors.find, version))
     flaws = [damage.file for damage in found if damage.is_lost_entry]
     if _is_behind(workspace):

@@ -10,7 +10,7 @@ from reprieve import words
 from reprieve.archive import frames, ledger, recovery
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version, read_frame_entry
-from reprieve.errors import explain
+from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk
 from reprieve.system.progress import Meter, Progress
 from reprieve.system.threads import in_parallel
@@ -66,6 +66,8 @@ def check(
             add(ArchiveDamage(version.file, problem, version))
         meter.advance(listing.length(version))
     archive.check()  # A drive that was pulled out meanwhile is not a thousand lost files.
+    if not archive.is_steady():
+        raise ReprieveError("Something was erased while the archive was checked. Check it again.")
     named = {found.file for found in damage}
     unlisted = dict(_unlisted(archive, listing))
     for found, is_loss in unlisted.items():

@@ -73,6 +73,13 @@ def gaps(machine: str, numbers: Iterable[int], last: int, accepted: Iterable[str
         expected = max(expected, end + 1)
 
 
+def runs(numbers: set[int]) -> Iterator[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    firsts = sorted(number for number in numbers if number - 1 not in numbers)
+    lasts = sorted(number for number in numbers if number + 1 not in numbers)
+    return zip(firsts, lasts, strict=True)
+
+
 def months(ledger: Path) -> list[Path]:
     if not ledger.is_dir():
         return []

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 CLOCK = "clock"
+LOCAL = "local"
 _MOST = 2**53
 
 
@@ -25,8 +26,9 @@ def clock_of(entry: Mapping[str, Any], before: int) -> int:
 
 
 def is_local(entry: Mapping[str, Any]) -> bool:
-    """Where a repair put a frame, or a restore a session, is true of one archive alone."""
-    return "mended" in entry or (entry["kind"], entry.get("name")) == ("mark", "project")
+    """Whether it is true of one archive alone: where a repair put a frame, for example."""
+    is_project = (entry["kind"], entry.get("name")) == ("mark", "project")
+    return "mended" in entry or LOCAL in entry or is_project
 
 
 def place(clock: int, machine: str, number: int) -> str:

@@ -17,7 +17,9 @@ from reprieve.system.paths import shown
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FIRST, WITH_ERASURES = 1, 2
+"""The formats. An archive has the lowest that will do, so that earlier releases can use it."""
+NEWEST = WITH_ERASURES
 
 # Claude Code needs room for its own writes more than we need the last megabytes.
 _MOST_RESERVE = 128 * 10**6
@@ -26,8 +28,29 @@ _MOST_RESERVE = 128 * 10**6
 class Archive:
     def __init__(self, root: Path, note_damage: Callable[[str], None] = lambda file: None) -> None:
         self.root = root
-        self.note_damage = note_damage
+        self.staging = root / ".erasing"
+        self._note_damage = note_damage
+        self._erase_seen = self._last_erase()
+
+    def note_damage(self, file: str) -> None:
         """Is given each stored file in which reading meets damage, in any thread or process."""
+        if self.is_steady():
+            self._note_damage(file)
+
+    def is_steady(self) -> bool:
+        """False once another's erase has changed files. They then differ from what was listed."""
+        return self._erase_seen in (self._last_erase(), None) and not self.staging.exists()
+
+    def note_erase(self) -> None:
+        """Let readers know that files have changed under them."""
+        self._declare(WITH_ERASURES)
+
+    def _last_erase(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self.root / "FORMAT")
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns
 
     def exists(self) -> bool:
         return os.path.exists(self.root / "FORMAT")
@@ -37,8 +60,6 @@ class Archive:
         return not self.machines() and not self.turns()
 
     def create(self) -> None:
-        from importlib.resources import files
-
         disk.make_folder(self.root)
         if any(not _is_ours(name) for name in os.listdir(self.root)):
             raise ArchiveUnusableError(
@@ -46,13 +67,31 @@ class Archive:
                 "Name an empty folder as the archive in the settings."
             )
         self.root.chmod(0o700)
-        readme = files("reprieve_resources").joinpath("archive-readme.txt").read_bytes()
-        disk.replace_file(self.root / "README.txt", readme)
-        disk.replace_file(self.root / "FORMAT", b"reprieve-archive %d\n" % FORMAT)
+        self._declare(FIRST)
         disk.sync_folder(self.root.parent)
 
-    def check(self) -> None:
-        """Raise unless the archive is in reach and of a format that this release knows."""
+    def raise_format(self, number: int) -> None:
+        """Shut out the releases that know only lower formats."""
+        if self.check() < number:
+            self._declare(number)
+
+    def _declare(self, number: int) -> None:
+        from importlib.resources import files
+
+        readme = files("reprieve_resources").joinpath("archive-readme.txt").read_bytes()
+        disk.replace_file(self.root / "README.txt", readme)
+        disk.replace_file(self.root / "FORMAT", b"reprieve-archive %d\n" % number)
+        self._erase_seen = self._last_erase()
+
+    def has_erasures(self) -> bool:
+        """Whether it is in reach, and anything was ever erased from it."""
+        try:
+            return self.check() >= WITH_ERASURES
+        except ArchiveUnusableError:
+            return False
+
+    def check(self) -> int:
+        """Its format. Raises unless it is in reach, and this release knows that format."""
         try:
             declared = (self.root / "FORMAT").read_text("utf-8-sig", "replace").strip()
         except (FileNotFoundError, NotADirectoryError):
@@ -65,13 +104,15 @@ class Archive:
         if not (found := re.match(r"reprieve-archive (\d{1,9})(\s|$)", declared)):
             raise ArchiveUnusableError(
                 f"{shown(self.root / 'FORMAT')} is damaged. If this release made the archive, "
-                f"the file should hold the one line “reprieve-archive {FORMAT}”."
+                f"the file should hold the one line “reprieve-archive {FIRST}”, or with "
+                f"{WITH_ERASURES} if anything was ever erased."
             )
-        if int(found[1]) != FORMAT:
+        if not FIRST <= int(found[1]) <= NEWEST:
             raise ArchiveUnusableError(
                 f"The archive in {shown(self.root)} has format {found[1]}, and this release "
-                f"knows format {FORMAT}. Nothing was written. Install a newer Reprieve."
+                f"knows formats up to {NEWEST}. Nothing was written. Install a newer Reprieve."
             )
+        return int(found[1])
 
     def check_room(self, wanted: int = 0) -> None:
         import shutil

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from reprieve.archive.names import STORED
 
 FRAME = "frame"
+ERASED = "erased"
+"""The kind of entry that an erase leaves of another, and the field that marks a blanked frame."""
 
 
 class Frame(NamedTuple):
@@ -53,6 +55,8 @@ class Version(NamedTuple):
     """When its last frame was captured."""
     place: str = ""
     """Its first entry's place in the order that all computers share."""
+    revision: int = 0
+    """It changes when an erase blanks some of the content."""
 
     @property
     def machine(self) -> str:

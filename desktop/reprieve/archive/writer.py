@@ -5,7 +5,7 @@ import errno
 import itertools
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reprieve import words
@@ -46,16 +46,18 @@ class ArchiveWriter:
         self.machine = archive.own_machine() or self._start_machine()
         self.clock = 0
         """The highest clock in the archive. Whoever has read the ledgers sets it."""
+        self.is_erased: Callable[[str], bool] = lambda file: False
+        """Whether an erasure names a stored file, whose name is then never used again."""
         self._unsynced: set[Path] = set()
         self._renew_claim()
 
     def begin_version(self, source: str, root: str, path: str, number: int) -> Version:
         """A new version with that number, or with the next whose stored file is free."""
-        while os.path.lexists(
-            self.archive.root / (file := stored_name(self.machine, source, path, number))
-        ):
+        while True:
+            file = stored_name(self.machine, source, path, number)
+            if not (os.path.lexists(self.archive.root / file) or self.is_erased(file)):
+                return Version(file, source, root, path, number)
             number += 1
-        return Version(file, source, root, path, number)
 
     def append(self, version: Version, chunks: Iterator[frames.Chunk]) -> list[Frame]:
         """Add a frame for each chunk, read back and synced. They count after `record`."""
@@ -74,10 +76,9 @@ class ArchiveWriter:
                 written = opening + packed
                 self.archive.check_room(len(packed))
                 disk.write(file, written)
-                os.lseek(file, at, os.SEEK_SET)
-                is_same = os.read(file, len(written)) == written
-                if not is_same or not frames.unpacks_to(packed, chunk.content):
-                    raise OSError(errno.EIO, "What was written did not read back the same")
+                disk.check_written(file, at, written)
+                if not frames.unpacks_to(packed, chunk.content):
+                    raise OSError(errno.EIO, disk.GARBLED)
                 added.append(frames.describe(chunk, packed, offset, at + len(opening)))
                 offset, at = offset + len(chunk.content), added[-1].end
             disk.sync(file)
@@ -90,18 +91,23 @@ class ArchiveWriter:
 
     def record(self, entries: Sequence[Mapping[str, object]], *, after: int = 0) -> None:
         """Number the entries on from the ledger's last, or from `after` if that is higher."""
+        if lines := self.stamp(entries, after=after):
+            self._add_lines(self.machine, list(lines.values()), min(lines))
+
+    def stamp(self, entries: Sequence[Mapping[str, object]], *, after: int = 0) -> dict[int, bytes]:
+        """The lines that `record` would add, by number."""
         if not entries:
-            return
+            return {}
         folder, now = self.archive.ledger(self.machine), words.iso(time.time())
         first = max(ledger.last_number(folder), after) + 1
         self.clock = order.next_clock(self.clock, time.time())
-        lines = [
-            with_checksum({"n": n, "time": now, **entry, order.CLOCK: self.clock})
+        lines = {
+            n: with_checksum({"n": n, "time": now, **entry, order.CLOCK: self.clock})
             for n, entry in enumerate(entries, first)
-        ]
-        if max(map(len, lines)) >= ledger.LONGEST_ENTRY:
+        }
+        if max(map(len, lines.values())) >= ledger.LONGEST_ENTRY:
             raise ReprieveError("That is too long to record. Use a shorter text.")
-        self._add_lines(self.machine, lines, first)
+        return lines
 
     def record_losses(self, known: Mapping[str, int]) -> list[str]:
         """Record which ledgers end before the numbers that they had reached. Returns the gaps."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from reprieve.archive import prefix, reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
+from reprieve.capture.guard import Guard
 from reprieve.capture.sources import LiveFile
 from reprieve.catalog.live_files import FileMatch
-from reprieve.system import sharing
 from reprieve.system.progress import Meter
 from reprieve.system.threads import in_parallel
 from reprieve.system.walk import Stamp
@@ -57,14 +57,14 @@ def compare(
     workspace: Workspace, files: Sequence[LiveFile], *, quick: bool = False, deep: bool = False
 ) -> Iterator[tuple[LiveFile, Change | OSError]]:
     """`quick` allows a short look at large busy files. `deep` reads the archive's side too."""
-    jobs = []
+    jobs, guard = [], Guard(workspace.erasures())
     for file in files:
         newest = workspace.ledger_index.newest(*file.key)
         jobs.append((file, newest, workspace.ledger_index.frames(newest) if newest else []))
 
     def work(job: tuple[LiveFile, Version | None, list[Frame]]) -> Change | OSError:
         try:
-            return _compare(workspace.archive, *job, quick=quick, deep=deep)
+            return _compare(workspace.archive, guard, *job, quick=quick, deep=deep)
         except OSError as error:
             return error
 
@@ -79,6 +79,7 @@ def compare(
 
 def _compare(
     archive: Archive,
+    guard: Guard,
     file: LiveFile,
     newest: Version | None,
     listed: list[Frame],
@@ -86,7 +87,7 @@ def _compare(
     quick: bool,
     deep: bool,
 ) -> Change:
-    with sharing.open_to_read(file.found.location) as source:
+    with guard.open(file.key, file.found.location) as source:
         stamp = Stamp.of(os.fstat(source.fileno()))
         quick = quick and is_busy(stamp)
         change = Change(file, stamp, newest, proved=not stamp.changed_within(_RACY))

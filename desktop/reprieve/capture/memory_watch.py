@@ -81,6 +81,11 @@ def accept(workspace: Workspace, keys: Iterable[Key], live: Sequence[LiveFile]) 
     _change(workspace, start_anew)
 
 
+def forget(workspace: Workspace, keys: Iterable[Key]) -> None:
+    names = set(map(_name, keys))
+    _change(workspace, lambda watches: {n: w for n, w in watches.items() if n not in names})
+
+
 def _change(workspace: Workspace, how: Callable[[_Watches], _Watches]) -> _Watches:
     """Text is compared outside the transaction, in which another's change to a file wins."""
     slot = workspace.state.memory

@@ -42,7 +42,8 @@ def find_incomplete(workspace: Workspace, versions: Iterable[Version]) -> list[s
     size = workspace.archive.stored_size
     files = [v.file for v in versions if _is_incomplete(v, size(v.file) or 0)]
     reached = known | Counter(workspace.ledger_index.reached())
-    return files + [gap.name for gap in workspace.entries.gaps(reached)]
+    gaps = [gap.name for gap in workspace.entries.gaps(reached)]
+    return files + gaps if workspace.archive.is_steady() else []
 
 
 def reconcile_all(workspace: Workspace) -> StoredFiles:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.archive.names import source_name
+from reprieve.capture.guard import Guard
 from reprieve.capture.projects import Projects, is_excluded
 from reprieve.capture.sources import (
     MEMORY,
@@ -18,6 +19,7 @@ from reprieve.capture.sources import (
     find_sources,
     named_roots,
 )
+from reprieve.catalog.erasures import Erasures
 from reprieve.clients import CLIENTS
 from reprieve.clients.types import Extracted
 from reprieve.system import consent
@@ -40,8 +42,11 @@ class PassedOver(NamedTuple):
 
 
 class Scan:
-    def __init__(self, workspace: Workspace, skip: Skip | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, skip: Skip | None = None, *, with_erased: bool = False
+    ) -> None:
         """With `skip` it is a scan of some sessions, and has no memory files from elsewhere."""
+        self._guard = Guard(Erasures() if with_erased else workspace.erasures())
         self.trees: dict[ClientFolder, Tree] = {}
         self.excluded: set[Key] = set()
         self._closed: set[str] = set()
@@ -85,6 +90,16 @@ class Scan:
 
     def every_file(self) -> list[LiveFile]:
         """Also the excluded ones, and those that another folder shares."""
+        return self._unless_erased(self._walked())
+
+    def erased(self) -> list[LiveFile]:
+        """The files that are not archived because the user erased them."""
+        return list(filter(self._guard.keeps_out, self._walked())) if self._guard.subjects else []
+
+    def _unless_erased(self, files: list[LiveFile]) -> list[LiveFile]:
+        return [f for f in files if not self._guard.keeps_out(f)] if self._guard.subjects else files
+
+    def _walked(self) -> list[LiveFile]:
         return [LiveFile(s, found) for s, walk in self._walks.items() for found in walk.tree.files]
 
     def file(self, key: Key) -> LiveFile | None:
@@ -110,7 +125,7 @@ class Scan:
             if found and isinstance(source, ClientFolder):
                 self._take(workspace, source, found)
             files += [LiveFile(source, file) for file in found]
-        return files
+        return self._unless_erased(files)
 
     def changed(self, workspace: Workspace, locations: Iterable[str]) -> list[LiveFile] | None:
         """The files that file events name. None if it takes a new scan to tell what changed."""
@@ -152,7 +167,9 @@ class Scan:
                 projects.setdefault(source, set()).update([project, *shared])
         paths = self._memory_of(workspace, projects, with_own_folders=False)
         trees = walk_memory(paths, workspace.own_folders)
-        return [LiveFile(source, found) for source, tree in trees.items() for found in tree.files]
+        return self._unless_erased(
+            [LiveFile(s, f) for s, tree in trees.items() for f in tree.files]
+        )
 
     def remember(self, workspace: Workspace) -> None:
         """Keep what a later scan could not find by itself. Each full pass does this."""
@@ -195,11 +212,13 @@ class Scan:
             )
             for folder, number in folders.items()
         ]
+        found += [PassedOver(file.shown, "You erased it.") for file in self.erased()]
         keys = (path for path in map(str, settings.memory) if is_credential(path))
         return sorted([*found, *(PassedOver(shown(key), MAY_HOLD_KEYS) for key in keys)])
 
     def _is_wanted(self, file: LiveFile) -> bool:
-        return file.key not in self.excluded and self.as_captured(file).source is file.source
+        is_left_out = file.key in self.excluded or self._guard.keeps_out(file)
+        return not is_left_out and self.as_captured(file).source is file.source
 
     def _take(
         self,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reprieve.archive.names import source_name
 from reprieve.clients import CLIENTS
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Move
+from reprieve.clients.types import Move, Role
 from reprieve.system.paths import from_text, shown, to_text
 from reprieve.system.walk import Found
 from reprieve.workspace import Workspace
@@ -122,6 +122,12 @@ def folders_in_use(workspace: Workspace) -> list[str | Path]:
 def client_of(source: str) -> Client | None:
     """None for memory files, and for a source that a later release captured."""
     return CLIENTS.get(source.rpartition("-")[0])
+
+
+def role_of(source: str, path: str) -> Role | None:
+    client = client_of(source)
+    role = client.layout.role(path) if client else None
+    return role.role if role else None
 
 
 def is_memory(source: str, path: str) -> bool:

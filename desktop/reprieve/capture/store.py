@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from reprieve.archive import prefix
@@ -9,8 +10,8 @@ from reprieve.archive.frames import Chunk
 from reprieve.archive.versions import Frame, Version, frame_entry
 from reprieve.archive.writer import ArchiveWriter
 from reprieve.capture.changes import Change
+from reprieve.capture.guard import Guard
 from reprieve.errors import ArchiveUnusableError
-from reprieve.system import sharing
 from reprieve.system.paths import to_text
 from reprieve.system.threads import in_parallel
 from reprieve.workspace import Workspace
@@ -39,8 +40,10 @@ def store(workspace: Workspace, changes: Sequence[Change]) -> list[Stored]:
     """A change that another writer has overtaken comes back with nothing stored."""
     with workspace.writing() as writer:
         workspace.archive.check_room()
-        jobs = [Stored(change, _target(workspace, writer, change)) for change in changes]
-        with contextlib.closing(in_parallel(lambda job: _append(writer, job), jobs)) as outcomes:
+        guard = Guard(workspace.erasures())  # Something may have been erased since the scan.
+        wanted = (change for change in changes if not guard.keeps_out(change.file))
+        jobs = [Stored(change, _target(workspace, writer, change)) for change in wanted]
+        with contextlib.closing(in_parallel(partial(_append, writer, guard), jobs)) as outcomes:
             results = list(outcomes)
         writer.record([entry for result in results for entry in _entries(result)])
     return results
@@ -59,7 +62,7 @@ def _target(workspace: Workspace, writer: ArchiveWriter, change: Change) -> Vers
     return writer.begin_version(source, to_text(change.file.source.root), path, number)
 
 
-def _append(writer: ArchiveWriter, job: Stored) -> Stored:
+def _append(writer: ArchiveWriter, guard: Guard, job: Stored) -> Stored:
     if not (version := job.version):
         return job
     shared = job.change.shared if version.end else []
@@ -68,7 +71,7 @@ def _append(writer: ArchiveWriter, job: Stored) -> Stored:
     def pieces() -> Generator[Chunk, None, None]:
         nonlocal job
         try:
-            with sharing.open_to_read(job.change.file.found.location) as source:
+            with guard.open(job.change.file.key, job.change.file.found.location) as source:
                 yield from prefix.read_on(source, job.change.stamp, shared, stop)
         except OSError as error:
             job = job._replace(failure=error)

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from reprieve import words
-from reprieve.archive.names import tag
 from reprieve.archive.versions import Version
 from reprieve.capture.changes import Change
+from reprieve.capture.guard import Guard, key_tag
 from reprieve.capture.sources import Key, LiveFile, SourceFolder
 from reprieve.system import disk, sharing
 from reprieve.system.paths import from_text
@@ -54,17 +54,33 @@ class Throttle:
         """Keep a copy of the file instead of archiving it, if it can wait. Says whether it did."""
         if change.shared or not is_rationed(change.newest):
             return False
+        guard = Guard(self._workspace.erasures())
         name = _name(change.file.key, change.stamp)
         if name in self._held(change.file.key):
             return True
         try:
             disk.make_folder(self._folder)
-            disk.replace_file(self._folder / name, _content(change))
+            disk.replace_file(self._folder / name, _content(guard, change))
             os.utime(self._folder / name, ns=(change.stamp.mtime_ns, change.stamp.mtime_ns))
         except OSError:
             return False
+        if not self._workspace.archive.is_steady():  # What it holds may just have been erased.
+            disk.remove_quietly(self._folder / name)
+            return False
         self.release(change)
         return True
+
+    def held(self) -> list[LiveFile]:
+        """Every held state of a file that is archived."""
+        versions = self._workspace.ledger_index.versions() if self._names else []
+        return self.endangered([], self.among({(v.source, v.path) for v in versions}))
+
+    def drop_strays(self) -> None:
+        """Drop the held states of files that the archive no longer has."""
+        known = {Path(file.found.location).name for file in self.held()}
+        for name in (name for names in self._names.values() for name in names):
+            if name not in known:
+                (self._folder / name).unlink(missing_ok=True)
 
     def endangered(self, files: Iterable[LiveFile], gone: Iterable[Key]) -> list[LiveFile]:
         """The held states that have text which their files no longer have."""
@@ -91,7 +107,7 @@ class Throttle:
         disk.remove_quietly(self._folder / name)  # If it stays, it is archived, which is harmless.
 
     def _held(self, key: Key) -> list[str]:
-        return self._names.get(_tag(key), [])
+        return self._names.get(key_tag(key), [])
 
     def _copies(self, key: Key) -> list[LiveFile]:
         """The held states of a file, each as a stand-in for it. Damaged ones are dropped."""
@@ -113,8 +129,8 @@ def is_rationed(newest: Version | None) -> bool:
     return newest is not None and newest.number > 1 and 0 <= time.time() - newest.began < INTERVAL
 
 
-def _content(change: Change) -> Iterator[bytes]:
-    with sharing.open_to_read(change.file.found.location) as source:
+def _content(guard: Guard, change: Change) -> Iterator[bytes]:
+    with guard.open(change.file.key, change.file.found.location) as source:
         yield from disk.chunks(source)
         if Stamp.of(os.fstat(source.fileno())) != change.stamp:
             raise OSError("It changed while it was copied")
@@ -141,9 +157,5 @@ def _texts(stream: BinaryIO) -> Iterator[bytes]:
         yield from _TEXT.findall(_TIME.sub(b'"', chunk))
 
 
-def _tag(key: Key) -> str:
-    return tag("/".join(key), 16)
-
-
 def _name(key: Key, stamp: Stamp) -> str:
-    return f"{_tag(key)} {stamp.text}"
+    return f"{key_tag(key)} {stamp.text}"

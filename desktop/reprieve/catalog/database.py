@@ -11,6 +11,7 @@ from typing import Any
 from reprieve.system import disk
 
 _PATIENCE = 120
+_FILES = ("", "-wal", "-shm", "-journal")
 
 
 def connect(path: Path | None, schema: str) -> sqlite3.Connection:
@@ -34,8 +35,31 @@ def create_private(path: Path) -> None:
 
 
 def discard(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm", "-journal"):
+    for suffix in _FILES:
         disk.remove_quietly(Path(f"{path}{suffix}"))
+
+
+def compact(database: sqlite3.Connection) -> None:
+    """Leave no trace of deleted rows, in free pages or in the log. It waits for readers."""
+    database.execute("PRAGMA temp_store = MEMORY")
+    database.execute("VACUUM")
+    is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise TimeoutError("Another process is still reading it")
+
+
+def empty(path: Path) -> None:
+    """As `discard`, but sure to leave nothing, though other processes have the file open."""
+    try:
+        with contextlib.closing(sqlite3.connect(path, _PATIENCE, isolation_level=None)) as database:
+            with contextlib.closing(sqlite3.connect(":memory:")) as nothing:
+                nothing.execute("PRAGMA auto_vacuum = FULL")
+                nothing.execute("VACUUM")
+                nothing.backup(database)
+            compact(database)
+    except sqlite3.DatabaseError:
+        for suffix in _FILES:
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

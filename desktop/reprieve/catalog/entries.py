@@ -1,8 +1,10 @@
 """Ledger entries by machine and number, which is how mirrors know them."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+import orjson
 
 from reprieve.archive import ledger
 from reprieve.archive.store import Archive
@@ -14,8 +16,8 @@ class Listed(NamedTuple):
     start: int
     end: int
     kind: str
-    source: str | None
-    path: str | None
+    source: str | None = None
+    path: str | None = None
 
     @property
     def is_withheld(self) -> bool:
@@ -51,13 +53,28 @@ class Entries:
                 accepted = [str(fields.get("where")) for _, fields in self.of_kind(ledger.FLAW)]
                 yield from ledger.gaps(machine, numbers, last, accepted)
 
-    def of_kind(self, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    def of_kind(self, *kinds: str) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each such entry's machine and fields."""
-        query = "SELECT machine, number FROM entries WHERE kind = ?"
-        for machine, number in self._database.execute(query, (kind,)).fetchall():
-            for listed in self.between(machine, number, number):
-                if fields := ledger.entry_fields(self.line(machine, listed)):
-                    yield machine, fields
+        return self._where("kind IN (SELECT value FROM json_each(?))", kinds)
+
+    def of_files(self, files: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The same for the entries of these stored files."""
+        ids = "SELECT id FROM versions WHERE file IN (SELECT value FROM json_each(?))"
+        return self._where(f"version IN ({ids})", files)
+
+    def files_beyond(self, reached: Mapping[str, int], now: Iterable[str]) -> set[str]:
+        """The stored files with entries that have come since these ledgers had `reached`."""
+        query = """SELECT file FROM entries JOIN versions ON id = version
+            WHERE machine = ? AND entries.number > ?"""
+        rows = (self._database.execute(query, (m, reached.get(m, 0))) for m in now)
+        return {file for found in rows for (file,) in found}
+
+    def _where(self, test: str, values: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+        query = f"SELECT machine, number, month, start, end, kind FROM entries WHERE {test}"
+        listed = self._database.execute(query, (orjson.dumps([*values]).decode(),)).fetchall()
+        for machine, *place in listed:
+            if fields := ledger.entry_fields(self.line(machine, Listed(*place))):
+                yield machine, fields
 
     def line(self, machine: str, listed: Listed) -> bytes:
         with (self._archive.ledger(machine) / listed.month).open("rb") as stream:

@@ -12,7 +12,7 @@ import orjson
 from reprieve.archive import ledger, order
 from reprieve.archive.marks import is_derived, read_mark_entry
 from reprieve.archive.store import Archive
-from reprieve.archive.versions import Frame, read_frame_entry
+from reprieve.archive.versions import ERASED, Frame, read_frame_entry
 from reprieve.catalog.database import transaction
 
 _TAIL = 32
@@ -34,7 +34,9 @@ class LedgerFollower:
         self._own: str | None = None
         """This machine's name in the archive."""
 
-    def catch_up(self, *, afresh: bool = False) -> None:
+    def catch_up(self, *, afresh: bool = False, after_erase: bool = False) -> None:
+        """An erase takes a new reading too, but what is known of live files still holds."""
+        afresh |= after_erase
         self._own = self._archive.own_machine()
         if not afresh and not self._is_behind():
             return
@@ -43,7 +45,7 @@ class LedgerFollower:
             # A ledger that was replaced or lost its end may no longer say what we read there.
             is_sound = all(_holds(months.get(name), c) for name, c in cursors.items())
             if afresh or not is_sound or _has_late_news(months, cursors):
-                self._empty()
+                self._empty(keep_matches=after_erase)
                 cursors = {}
             for machine, names in itertools.groupby(months, lambda name: name.partition("/")[0]):
                 clocks = _Clocks(months.get(f"{machine}/{ledger.LATE}"))
@@ -65,8 +67,9 @@ class LedgerFollower:
         """The highest of any entry."""
         return max((cursor.clock for cursor in self._cursors().values()), default=0)
 
-    def _empty(self) -> None:
-        for table in ("cursors", "versions", "links", "frames", "entries", "marks", "matches"):
+    def _empty(self, *, keep_matches: bool = False) -> None:
+        tables = ("cursors", "versions", "links", "frames", "entries", "marks")
+        for table in tables if keep_matches else (*tables, "matches"):
             self._database.execute(f"DELETE FROM {table}")
 
     def _months(self) -> dict[str, Path]:
@@ -137,13 +140,14 @@ class LedgerFollower:
         version, frame = listed
         time = datetime.fromisoformat(entry["time"]).timestamp()
         self._database.execute(
-            """INSERT INTO versions (file, source, root, path, number, began, captured, place)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (file)
+            """INSERT INTO versions (file, source, root, path, number, began, captured, place,
+                revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (file)
             DO UPDATE SET
+                revision = max(excluded.revision, revision),
                 began = iif(excluded.place < place, excluded.began, began),
                 place = min(excluded.place, place),
                 captured = iif(?, captured, excluded.captured)""",
-            (*version[:5], time, time, place, "mended" in entry),
+            (*version[:5], time, time, place, _revision(entry), "mended" in entry),
         )
         query = "SELECT id FROM versions WHERE file = ?"
         (row,) = self._database.execute(query, (version.file,)).fetchone()
@@ -197,6 +201,10 @@ def _has_late_news(months: dict[str, Path], cursors: dict[str, _Cursor]) -> bool
 
 def _has_grown(month: Path, cursor: _Cursor) -> bool:
     return month.stat().st_size > cursor.at + len("\r\n")
+
+
+def _revision(entry: dict[str, Any]) -> int:
+    return erased if isinstance(erased := entry.get(ERASED), int) and 0 < erased < 2**53 else 0
 
 
 def _written(entry: dict[str, Any], frame: Frame, captured: float) -> float | None:

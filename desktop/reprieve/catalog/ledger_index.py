@@ -20,7 +20,7 @@ SCHEMA = (
 CREATE TABLE cursors (month TEXT PRIMARY KEY, at, tail, number, clock, shared);
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, file TEXT UNIQUE, source, root, path, number,
-    length, listed, end, began, captured, place, linked DEFAULT 0
+    length, listed, end, began, captured, place, revision, linked DEFAULT 0
 );
 CREATE INDEX versions_by_path ON versions (source, path);
 CREATE TABLE frames (

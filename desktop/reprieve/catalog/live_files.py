@@ -58,3 +58,9 @@ class LiveFiles:
         if rows := [(source, path, project) for path, project in projects.items()]:
             with transaction(self._database):
                 self._database.executemany("REPLACE INTO projects VALUES (?, ?, ?)", rows)
+
+    def forget_erased(self) -> None:
+        """Keep only what is known of files that are archived."""
+        archived = "SELECT source, path FROM versions"
+        self._database.execute(f"DELETE FROM projects WHERE (source, path) NOT IN ({archived})")
+        self._database.execute("DELETE FROM matches WHERE file NOT IN (SELECT file FROM versions)")

@@ -59,6 +59,12 @@ class Summaries:
         for subject in subjects:
             self._database.execute("DELETE FROM summaries WHERE subject = ?", (subject,))
 
+    def forget_erased(self) -> None:
+        """Keep only the summaries of stored files that no erase has touched."""
+        untouched = "SELECT file FROM versions WHERE NOT revision"
+        self._database.execute(f"DELETE FROM summaries WHERE subject NOT IN ({untouched})")
+        _parsed.clear()
+
 
 _MENTIONS, _DIGESTS = map(Summary._fields.index, ("mentions", "digests"))
 _NONE = Summary().mentions

@@ -6,9 +6,11 @@ import click
 
 from reprieve import advice, api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
+from reprieve.cli._erasing import lines as erase_lines
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
 _IN_KEYRING = "Its access keys are now in the keyring, for the tray and the nightly job."
+_WAITING = "Nothing is erased here until you sync with --accept-erasures, or --decline-erasures."
 
 
 @click.group("mirror")
@@ -106,13 +108,40 @@ def _ask(what: str) -> str:
 @command.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Read every bundle back, and replace damaged ones.")
+@click.option("--accept-erasures", is_flag=True, help="Erase here what other computers erased.")
+@click.option("--decline-erasures", is_flag=True, help="Keep it here, and out of the mirrors.")
 @json_option
-def sync(names: tuple[str, ...], check: bool, as_json: bool) -> None:
+def sync(
+    names: tuple[str, ...],
+    check: bool,
+    accept_erasures: bool,
+    decline_erasures: bool,
+    as_json: bool,
+) -> None:
     """Archive what is new, fetch what other machines sent, and send the rest."""
+    if accept_erasures and decline_erasures:
+        raise click.UsageError("Give --accept-erasures or --decline-erasures, not both.")
     api.use_one_heap()  # So that what a large capture took can go back before git runs.
     outcomes, mistakes = work(lambda workspace: api.sync_now(workspace, names, check=check))
+    erased = work(api.accept_erasures) if accept_erasures else []
+    if any(each.is_done for each in erased):  # So that the mirrors are cleaned at once.
+        again, _ = work(lambda workspace: api.sync_now(workspace, names, check=False))
+        outcomes = [first.followed_by(then) for first, then in zip(outcomes, again, strict=True)]
+    if decline_erasures and (declined := work(api.decline_erasures)):
+        tell([f"Declined {words.count(declined, 'erase')}. This archive keeps it all."])
+    tell(each.event for each in erased if each.is_done)
+    if waiting := list(work(api.waiting_erasures).values()):
+        tell([*(line for each in waiting for line in erase_lines(each)), _WAITING])
+    mistakes = [*mistakes, *(p for each in erased for p in (*each.refusals, *each.unfinished))]
     value = [
-        {"name": s.mirror.name, "sent": s.sent, "fetched": s.fetched, "problems": s.problems}
+        {
+            "name": s.mirror.name,
+            "sent": s.sent,
+            "fetched": s.fetched,
+            "cleaned_bundles": s.cleaned,
+            "erasures_waiting": len(waiting),
+            "problems": s.problems,
+        }
         for s in outcomes
     ]
     report(as_json, value, *(s.text for s in outcomes if s.sent or s.fetched or not s.problems))
@@ -147,6 +176,7 @@ def _fields(found: "api.MirrorStatus", now: float) -> dict[str, object]:
         "synced_at": found.last.succeeded and words.iso(found.last.succeeded),
         "waiting_bytes": found.waiting_bytes,
         "stale": found.is_stale(now),
+        "cleaned": found.is_clean,
         "same_disk": found.is_on_same_disk,
         "problem": advice.for_terminal(found.last.problem) or None,
     }

@@ -56,6 +56,8 @@ class Layout(NamedTuple):
     """The project of each such folder under a root, where transcripts do not name it."""
     overlooks: Callable[[Path, str, str], bool] = lambda root, path, project: False
     """Whether a transcript is a leftover, in a place where the client looks no more."""
+    running: Callable[[Path], Collection[str]] = lambda root: ()
+    """The sessions that the client has open now, if it says so."""
 
     def home_of(self, root: AnyPath) -> AnyPath:
         """The home in which this would be the usual folder. It may be of another system."""
@@ -109,6 +111,8 @@ class PromptHistory(NamedTuple):
     """Reads a history file for some sessions' prompts. The last argument reads a file beside it."""
     recent: Callable[[Path], dict[str, list[float]]] = lambda root: {}
     """When each session under a root was lately given a prompt."""
+    needs: Callable[[bytes], Collection[str]] = lambda entries: ()
+    """The files beside a history file that hold parts of these entries of it."""
 
 
 class Expiry(NamedTuple):

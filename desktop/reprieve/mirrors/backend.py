@@ -10,9 +10,9 @@ from reprieve.archive.names import MACHINE
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.bundles import Bundle
 
-FLAT, NESTED = 1, 2
+FLAT, NESTED, WITH_ERASURES = 1, 2, 3
 """The formats. A mirror has the lowest that will do, so that earlier releases can use it."""
-NEWEST = NESTED
+NEWEST = WITH_ERASURES
 
 MOST_IN_FOLDER = 2900
 """Bundles. GitHub advises at most 3,000 entries in a folder, and FAT32 holds some 7,000."""
@@ -50,6 +50,9 @@ class Backend(Protocol):
 
     def flush(self) -> None: ...
 
+    def forget_history(self) -> None:
+        """Let go of the files that were removed, where that is in our hands."""
+
 
 def bundles_in(names: Collection[str]) -> list[Bundle]:
     return sorted(filter(None, map(Bundle.named, names)))
@@ -86,10 +89,14 @@ def fingerprint_at(backend: Backend, names: Collection[str]) -> str | None:
     return _text(key)
 
 
+def format_at(backend: Backend) -> int:
+    (declared,) = backend.read(["FORMAT"])
+    return _known_format(declared)
+
+
 def raise_format(backend: Backend, number: int) -> None:
     """Shut out the releases that know only lower formats, before anything would mislead them."""
-    (declared,) = backend.read(["FORMAT"])
-    if _known_format(declared) < number:
+    if format_at(backend) < number:
         backend.add("README.txt", _readme())
         backend.add("FORMAT", _format_line(number))
         backend.flush()

@@ -110,6 +110,9 @@ class Bucket:
     def flush(self) -> None:
         self._await_uploads(but=0)
 
+    def forget_history(self) -> None:
+        """The old versions of a bucket that keeps them are for its owner to delete."""
+
     def _await_uploads(self, *, but: int) -> None:
         with self._explaining():
             while len(self._uploads) > but:

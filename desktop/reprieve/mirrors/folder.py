@@ -51,6 +51,9 @@ class Folder:
     def flush(self) -> None:
         disk.sync_folder(self._root)
 
+    def forget_history(self) -> None:
+        pass
+
     def _check_drive(self) -> None:
         if not self._root.is_dir():
             raise ReprieveError(f"{shown(self._root)} is not there. Connect its drive.")

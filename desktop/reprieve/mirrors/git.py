@@ -67,8 +67,9 @@ class Repository:
             self._start_afresh("sha1")
         self._unfinished.touch()
 
-    def close(self) -> None:
-        self._shed()
+    def close(self, *, thoroughly: bool = False) -> None:
+        """`thoroughly` leaves no bundle here, however small."""
+        self._shed(spare=0 if thoroughly else _SPARE)
         self._unfinished.unlink()
 
     def names(self) -> Collection[str]:
@@ -166,6 +167,28 @@ class Repository:
             self._shed()
             return
 
+    def forget_history(self) -> None:
+        """Make the branch one commit. The lease keeps what another machine has just pushed."""
+        for left in reversed(range(_ATTEMPTS if self._tip else 0)):
+            base = self._tip
+            commit = self._commit_tree(f"{base}^{{tree}}", "Start again after an erase")
+            # Only then does git see that the remote has every file, and fetch none to send it.
+            disk.replace_file(self._local / "shallow", f"{base}\n".encode())
+            try:
+                self._git(*_PUSH, f"--force-with-lease={BRANCH}:{base}", f"{commit}:{BRANCH}")
+            except GitError as error:
+                self.names()
+                if self._tip == base or not self._tip or not left:
+                    raise GitError(
+                        f"The history of its branch still has what you erased. {error} "
+                        "The branch must allow force pushes."
+                    ) from error
+                continue
+            self._git("update-ref", _TIP, commit)
+            self._tip = commit
+            self._shed(spare=0)
+            return
+
     def _refuse_if_changed(self, labels: Mapping[str, str | None]) -> None:
         """What is staged was made for a mirror of that key and format."""
         for name, before in labels.items():
@@ -186,15 +209,18 @@ class Repository:
         self._git("update-index", "--index-info", given=rows.encode())
         tree = self._git("write-tree", "--missing-ok").decode().strip()
         parent = ["-p", self._tip] if self._tip else []
-        made = self._git("commit-tree", "--no-gpg-sign", "-m", "Add to the mirror", *parent, tree)
+        return self._commit_tree(tree, "Add to the mirror", *parent)
+
+    def _commit_tree(self, tree: str, message: str, *options: str) -> str:
+        made = self._git("commit-tree", "--no-gpg-sign", "-m", message, *options, tree)
         return made.decode().strip()
 
-    def _shed(self) -> None:
+    def _shed(self, spare: int = _SPARE) -> None:
         """Drop the bundles and the history, so that there is no second copy here."""
         objects = self._local / "objects"
         old = [file for file in objects.glob("*/*") if file.parent.name != "info"]
         loose = sum(file.stat().st_size for file in old if not file.name.startswith("kept-"))
-        if not self._tip or loose < _SPARE:
+        if not self._tip or loose <= spare:
             return
         disk.replace_file(self._local / "shallow", f"{self._tip}\n".encode())
         kept = self._git("rev-list", "--objects", "--filter=blob:none", "--missing=allow-any", _TIP)

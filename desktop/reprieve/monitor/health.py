@@ -38,6 +38,9 @@ class ReasonKind(enum.StrEnum):
     UNPROTECTED = enum.auto()
     LOSS = enum.auto()
     MEMORY = enum.auto()
+    ERASE_WAITING = enum.auto()
+    ERASE_UNFINISHED = enum.auto()
+    ERASED_IS_BACK = enum.auto()
     UNSAVED = enum.auto()
     EXPIRING = enum.auto()
     BROKEN = enum.auto()
@@ -70,6 +73,8 @@ _DANGERS = (
 _LEAVE_ALL_ARCHIVED = (
     ReasonKind.LOSS,
     ReasonKind.MEMORY,
+    ReasonKind.ERASE_WAITING,
+    ReasonKind.ERASE_UNFINISHED,
     ReasonKind.EXPIRING,
     ReasonKind.BROKEN,
     ReasonKind.UNPARSED,
@@ -161,6 +166,7 @@ def assess(workspace: Workspace, survey: Survey, *, tray_running: bool = False) 
         *_of_archive(workspace, survey, failures, damaged),
         *_of_sessions(survey),
         *_of_memory(survey, tray_running),
+        *_of_erasing(workspace, survey),
         *_of_cutoff(workspace, survey, damaged),
         *_of_capture(workspace, survey, last_pass.time, tray_running),
         *_of_upkeep(workspace, survey.time),
@@ -230,6 +236,19 @@ def _of_memory(survey: Survey, tray_running: bool) -> Iterator[Reason]:
         from reprieve.actions.memory_losses import describe_losses  # Slow to load, and rare.
 
         yield Reason(ReasonKind.MEMORY, *describe_losses(losses), memory=losses)
+
+
+def _of_erasing(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
+    record = workspace.state.erase.get()
+    if record.waiting:
+        detail = f"Nothing is erased here unless you accept. {advice.ANSWER_ERASURES}"
+        yield Reason(ReasonKind.ERASE_WAITING, "Another computer erased something", detail)
+    if workspace.has_unfinished_erase():
+        detail = f"Some of it is still on this computer. {record.problem or advice.FINISH_ERASE}"
+        yield Reason(ReasonKind.ERASE_UNFINISHED, "An erase is not finished", detail)
+    elif survey.returned:
+        detail = f"It is not archived: {_first_of(survey.returned)}. {advice.ERASED_IS_BACK}"
+        yield Reason(ReasonKind.ERASED_IS_BACK, "An erased session is in its client again", detail)
 
 
 def _of_cutoff(workspace: Workspace, survey: Survey, damaged: Set[str]) -> Iterator[Reason]:

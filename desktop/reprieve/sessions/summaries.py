@@ -1,6 +1,7 @@
 """Getting summaries for the least reading: from the catalog, then from where they left off."""
 
 import contextlib
+import functools
 import io
 import logging
 from collections.abc import Mapping, Sequence
@@ -9,13 +10,13 @@ from typing import BinaryIO, NamedTuple
 from reprieve.archive import prefix, reader
 from reprieve.archive.store import Archive
 from reprieve.archive.versions import Frame, Version
+from reprieve.capture.guard import Guard
 from reprieve.capture.sources import LiveFile, client_of
 from reprieve.catalog.summaries import Cached
 from reprieve.clients.parts import Client
 from reprieve.clients.types import UUID, Summary
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ArchiveUnusableError, DamageError
-from reprieve.system import sharing
 from reprieve.system.processes import WORTH_SPREADING, in_processes
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -106,7 +107,7 @@ class Summariser:
         """The cached summary of the version's start, from which to read on."""
         state, summary = self._lookup(version.file)
         # The archive may have been put back from a backup since.
-        is_start = state.startswith(f"{version.began} ") and summary.end <= version.length
+        is_start = state.startswith(_origin(version)) and summary.end <= version.length
         return summary if is_start else Summary()
 
     def forget_unused(self) -> None:
@@ -122,13 +123,17 @@ class Summariser:
         listed = self._workspace.ledger_index.frames(version)
         return _Request(self._workspace.archive, version, listed, self._earlier(version))
 
+    @functools.cached_property
+    def _guard(self) -> Guard:
+        return Guard(self._workspace.erasures())
+
     def _read_live(self, file: LiveFile, newest: Version | None) -> None:
         earlier = self.of_version(newest) if newest else Summary()
         last = self._workspace.ledger_index.frames(newest)[-1:] if newest else []
-        outcome = _Outcome(earlier, is_whole=False)
+        outcome, location = _Outcome(earlier, is_whole=False), file.found.location
         if client := client_of(file.source.name):
             # Capture reports a file that cannot be read.
-            with contextlib.suppress(OSError), sharing.open_to_read(file.found.location) as stream:
+            with contextlib.suppress(OSError), self._guard.open(file.key, location) as stream:
                 start = earlier if prefix.starts_with(stream, last) else Summary()
                 outcome = _read(client, stream, file.found.path, start)
         self._take(_subject(file), file.found.stamp.text, outcome, file.key)
@@ -146,12 +151,17 @@ class Summariser:
 
     def _save(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}
-        self._workspace.summaries.keep(unsaved)
+        _keep(self._workspace, unsaved)
 
 
 def keep_summaries(workspace: Workspace, summaries: Mapping[Version, Summary]) -> None:
     """Cache summaries of whole versions that were made elsewhere."""
-    workspace.summaries.keep({v.file: Cached(_state(v), summaries[v]) for v in summaries})
+    _keep(workspace, {v.file: Cached(_state(v), summaries[v]) for v in summaries})
+
+
+def _keep(workspace: Workspace, summaries: Mapping[str, Cached]) -> None:
+    if summaries and workspace.archive.is_steady():  # Or they may quote what was just erased.
+        workspace.summaries.keep(summaries)
 
 
 def summarise_file(client: Client, stream: BinaryIO, path: str) -> Summary:
@@ -203,7 +213,12 @@ def _id_in(path: str) -> str:
 
 
 def _state(version: Version) -> str:
-    return f"{version.began} {version.length} {version.listed}"
+    return f"{_origin(version)}{version.length} {version.listed}"
+
+
+def _origin(version: Version) -> str:
+    """It stays the same while the version only grows."""
+    return f"{version.began} {version.revision} "
 
 
 def _subject(file: LiveFile) -> str:

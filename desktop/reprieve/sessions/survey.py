@@ -13,7 +13,7 @@ from reprieve.capture import memory_watch
 from reprieve.capture.memory_watch import MemoryLoss
 from reprieve.capture.reconcile import find_incomplete
 from reprieve.capture.scan import PassedOver, Scan
-from reprieve.capture.sources import ClientFolder, Key, LiveFile, client_of
+from reprieve.capture.sources import ClientFolder, Key, LiveFile, role_of
 from reprieve.clients.types import Retention, Role
 from reprieve.errors import ArchiveUnusableError
 from reprieve.sessions import lookup
@@ -59,6 +59,8 @@ class Survey(NamedTuple):
     archive_problem: str
     archive_is_missing: bool
     """Or cannot be read, so that `sessions` is only what the catalog remembers."""
+    returned: Sequence[str] = ()
+    """The transcripts of erased sessions that are in their clients again, as they are shown."""
 
     @property
     def with_lost(self) -> list[Session]:
@@ -136,6 +138,7 @@ def survey(
         broken=broken,
         archive_problem=problem or _lack_of_room(workspace),
         archive_is_missing=is_missing,
+        returned=_returned(scan),
     )
 
 
@@ -178,6 +181,7 @@ def updated(
         waiting=inventory.waiting,
         passed_over=scan.passed_over(workspace.settings),
         unparsed={*old.unparsed, *inventory.unparsed},
+        returned=_returned(scan),
     )
 
 
@@ -208,9 +212,11 @@ def _retention(source: ClientFolder, folders: Collection[str]) -> Retention:
 
 
 def _is_history(file: LiveFile) -> bool:
-    client = client_of(file.source.name)
-    role = client.layout.role(file.found.path) if client else None
-    return role is not None and role.role is Role.HISTORY_FILE
+    return role_of(*file.key) is Role.HISTORY_FILE
+
+
+def _returned(scan: Scan) -> list[str]:
+    return sorted(file.shown for file in scan.erased() if role_of(*file.key) is Role.TRANSCRIPT)
 
 
 def _lack_of_room(workspace: Workspace) -> str:

@@ -19,6 +19,7 @@ OF_THE_SYSTEM = frozenset(
     {"lost+found", "System Volume Information", "$RECYCLE.BIN", "desktop.ini", "Thumbs.db"}
 )
 """Besides hidden names, what an empty drive or folder may hold."""
+GARBLED = "What was written did not read back the same"
 
 # On Windows, 0o700 gives a folder to its owner alone. For an elevated process that is the group of
 # administrators, which shuts the same user out later. The profile's own rights are private.
@@ -47,6 +48,13 @@ def write(descriptor: int, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[os.write(descriptor, rest) :]
+
+
+def check_written(descriptor: int, at: int, data: bytes) -> None:
+    """Read back what was written at that place. It leaves the file's position after it."""
+    os.lseek(descriptor, at, os.SEEK_SET)
+    if os.read(descriptor, len(data)) != data:
+        raise OSError(errno.EIO, GARBLED)
 
 
 def chunks(stream: BinaryIO) -> Iterator[bytes]:

@@ -83,7 +83,9 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             anew = HealthAction("Start a new archive…", partial(_offer_new_archive, controller))
             is_missing = controller.survey and controller.survey.archive_is_missing
             return [again, anew, page("Settings")] if is_missing else [again, page("Settings")]
-        case ReasonKind.FAILING:
+        case ReasonKind.ERASE_WAITING | ReasonKind.ERASED_IS_BACK:
+            return [page("Safety")]
+        case ReasonKind.FAILING | ReasonKind.ERASE_UNFINISHED:
             return [again]
         case ReasonKind.UNAVAILABLE:
             return [again, page("Memory")]

@@ -6,14 +6,15 @@ import os
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from reprieve.archive import ledger
-from reprieve.archive.store import Archive
-from reprieve.catalog import database, ledger_index, live_files, summaries
+from reprieve.archive.store import WITH_ERASURES, Archive
+from reprieve.catalog import database, erasures, ledger_index, live_files, summaries
 from reprieve.catalog.entries import Entries
+from reprieve.catalog.erasures import Erasures
 from reprieve.errors import ArchiveUnusableError, ReprieveError, explain
 from reprieve.system import disk, locks
 from reprieve.system.folders import Folders, find_folders
@@ -151,6 +152,8 @@ class Workspace:
             )
         try:
             self.archive.create()
+            if self.erasures(unanswered=True).accepted:  # Only FORMAT was lost.
+                self.archive.raise_format(WITH_ERASURES)
         except OSError as error:
             raise ArchiveUnusableError(
                 f"No archive could be made in {shown(self.archive.root)}: {explain(error)}. "
@@ -181,9 +184,45 @@ class Workspace:
 
         with writing(self.archive) as writer:
             self._refuse_if_moved()  # A move switches while it holds this lock.
+            self._complete_erase(writer)
             self._prepare(writer)
             yield writer
             self.state.archive.update(reached=self._catch_up())
+
+    def _complete_erase(self, writer: "ArchiveWriter") -> None:
+        """Finish or throw away what an erase that was cut off has left in the archive."""
+        if self.archive.staging.exists():
+            from reprieve.archive import staging
+
+            staging.complete(writer)
+            self.retrying(lambda: self.ledger_index.catch_up(afresh=True))
+
+    def erasures(self, *, unanswered: bool = False) -> Erasures:
+        """Without `unanswered` it costs nothing until the first erase, but may lack those."""
+        if not (unanswered or self.archive.has_erasures()):
+            return Erasures()
+        self.ledger_index.catch_up()
+        return Erasures(self.entries.of_kind(*erasures.KINDS), self.archive.local_machines())
+
+    def note_arrivals(self, files: Iterable[str]) -> None:
+        """Have these searched for erased content. Call it first, so that no crash hides them."""
+        if self.erasures().accepted:
+            new = set(files)
+            self.state.erase.change(lambda r: r._replace(arrived=sorted({*r.arrived, *new})))
+
+    def has_unfinished_erase(self) -> bool:
+        if self.archive.staging.exists():
+            return True
+        known = self.erasures()
+        is_untidy = any(map(known.untidied, erasures.PARTS))
+        return is_untidy or bool(known.accepted and self.state.erase.get().arrived)
+
+    def forget_erased(self) -> None:
+        """Leave nothing in the catalog that came from content which the archive no longer has."""
+        self.ledger_index.catch_up()
+        self.summaries.forget_erased()
+        self.live_files.forget_erased()
+        database.compact(self._catalog)
 
     def _catch_up(self) -> dict[str, int]:
         def step() -> dict[str, int]:
@@ -196,6 +235,8 @@ class Workspace:
         """Set its clock, and write down that a ledger lost its end before new entries hide it."""
         known, reached = self.reached(), Counter(self._catch_up())
         writer.clock = self.ledger_index.clock()
+        erased = self.erasures().known
+        writer.is_erased = lambda file: any(erasure.drops(file) for erasure in erased)
         if known - reached:
             gaps = writer.record_losses(known)
             self.state.archive.change(lambda r: r._replace(damage=sorted({*r.damage, *gaps})))

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,14 @@ def note(
         recent = [] if every_time else _read(file, max(0, size - _RECENT))[-3:]
         if not any(e.text == event.text and abs(event.time - e.time) < words.DAY for e in recent):
             disk.append_to_log(file, to_line(event._asdict()), _LARGEST, file.with_suffix(".old"))
+
+
+def forget(workspace: Workspace, texts: Collection[str]) -> None:
+    """Take out the events that have any of these texts."""
+    file = workspace.folders.state / _FILE
+    for each in filter(Path.exists, (file, file.with_suffix(".old"))):
+        kept = [event for event in _read(each) if not any(text in event.text for text in texts)]
+        disk.replace_file(each, (to_line(event._asdict()) for event in kept))
 
 
 def events(workspace: Workspace) -> list[Event]:

@@ -110,6 +110,8 @@ class MirrorRecord(NamedTuple):
     """Whether the mirror was sent entries that this archive has not been able to fetch."""
     same_disk: Mapping[str, bool] = {}
     """Whether it shared the archive's disk when last reached, by the archive's location then."""
+    cleaned: Sequence[str] = ()
+    """The ids of the erasures whose content it no longer has."""
 
 
 class BundleRecord(NamedTuple):
@@ -119,6 +121,17 @@ class BundleRecord(NamedTuple):
     damaged: Sequence[str] = ()
     forks: Mapping[str, int] = {}
     withheld: Mapping[str, Sequence[Sequence[int]]] = {}
+    clean: Sequence[str] = ()
+    has_erased_history: bool = False
+
+
+class EraseRecord(NamedTuple):
+    waiting: Sequence[str] = ()
+    """The ids of other computers' erasures that would take something from this archive."""
+    arrived: Sequence[str] = ()
+    """What a sync or a repair has written to since it was searched for erased content."""
+    problem: str = ""
+    """Why an erase could not be finished."""
 
 
 class State:
@@ -136,6 +149,7 @@ class State:
         self.tray = Slot(folder, "tray", TrayRecord)
         self.reading = Slot(folder, "reading", ReadingRecord)
         self.upkeep = Slot(folder, "upkeep", UpkeepRecord)
+        self.erase = Slot(folder, "erase", EraseRecord)
         self.tray_lock = folder / "tray.lock"
         self._unsaved_damage = folder / "unsaved-damage"
 
@@ -186,4 +200,5 @@ class State:
         """A value that changes when the tray should look again, given the mirrors' targets."""
         archive = self.archive.get()._replace(reached={})
         synced = [self.mirror(target).get() for target in mirrors]
-        return archive, self.source_folders.get(), synced, self.has_unsaved_damage()
+        others = self.source_folders.get(), self.erase.get(), self.has_unsaved_damage()
+        return archive, synced, others

@@ -15,6 +15,7 @@ from reprieve.catalog import database
 
 log = logging.getLogger(__name__)
 
+_FILE = "state.sqlite"
 _PATIENCE = 30
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # SQLite's message about a damaged schema quotes it, and may then be no UTF-8.
@@ -30,7 +31,7 @@ class Slot(Generic[Record]):
     """The place of one record: a named tuple whose fields are JSON values with defaults."""
 
     def __init__(self, folder: Path, name: str, kind: Callable[..., Record]) -> None:
-        self._file, self._name = folder / "state.sqlite", name
+        self._file, self._name = folder / _FILE, name
         self._defaults: Any = kind()
 
     def get(self) -> Record:
@@ -97,6 +98,13 @@ class Slot(Generic[Record]):
         fields |= _unwritten.get((self._file, self._name), {})
         record: Record = self._defaults._replace(**fields)
         return record
+
+
+def compact(folder: Path) -> None:
+    """Leave no trace of what the records said before."""
+    if (folder / _FILE).exists():
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(_connect(folder / _FILE)) as c:
+            database.compact(c)
 
 
 def _connect(file: Path) -> sqlite3.Connection:

@@ -14,7 +14,6 @@ from reprieve.actions.importing.databases import BackupDatabases
 from reprieve.actions.importing.exports import ExportSearch
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
-from reprieve.actions.importing.scratch import scratch_in
 from reprieve.actions.sync.access import token_of
 from reprieve.actions.sync.location import mirror_in
 from reprieve.archive.marks import Mark
@@ -24,6 +23,7 @@ from reprieve.mirrors.history import GitHistory
 from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
+from reprieve.workspace.scratch import scratch_in
 
 _ANOTHER = "Choose another backup."
 

@@ -16,7 +16,6 @@ from reprieve.sessions import lookup, lost
 from reprieve.sessions.classify import Classification
 from reprieve.sessions.session import Session, SessionKey
 from reprieve.sessions.summaries import Summariser, keep_summaries
-from reprieve.system import disk, locks
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
 
@@ -173,8 +172,7 @@ def _due(workspace: Workspace) -> list[_Due]:
 @contextlib.contextmanager
 def _turn(workspace: Workspace) -> Iterator[None]:
     """While another process is indexing, its progress is reported as ours."""
-    disk.make_folder(workspace.folders.cache)
-    lock, total = locks.file_lock(workspace.folders.cache / "search.lock"), 0
+    lock, total = index.writer_lock(workspace.folders.cache), 0
     while not lock.is_locked:
         try:
             lock.acquire(_BETWEEN_LOOKS)
@@ -216,6 +214,8 @@ def _update(workspace: Workspace) -> Indexed:
     with index.opened(workspace.folders.cache) as connection, contextlib.closing(reading):
         writer = IndexWriter(connection)
         for batch in reading:
+            if not workspace.archive.is_steady():  # An erase is waiting to empty the index.
+                return Indexed()
             writer.add(batch)
             # Here an error of the catalog's would be taken for one of the index's.
             workspace.retrying(functools.partial(keep_summaries, workspace, batch.summaries))

@@ -1,5 +1,6 @@
 """An open connection to one mirror, and what this machine knows of the bundles there."""
 
+import bisect
 import contextlib
 import functools
 from collections import defaultdict
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from reprieve import words
 from reprieve.actions.sync.access import access_keys_of, token_of
+from reprieve.archive.ledger import runs
 from reprieve.archive.names import tag
 from reprieve.errors import ReprieveError, explain
 from reprieve.mirrors import backend, keys
@@ -35,6 +37,10 @@ class KnownBundles:
         self.damaged = set(saved.damaged)
         self.forks = dict(saved.forks)
         """For a machine whose name two writers used, where the mirror's entries and ours part."""
+        self.clean = set(saved.clean)
+        """Each is an erasure's id, and then the tag of a bundle that has nothing of it."""
+        self.has_erased_history = saved.has_erased_history
+        """Whether a bundle was removed for an erase, and git's history may still have it."""
         self.withheld: dict[str, set[int]] = defaultdict(set)
         for machine, spans in saved.withheld.items():
             self.withheld[machine] = {n for first, last in spans for n in range(first, last + 1)}
@@ -46,7 +52,9 @@ class KnownBundles:
     def save(self) -> None:
         withheld = {m: list(map(list, runs(numbers))) for m, numbers in self.withheld.items()}
         record = BundleRecord(sorted(self.seen), sorted(self.damaged), dict(self.forks), withheld)
-        self._slot.set(record)
+        self._slot.set(
+            record._replace(clean=sorted(self.clean), has_erased_history=self.has_erased_history)
+        )
 
 
 class Connection:
@@ -88,6 +96,22 @@ class Connection:
                 yield bundle, next(contents)
             except backend.UnavailableError as error:
                 self.unavailable = [str(error)]
+
+    def add(
+        self, machine: str, first: int, last: int, tar: bytes, nested: bool
+    ) -> tuple[Bundle, int]:
+        """Encrypt and send a bundle. Also returns its size."""
+        public = self.mirror.public_key
+        content = keys.encrypt(tar, public) if public else tar
+        bundle = Bundle.of(machine, first, last, content, encrypted=bool(public), nested=nested)
+        # First, or after a crash it would look like the work of another writer.
+        self.known.seen.add(bundle.tag)
+        self.known.damaged.discard(bundle.tag)
+        self.known.save()
+        self.backend.add(bundle.name, content)
+        if bundle not in self.bundles:
+            bisect.insort(self.bundles, bundle)
+        return bundle, len(content)
 
     def unpack(self, bundle: Bundle, content: bytes) -> Unpacked:
         """Check, decrypt and open a bundle. Raises DamageError."""
@@ -133,15 +157,8 @@ def connect(
             else:
                 repository = Repository(mirror.target, local, token or token_of(mirror))
                 yield repository
-                repository.close()
+                repository.close(thoroughly=workspace.archive.has_erasures())
     except TimeoutError:
         raise ReprieveError("Another Reprieve process is syncing it. Try again later.") from None
     except OSError as error:
         raise ReprieveError(f"{explain(error)}. Check its drive and its free space.") from error
-
-
-def runs(numbers: set[int]) -> Iterator[tuple[int, int]]:
-    """The first and last of each run of consecutive numbers."""
-    firsts = sorted(number for number in numbers if number - 1 not in numbers)
-    lasts = sorted(number for number in numbers if number + 1 not in numbers)
-    return zip(firsts, lasts, strict=True)

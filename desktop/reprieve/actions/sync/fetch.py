@@ -6,10 +6,12 @@ from typing import Any
 from reprieve import advice
 from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.fork import part_ways
-from reprieve.archive import ledger
+from reprieve.archive import erasures, ledger
 from reprieve.archive.receive import ConflictError, Receiver
-from reprieve.archive.versions import read_frame_entry
+from reprieve.archive.store import WITH_ERASURES
+from reprieve.archive.versions import Version, read_frame_entry
 from reprieve.errors import DamageError, ReprieveError
+from reprieve.mirrors import backend
 from reprieve.mirrors.bundles import Bundle, Unpacked
 from reprieve.system.progress import Meter
 from reprieve.system.threads import in_parallel
@@ -79,7 +81,10 @@ class Fetch:
     def _do_without_key(self, wanted: list[Bundle], error: ReprieveError) -> None:
         """Fetch nothing. A bundle in our name that we did not send must count as a fork."""
         own = self._workspace.archive.own_machine()
-        if strange := [b for b in wanted if b.machine == own and b.tag not in self._known.seen]:
+        strange = [b for b in wanted if b.machine == own and b.tag not in self._known.seen]
+        if strange and backend.format_at(self._connection.backend) >= backend.WITH_ERASURES:
+            strange = list(filter(self._lacks, strange))  # Another computer may have cleaned it.
+        if strange:
             self._fork(strange[0].machine, strange[0].first)
         self.problems.append(f"Nothing was fetched. {error}")
 
@@ -94,7 +99,7 @@ class Fetch:
         named = range(bundle.first, bundle.last + 1)
         if len(lines) != len(named) or any(number not in named for number in lines):
             raise DamageError("it does not hold the entries that its name says")
-        new = self._new(bundle, lines)
+        new = self._new(bundle, {n: _unless_local(n, *line) for n, line in lines.items()})
         is_ahead = max(new, default=0) > workspace.ledger_index.reached().get(machine, 0)
         if is_ahead and machine == workspace.archive.own_machine():
             with workspace.writing() as writer:
@@ -116,8 +121,8 @@ class Fetch:
             if listed.number in bare:
                 del new[listed.number]
             elif not listed.is_withheld:
-                ours, (theirs, _) = entries.line(machine, listed), new.pop(listed.number)
-                if ours != theirs and ledger.entry_fields(ours):  # A damaged one proves nothing.
+                ours, (theirs, fields) = entries.line(machine, listed), new.pop(listed.number)
+                if ours != theirs and _is_another(ledger.entry_fields(ours), fields):
                     self._fork(machine, listed.number)
                     break
         return {n: line for n, line in new.items() if self._known.before_fork(machine, n) == n}
@@ -128,8 +133,9 @@ class Fetch:
         frames = [read_frame_entry(fields) for _, fields in new.values()]
         checked = in_parallel(lambda listed: listed and unpacked.packed(*listed), frames)
         with self._workspace.writing() as writer, contextlib.closing(checked):
+            self._prepare_for_erased(machine, new)
             receiver, taken = Receiver(writer, machine, self._workspace.ledger_index.frames), {}
-            for (number, (line, _)), listed, packed in zip(
+            for (number, (line, fields)), listed, packed in zip(
                 new.items(), frames, checked, strict=True
             ):
                 try:
@@ -138,10 +144,35 @@ class Fetch:
                             continue
                         receiver.take(*listed, packed)
                 except ConflictError:
-                    continue
+                    if not (listed and self._differs_by_erase(listed[0], fields)):
+                        continue
+                    line = erasures.stand_in(fields)
                 taken[number] = line
             receiver.sync()
             writer.copy_entries(machine, taken)
             writer.record(receiver.corrections)
         if len(taken) < len(new):
             raise DamageError("some of it is not what its entries say")
+
+    def _prepare_for_erased(self, machine: str, new: _Lines) -> None:
+        workspace = self._workspace
+        if any(erasures.is_altered(fields) for _, fields in new.values()):
+            workspace.archive.raise_format(WITH_ERASURES)
+        workspace.note_arrivals(str(fields.get("file", machine)) for _, fields in new.values())
+
+    def _differs_by_erase(self, version: Version, entry: dict[str, Any]) -> bool:
+        """For a second entry of a frame that is here, as when two archives adopted it."""
+        here = self._workspace.ledger_index.versions_of([(version.source, version.path)])
+        return erasures.is_altered(entry) or any(v.revision for v in here if v.file == version.file)
+
+
+def _unless_local(number: int, line: bytes, entry: dict[str, Any]) -> tuple[bytes, dict[str, Any]]:
+    """No mirror may answer an erasure for this archive, not even in this machine's name."""
+    if entry["kind"] not in (erasures.ANSWER, erasures.TIDIED):
+        return line, entry
+    return ledger.withheld(number), {"n": number, "kind": ledger.WITHHELD}
+
+
+def _is_another(ours: dict[str, Any] | None, theirs: dict[str, Any]) -> bool:
+    """Of two lines that differ. A damaged one proves nothing, and nor does an erased one."""
+    return ours is not None and not (erasures.is_altered(ours) or erasures.is_altered(theirs))

@@ -64,7 +64,7 @@ class LeaveOutFilter:
             return self.may_pass(version.source, version.path) and not is_inside
         if mark := read_mark_entry(entry):
             return mark.client == COMPUTER or (mark.client, mark.session) in self._sessions
-        return entry["kind"] in ("loss", "flaw", "fork")
+        return entry["kind"] in ("loss", "flaw", "fork", "erase", "erased", "unerase")
 
     def _is_within_one(self, path: str) -> bool:
         return any(f"{_plain(path)}/".startswith(f"{project}/") for project in self._projects)

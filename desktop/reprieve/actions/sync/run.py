@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions.computers import introduce
+from reprieve.actions.erase.finish import finish
+from reprieve.actions.erase.others import to_withhold
+from reprieve.actions.sync.clean import Clean
 from reprieve.actions.sync.connection import Connection, connect
 from reprieve.actions.sync.fetch import Fetch
 from reprieve.actions.sync.location import is_on_same_disk
 from reprieve.actions.sync.send import Send
+from reprieve.archive.erasures import Erasure
 from reprieve.capture.reconcile import reconcile_all
+from reprieve.catalog.erasures import Erasures
 from reprieve.errors import DamageError, ReprieveError
+from reprieve.mirrors.backend import WITH_ERASURES, raise_format
 from reprieve.mirrors.git import CROWDED
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace, activity
@@ -30,11 +36,23 @@ class Synced(NamedTuple):
     """Bundles that were found damaged, and sent again."""
     problems: Sequence[str] = ()
     warning: str = ""
+    cleaned: int = 0
+    """Bundles that were replaced, since they held something that was erased."""
+
+    def followed_by(self, later: "Synced") -> "Synced":
+        return later._replace(
+            sent=self.sent + later.sent,
+            fetched=self.fetched + later.fetched,
+            refilled=self.refilled + later.refilled,
+            cleaned=self.cleaned + later.cleaned,
+        )
 
     @property
     def text(self) -> str:
         sent, fetched = words.size(self.sent), words.size(self.fetched)
         text = f"{self.mirror.name}: sent {sent}, fetched {fetched}."
+        if self.cleaned:
+            text += f" Took what was erased out of {words.count(self.cleaned, 'bundle')}."
         refilled = words.count(self.refilled, "damaged bundle")
         return f"{text} {refilled} replaced." if self.refilled else text
 
@@ -43,6 +61,7 @@ def sync(workspace: Workspace, mirror: Mirror, sample: int = 0) -> Synced:
     """`sample` is how many of its bundles to read back and check, up to `ALL`."""
     try:
         workspace.provide_archive()
+        finish(workspace)
         reconcile_all(workspace)
         with connect(workspace, mirror) as backend:
             connection = Connection(workspace, mirror, backend)
@@ -64,24 +83,48 @@ def sync(workspace: Workspace, mirror: Mirror, sample: int = 0) -> Synced:
     if failures == 1:
         text = f"The mirror “{mirror.name}” was not synced. {synced.problems[0]}"
         activity.note(workspace, text, failed=True)
-    elif not failures and (synced.sent or synced.fetched or last.failures):
+    elif not failures and (synced.sent or synced.fetched or synced.cleaned or last.failures):
         activity.note(workspace, f"Synced the mirror “{mirror.name}”.")
     return synced._replace(problems=[f"Mirror “{mirror.name}”: {p}" for p in synced.problems])
 
 
 def _exchange(workspace: Workspace, connection: Connection, sample: int) -> Synced:
     fetching = Fetch(workspace, connection)
-    fetching.run()
+    try:
+        fetching.run()
+    finally:
+        finish(workspace)  # A mirror may have brought back what was erased.
     introduce(workspace)
     damaged = _check(workspace, connection, sample)
-    sending = Send(workspace, connection, reached := workspace.ledger_index.reached())
+    reached, erasures = workspace.ledger_index.reached(), workspace.erasures(unanswered=True)
+    withheld = _prepare_for_erasures(workspace, connection, erasures)
+    cleaning = Clean(workspace, connection, erasures.accepted)
+    cleaning.replace_bundles()
+    sending = Send(workspace, connection, reached, withheld)
     sending.run()
+    slot = workspace.state.mirror(connection.mirror.target)
+    if erasures.accepted:
+        is_clean = cleaning.finish()
+        slot.update(cleaned=[erasure.id for erasure in erasures.accepted if is_clean])
     warning = _crowding(workspace) if connection.mirror.git else ""
     if not sending.problems:
-        workspace.state.mirror(connection.mirror.target).update(reached=reached, warning=warning)
+        slot.update(reached=reached, warning=warning)
     receiving = connection.unavailable or fetching.problems or _lost_key(connection)
-    problems = [*receiving, *sending.problems]
-    return Synced(connection.mirror, sending.length, fetching.length, damaged, problems, warning)
+    problems = [*receiving, *cleaning.problems, *sending.problems]
+    lengths = sending.length, fetching.length
+    return Synced(connection.mirror, *lengths, damaged, problems, warning, cleaning.replaced)
+
+
+def _prepare_for_erasures(
+    workspace: Workspace, connection: Connection, erasures: Erasures
+) -> list[Erasure]:
+    """Returns what the mirror must not be sent."""
+    if not (erasures.known or workspace.archive.has_erasures()):
+        return []
+    raise_format(connection.backend, WITH_ERASURES)
+    there = {bundle.machine: bundle.last for bundle in connection.bundles}
+    unsent = workspace.entries.files_beyond(there, workspace.ledger_index.reached())
+    return to_withhold(workspace, erasures, unsent)
 
 
 def _check(workspace: Workspace, connection: Connection, sample: int) -> int:

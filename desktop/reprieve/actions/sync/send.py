@@ -2,17 +2,18 @@
 
 import heapq
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from reprieve import advice
-from reprieve.actions.sync.connection import Connection, runs
+from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.leave_out import LeaveOutFilter
 from reprieve.archive import frames, ledger, order
+from reprieve.archive.erasures import Erasure, Packed, without_erased
 from reprieve.archive.versions import Frame, Version, read_frame_entry
 from reprieve.catalog.entries import Listed
 from reprieve.errors import DamageError
-from reprieve.mirrors import backend, keys
-from reprieve.mirrors.bundles import Bundle, Packer
+from reprieve.mirrors import backend
+from reprieve.mirrors.bundles import Packer
 from reprieve.sessions.survey import survey
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -22,8 +23,14 @@ _DAMAGED = f"What is damaged in the archive could not be sent. {advice.REPAIR}"
 
 class Send:
     def __init__(
-        self, workspace: Workspace, connection: Connection, reached: Mapping[str, int]
+        self,
+        workspace: Workspace,
+        connection: Connection,
+        reached: Mapping[str, int],
+        erasures: Sequence[Erasure],
     ) -> None:
+        """What the `erasures` cover is not sent, whether or not this archive still has it."""
+        self._erasures = erasures
         self._workspace, self._connection, self._reached = workspace, connection, reached
         left_out, moved = connection.mirror.leave_out, workspace.settings.moved
         self._leave_out = (
@@ -34,13 +41,13 @@ class Send:
         self._frames: dict[str, dict[tuple[int, int], Frame]] = {}  # Of one stored file.
         self._given: list[tuple[str, int]] = []
         self._ends: dict[str, int] = {}
-        self._bundles = list(connection.bundles)
+        self._before = list(connection.bundles)
         self._has_subfolders = False
         self.length = 0
         self.problems: set[str] = set()
 
     def run(self) -> None:
-        if any(bundle.is_nested for bundle in self._bundles):
+        if any(bundle.is_nested for bundle in self._before):
             self._allow_subfolders()  # An earlier release may have made a lost FORMAT again.
         there = {bundle.machine: bundle.last for bundle in self._connection.bundles}
         _count, total = self._workspace.entries.beyond(there, self._reached)
@@ -66,7 +73,7 @@ class Send:
 
     def _unsent(self, machine: str, last: int) -> Iterator[Listed]:
         connection, first = self._connection, 1
-        for bundle in connection.bundles:
+        for bundle in self._before:
             if bundle.machine == machine and bundle.tag not in connection.known.damaged:
                 if first < bundle.first:
                     yield from self._between(machine, first, min(bundle.first - 1, last))
@@ -75,7 +82,7 @@ class Send:
 
     def _owed(self, machine: str, last: int) -> Iterator[Listed]:
         """Entries that the mirror has as bare numbers, and may now have in full."""
-        for first, end in runs(self._connection.known.withheld[machine]):
+        for first, end in ledger.runs(self._connection.known.withheld[machine]):
             for listed in self._between(machine, first, min(end, last)):
                 if self._line(machine, listed):
                     yield listed
@@ -103,7 +110,7 @@ class Send:
             withheld.add(listed.number)
         else:
             try:
-                self._packer.add(line, list(self._frame_of(line)))
+                self._add(machine, line)
             except (DamageError, OSError):
                 self._workspace.archive.check()
                 self._workspace.archive.note_damage(_damaged_place(machine, listed, line))
@@ -112,6 +119,15 @@ class Send:
             if listed.number in withheld:
                 self._given.append((machine, listed.number))
         self._numbers.append(listed.number)
+
+    def _add(self, machine: str, line: bytes) -> None:
+        # What is removed whole is not read, so that its damage stops nothing.
+        line = without_erased(self._erasures, machine, Packed(line)).line
+        for version, frame, packed in self._frame_of(line):
+            clean = without_erased(self._erasures, machine, Packed(line, packed))
+            self._packer.add(clean.line, [(version, frame, clean.frame)])
+            return
+        self._packer.add(line)
 
     def _frame_of(self, line: bytes) -> Iterator[tuple[Version, Frame, bytes]]:
         if not (fields := ledger.entry_fields(line)):
@@ -134,21 +150,13 @@ class Send:
             return
         connection, content, numbers = self._connection, self._packer.close(), self._numbers
         self._packer, self._numbers = Packer(), []
-        if public := connection.mirror.public_key:
-            content = keys.encrypt(content, public)
         first, last = numbers[0], numbers[-1]
-        if nested := backend.is_nested(self._bundles, machine, first):
+        if nested := backend.is_nested(connection.bundles, machine, first):
             self._allow_subfolders()
-        bundle = Bundle.of(machine, first, last, content, encrypted=bool(public), nested=nested)
-        self._bundles.append(bundle)
-        # First, or after a crash it would look like the work of another writer.
-        connection.known.seen.add(bundle.tag)
-        connection.known.damaged.discard(bundle.tag)
-        connection.known.save()
-        connection.backend.add(bundle.name, content)
-        self._ends[machine] = bundle.last
-        self.length += len(content)
-        self._meter.advance(len(content))
+        _, length = connection.add(machine, first, last, content, nested)
+        self._ends[machine] = last
+        self.length += length
+        self._meter.advance(length)
 
     def _allow_subfolders(self) -> None:
         if not self._has_subfolders:

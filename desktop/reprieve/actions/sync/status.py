@@ -28,6 +28,8 @@ class MirrorStatus(NamedTuple):
     waiting_bytes: int
     is_on_same_disk: bool | None = None
     """None until it has been reached with the archive where it is now."""
+    is_clean: bool = True
+    """False while it may still hold something that was erased here."""
 
     def is_stale(self, now: float) -> bool:
         is_behind = self.waiting or self.last.problem or not self.last.succeeded
@@ -37,7 +39,7 @@ class MirrorStatus(NamedTuple):
         if self.last.failures:
             pause = min(words.MINUTE * 2 ** min(self.last.failures, 10), _LONGEST_BACKOFF)
             return abs(now - self.last.tried) >= pause
-        if self.is_on_same_disk is None:
+        if self.is_on_same_disk is None or not self.is_clean:
             return True
         age = abs(now - (self.last.succeeded or 0))
         is_quiet = abs(now - last_change) >= _QUIET
@@ -47,16 +49,18 @@ class MirrorStatus(NamedTuple):
         synced = self.last.succeeded
         done = f"Synced {words.when(synced, now)}" if synced else "Not synced yet"
         amount = words.size(self.waiting_bytes) if self.waiting_bytes else "A little"
-        return f"{done}. {amount if self.waiting else 'Nothing'} is waiting."
+        cleaning = "" if self.is_clean else " What you erased is not taken out of it yet."
+        return f"{done}. {amount if self.waiting else 'Nothing'} is waiting.{cleaning}"
 
 
 def mirror_statuses(workspace: Workspace) -> list[MirrorStatus]:
-    found = []
-    for mirror in workspace.settings.mirrors.values():
+    found, mirrors = [], workspace.settings.mirrors.values()
+    erased = {erasure.id for erasure in workspace.erasures().accepted} if mirrors else set()
+    for mirror in mirrors:
         last = workspace.state.mirror(mirror.target).get()
         waiting = workspace.entries.beyond(last.reached, workspace.ledger_index.reached())
         same_disk = last.same_disk.get(workspace.archive_name)
-        found.append(MirrorStatus(mirror, last, *waiting, same_disk))
+        found.append(MirrorStatus(mirror, last, *waiting, same_disk, erased <= set(last.cleaned)))
     return found
 
 

@@ -6,7 +6,7 @@ import hashlib
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import zstandard
 
@@ -16,7 +16,11 @@ from reprieve.catalog import database
 from reprieve.clients.types import READING_VERSION
 from reprieve.conversation.model import Passage, Voice
 from reprieve.errors import ReprieveError, explain
+from reprieve.system import disk, locks
 from reprieve.system.paths import shown
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 SESSION_SHIFT = 32
 """A passage's id starts with its session's number, so matches come out grouped by session.
@@ -41,6 +45,7 @@ class TextTable(enum.StrEnum):
         return cls.CONVERSATION if is_prose else cls.WORK
 
 
+_FILE = "search.sqlite"
 _FTS = "words, content='', columnsize=0, tokenize=ascii"
 # Raise the revision when tokens change, and every index is built again.
 _SCHEMA = f"""
@@ -86,7 +91,7 @@ class Bookmark(NamedTuple):
 @contextlib.contextmanager
 def opened(cache: Path) -> Iterator[sqlite3.Connection]:
     """No error of SQLite's gets out, where it would be taken for one of the catalog's."""
-    path = cache / "search.sqlite"
+    path = cache / _FILE
     try:
         with contextlib.closing(database.connect(path, _SCHEMA)) as index:
             yield index
@@ -98,6 +103,17 @@ def opened(cache: Path) -> Iterator[sqlite3.Connection]:
             ) from error
         database.discard(path)
         raise IndexDamagedError(f"The search index was damaged. {advice.INDEX}") from error
+
+
+def writer_lock(cache: Path) -> "BaseFileLock":
+    disk.make_folder(cache)
+    return locks.file_lock(cache / "search.lock")
+
+
+def empty(cache: Path) -> None:
+    """For the holder of the lock. Deleted rows would leave their words in FTS5's segments."""
+    if (cache / _FILE).exists():
+        database.empty(cache / _FILE)
 
 
 def bookmarks(index: sqlite3.Connection) -> dict[int, Bookmark]:

@@ -4,7 +4,16 @@ import os
 from pathlib import Path
 
 from reprieve.clients import parts, servers
-from reprieve.clients.claude import clocks, history, hooks, layout, memory, periods, settings
+from reprieve.clients.claude import (
+    clocks,
+    history,
+    hooks,
+    layout,
+    memory,
+    periods,
+    running,
+    settings,
+)
 from reprieve.clients.types import UUID
 from reprieve.system.command import Command
 from reprieve.system.paths import inside
@@ -57,6 +66,7 @@ CLIENT = parts.Client(
         locate=layout.locate,
         side_name=layout.side_name,
         folder_of=layout.folder_of,
+        running=running.sessions,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(
@@ -66,7 +76,7 @@ CLIENT = parts.Client(
         instructions="CLAUDE.md",
         owner=memory.owner,
     ),
-    history=parts.PromptHistory(history.prompts, history.prompted),
+    history=parts.PromptHistory(history.prompts, history.prompted, history.pastes),
     expiry=parts.Expiry(
         periods.retention, clocks.deadlines, clocks.renew, settings.of_user, settings.with_period
     ),

@@ -15,6 +15,7 @@ from reprieve.conversation.lines import Record, parse, read_records
 from reprieve.conversation.records import Json, blocks, counted_moment, moment, text_at, value_at
 
 _RECENT = 2**18
+_CACHED = re.compile(rb'"contentHash": ?"(\w+)"')
 _PASTE = re.compile(r"\[Pasted text #(\d+)[^\]\n]{0,30}\]")
 
 
@@ -57,11 +58,19 @@ def _prompt(record: Json) -> Prompt:
 def _with_pastes(record: Json, read: Callable[[str], str]) -> Prompt:
     def pasted(mark: re.Match[str]) -> str:
         paste = value_at(record, "pastedContents", mark[1])
-        cached = f"paste-cache/{text_at(paste, 'contentHash')}.txt"
+        cached = _paste_file(text_at(paste, "contentHash"))
         return text_at(paste, "content") or read(cached) or mark[0]
 
     prompt = _prompt(record)
     return prompt._replace(text=_PASTE.sub(pasted, prompt.text))
+
+
+def pastes(entries: bytes) -> set[str]:
+    return {_paste_file(name.decode()) for name in _CACHED.findall(entries)}
+
+
+def _paste_file(name: str) -> str:
+    return f"paste-cache/{name}.txt"
 
 
 def prompted(root: Path) -> dict[str, list[float]]:

@@ -1,0 +1,1 @@
+"""Erase: the one way in which anything leaves the archive, and only when the user says so."""

@@ -1,0 +1,128 @@
+"""The rest of an erase, once the archive has changed: the clients' files and the caches.
+
+Each part is safe to repeat, and is repeated by every pass until the ledger says that it is done.
+"""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Iterator
+
+from reprieve.actions.erase import live
+from reprieve.actions.erase.commit import commit
+from reprieve.actions.erase.extent import EraseExtent
+from reprieve.archive import order
+from reprieve.archive.erasures import TIDIED
+from reprieve.archive.fingerprints import search
+from reprieve.capture.guard import Guard, history_spans, live_tag
+from reprieve.capture.reconcile import reconcile_all
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import LiveFile, role_of
+from reprieve.capture.throttle import Throttle
+from reprieve.catalog.erasures import PARTS, Erasures
+from reprieve.catalog.search import index
+from reprieve.clients.types import Role
+from reprieve.errors import DamageError, explain
+from reprieve.system import disk, locks
+from reprieve.system.paths import shown
+from reprieve.workspace import Workspace, scratch, state_file
+
+_PATIENCE = 60
+
+
+def finish(workspace: Workspace) -> list[str]:
+    """Do whatever is left of any erase. Returns what stands in the way, which health shows too."""
+    if not workspace.has_unfinished_erase():
+        return []
+    if workspace.archive.staging.exists():
+        with workspace.writing():  # Every writer begins by completing it.
+            pass
+    _erase_arrivals(workspace)
+    problems: list[str] = []
+    for part, work in zip(PARTS, (_in_clients, _in_caches), strict=True):
+        if due := (erasures := workspace.erasures()).untidied(part):
+            problems += (found := list(work(workspace, erasures.only(due))))
+            done = ({"kind": TIDIED, order.LOCAL: True, "id": e.id, "part": part} for e in due)
+            if not found:
+                with workspace.writing() as writer:
+                    writer.record(list(done))
+    workspace.state.erase.update(problem=" ".join(problems[:2]))
+    return problems
+
+
+def _erase_arrivals(workspace: Workspace) -> None:
+    """Erase again whatever a sync or a repair has brought of erased sessions and secrets."""
+    if not workspace.state.erase.get().arrived:
+        return
+    reconcile_all(workspace)
+    with workspace.writing() as writer:
+        arrived, erasures = set(workspace.state.erase.get().arrived), workspace.erasures()
+        extent, finders = EraseExtent(workspace), erasures.fingerprints
+        new = [version for version in extent.versions if version.file in arrived]
+        for erasure in erasures.accepted:
+            extent.add_erasure(erasure, new)
+        extent.add_sessions(erasures.subjects, new)
+        if finders:
+            extent.add_text(finders, lambda chunks, path: search(chunks, finders), new)
+        if extent:
+            commit(workspace, writer, extent, finders)
+        workspace.state.erase.update(arrived=[])
+
+
+def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
+    guard = Guard(erasures)
+    marked = {tag for answer in erasures.answers.values() for tag in answer.live}
+    if not (guard.subjects or guard.fingerprints):
+        return
+
+    def tidy(file: LiveFile, *, is_held: bool = False) -> None:
+        location = file.found.location
+        if not is_held and guard.keeps_out(file):
+            if live.is_clients_own(file):
+                live.delete(file)
+            return
+        if guard.subjects and role_of(*file.key) is Role.HISTORY_FILE:
+            live.blank(location, lambda s: history_spans(file.key, s.read(), guard.subjects))
+        if guard.fingerprints and (is_held or live_tag(file) in marked):
+            live.blank_text(location, file.found.path, guard.fingerprints)
+
+    for file in Scan(workspace, with_erased=True).every_file():
+        yield from _attempt(file.shown, functools.partial(tidy, file))
+    for file in Throttle(workspace).held():
+        yield from _attempt(file.found.location, functools.partial(tidy, file, is_held=True))
+    for backup in map(str, workspace.folders.backups.glob("*") if guard.fingerprints else ()):
+        yield from _attempt(
+            backup, functools.partial(live.blank_text, backup, "", guard.fingerprints)
+        )
+
+
+def _in_caches(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
+    cache = workspace.folders.cache
+
+    def empty_index() -> None:
+        with index.writer_lock(cache).acquire(_PATIENCE):
+            index.empty(cache)
+
+    yield from _attempt("The search index", empty_index)
+    yield from _attempt("The cache", workspace.forget_erased)
+    yield from _attempt("The held files", Throttle(workspace).drop_strays)
+    for repository in filter(os.path.isdir, cache.glob("mirrors/*")):
+        # One that is in use is emptied as its sync ends.
+        with (
+            contextlib.suppress(TimeoutError),
+            locks.file_lock(repository.with_suffix(".lock")).acquire(0),
+        ):
+            disk.remove_folder(repository)
+    for parent in (workspace.archive.root, cache):
+        scratch.remove_abandoned(parent)
+    disk.remove_leftovers()
+    state_file.compact(workspace.folders.state)
+
+
+def _attempt(what: str, work: Callable[[], None]) -> Iterator[str]:
+    try:
+        work()
+    except FileNotFoundError:
+        pass
+    except (OSError, DamageError) as error:
+        yield f"{shown(what)} could not be cleared: {explain(error)}."

@@ -1,0 +1,287 @@
+"""What an erase would take, here and in the clients' folders. Making a plan changes nothing."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reprieve import advice, words
+from reprieve.actions.erase import live
+from reprieve.actions.erase.extent import EraseExtent
+from reprieve.actions.erase.secret import Secret
+from reprieve.actions.memory import MemoryFile, find_memory, memory_files, memory_path
+from reprieve.archive.erasures import TEXT, Erasure
+from reprieve.capture.changes import is_matched
+from reprieve.capture.guard import file_tag, history_spans, key_tag, session_tag
+from reprieve.capture.scan import Scan
+from reprieve.capture.sources import LiveFile, client_of, is_memory, role_of
+from reprieve.clients.types import DIGEST, Role
+from reprieve.errors import DamageError, ReprieveError, explain
+from reprieve.sessions import lookup
+from reprieve.sessions.session import Session
+from reprieve.sessions.survey import survey
+from reprieve.system.paths import full_path, is_within, shown
+from reprieve.workspace import Workspace
+
+MOST_FILES = 15_000
+
+
+class EraseRequest(NamedTuple):
+    sessions: Sequence[str] = ()
+    projects: Sequence[str] = ()
+    memory: Sequence[str] = ()
+    with_copies: bool = False
+    text: str | None = None
+    """A secret. It goes with none of the others."""
+
+
+class ErasePlan:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        workspace.has_archive()
+        self._scan = Scan(workspace, with_erased=True)
+        self._known = survey(workspace, self._scan, checks_sizes=False).with_lost
+        self.extent = EraseExtent(workspace)
+        self.subjects: dict[str, list[str]] = {}
+        self.secret: Secret | None = None
+        self.answering: Erasure | None = None
+        """Another computer's erasure, if this is the plan for accepting it."""
+        self.sessions: list[Session] = []
+        """Those that go whole."""
+        self.copies: list[Session] = []
+        """Sessions that were made from those, and stay."""
+        self.to_delete: list[LiveFile] = []
+        self.to_change: list[LiveFile] = []
+        self.to_edit: list[LiveFile] = []
+        """The user's own files. They stay as they are."""
+        self.backups: list[str] = []
+        """Reprieve's copies of clients' settings that hold the secret."""
+        self.refusals: list[str] = []
+        """Why it cannot be done now."""
+        self.problems: list[str] = []
+
+    @classmethod
+    def of_request(cls, workspace: Workspace, request: EraseRequest) -> "ErasePlan":
+        secret = None if request.text is None else Secret.given(request.text)
+        plan = cls(workspace)
+        if secret:
+            plan._add_secret(secret)
+        else:
+            plan._add_named(request)
+        plan._add_live_files()
+        return plan
+
+    @classmethod
+    def of_erasure(cls, workspace: Workspace, erasure: Erasure) -> "ErasePlan":
+        plan = cls(workspace)
+        plan.answering, plan.subjects = erasure, {s: [*t] for s, t in erasure.subjects.items()}
+        secret = Secret.spelled(plan.extent.add_erasure(erasure, plan.extent.versions))
+        plan._add_sessions([s for s in plan._known if session_tag(*s.key) in erasure.subjects])
+        if secret:
+            try:
+                plan._add_secret(secret)
+            except ReprieveError:
+                plan.problems.append(
+                    "The text is too common here to be erased everywhere. Only the places that "
+                    "the other computer named are counted."
+                )
+                plan.to_change, plan.to_edit, plan.extent = [], [], EraseExtent(workspace)
+                plan.extent.add_erasure(erasure, plan.extent.versions)
+        plan._add_live_files()
+        return plan
+
+    @property
+    def is_nothing(self) -> bool:
+        live_files = self.to_delete or self.to_change or self.to_edit
+        return not (self.extent or live_files or self.backups)
+
+    @property
+    def changed(self) -> list[Session]:
+        """The sessions that stay, but lose a secret or some of their files."""
+        files = {version.file for version in (*self.extent.spans, *self.extent.dropped)}
+        keys, gone = {file.key for file in self.to_change}, {s.key for s in self.sessions}
+        others = (session for session in self._known if session.key not in gone)
+        return [s for s in others if files & s.stored_files or keys & {f.key for f in s.files}]
+
+    @property
+    def memory(self) -> list[str]:
+        """The paths of the memory files that are touched."""
+        touched = (*self.extent.dropped, *self.extent.spans)
+        return sorted({memory_path(v) for v in touched if is_memory(v.source, v.path)})
+
+    @property
+    def places(self) -> int:
+        """How often the archive holds the secret, in files that are not compressed."""
+        return sum(s.filler == TEXT for spans in self.extent.spans.values() for s in spans)
+
+    @property
+    def history_entries(self) -> int:
+        """In the fullest version of each history file."""
+        most: dict[tuple[str, str], int] = {}
+        for version, spans in self.extent.spans.items():
+            key, number = (version.source, version.path), sum(s.filler != TEXT for s in spans)
+            most[key] = max(number, most.get(key, 0))
+        return sum(most.values())
+
+    def _add_named(self, request: EraseRequest) -> None:
+        sessions = [lookup.choose(self._known, given) for given in request.sessions]
+        memory = [find_memory(self._workspace, given) for given in request.memory]
+        for given in request.projects:
+            folder = full_path(given) if os.path.lexists(given) or given[:1] == "~" else given
+            theirs = [s for s in self._known if s.project and is_within(s.project, folder)]
+            its = list(self._memory_of(folder, theirs))
+            if not (theirs or its):
+                raise ReprieveError(f"Nothing is archived of {shown(folder)}. {advice.LIST}")
+            sessions, memory = sessions + theirs, memory + its
+        copies = _copies_of(sessions, self._known)
+        self._add_sessions(sessions + copies if request.with_copies else sessions)
+        for file in memory:
+            self.extent.dropped.update(self._workspace.ledger_index.versions_of([file.key]))
+            self.subjects[key_tag(file.key)] = [file_tag(client_of(file.key[0]), file.key[1])]
+        if (files := len(self.extent.dropped)) > MOST_FILES:
+            raise ReprieveError(
+                f"That is {files:,} stored files, and one erase takes {MOST_FILES:,} at most. "
+                "Erase it in parts."
+            )
+
+    def _memory_of(self, project: str, sessions: Collection[Session]) -> Iterator[MemoryFile]:
+        """In the project's folder, and what a client keeps for that project alone."""
+
+        def folders(of: Iterable[Session]) -> set[tuple[str, str]]:
+            stored = (t.version for session in of for t in session.transcripts)
+            return {_folder(version.source, version.path) for version in stored}
+
+        keys = {session.key for session in sessions}
+        own = folders(sessions) - folders(s for s in self._known if s.key not in keys)
+        for file in memory_files(self._workspace):
+            if (_folder(*file.key) in own and _folder(*file.key)[1]) or (
+                not client_of(file.key[0]) and is_within(file.path, project)
+            ):
+                yield file
+
+    def _add_sessions(self, sessions: Sequence[Session]) -> None:
+        chosen = {session.key: session for session in sessions}
+        self.sessions, self.copies = list(chosen.values()), _copies_of(sessions, self._known)
+        others = [session for session in self._known if session.key not in chosen]
+        shared = {tag for session in others if sessions for tag in _loose_tags(session)}
+        for session in self.sessions:
+            subject = session_tag(*session.key)
+            tags = {file_tag(session.client, path) for path in _paths(session)} - shared
+            self.subjects[subject] = sorted({*tags, *self.subjects.get(subject, ())} - {subject})
+            own = (v for v in session.side_files if file_tag(session.client, v.path) not in shared)
+            self.extent.dropped.update(own)
+        self.extent.add_sessions(self.subjects, self.extent.versions)
+        for fork in (session for session in self.copies if self._builds_on_erased(session)):
+            broken = f"{fork.quoted_title} has its beginning in what is erased, and would lose it."
+            refusal = (
+                f"{broken} Make a lean copy of it first, or erase it too. {advice.WITH_COPIES}"
+            )
+            (self.problems if self.answering else self.refusals).append(
+                broken if self.answering else refusal
+            )
+        self.refusals += [
+            f"{session.client.title} has {session.quoted_title} open. Quit it there first, "
+            "or it would write the session again."
+            for session in live.in_use_now(self.sessions)
+        ]
+
+    def _builds_on_erased(self, session: Session) -> bool:
+        gone = {erased.id for erased in self.sessions}
+        return any(ancestor.summary.session in gone for ancestor in session.lineage.values())
+
+    def _add_secret(self, secret: Secret) -> None:
+        workspace, extent = self._workspace, self.extent
+        extent.add_text([secret], secret.search, extent.versions)
+        found = {(version.source, version.path) for version in (*extent.spans, *extent.packed)}
+        found |= {(version.source, version.path) for version in extent.unread}
+        newest, matches = (
+            workspace.ledger_index.newest_of(extent.versions),
+            workspace.live_files.matches(),
+        )
+        # What was archived since an earlier erase of it has filler, where the live file may not.
+        earlier = workspace.erasures().fingerprints
+        is_known = any(any(f.find(text.encode())) for f in earlier for text in secret.texts)
+        for file in self._live_files():
+            key = self._scan.as_captured(file).key
+            is_archived = is_matched(file, newest.get(key), matches.get(key))
+            if (is_known or key in found or not is_archived) and self._holds(secret, file):
+                is_ours = live.is_clients_own(file) and not is_memory(*file.key)
+                (self.to_change if is_ours else self.to_edit).append(file)
+        backups = workspace.folders.backups.glob("*")
+        self.backups = [str(file) for file in backups if any(secret.find(file.read_bytes()))]
+        self.secret = secret
+        if unread := sorted({version.path for version in extent.unread}):
+            self.problems.append(
+                f"Damaged parts of {words.listed(unread)} could not be searched. If a repair "
+                "brings them back, the text is erased there too."
+            )
+
+    def _holds(self, secret: Secret, file: LiveFile) -> bool:
+        try:
+            return bool(
+                secret.search(live.read(file.found.location, file.found.path), file.found.path)
+            )
+        except FileNotFoundError:
+            return False
+        except (OSError, DamageError) as error:
+            self.problems.append(f"{file.shown} could not be searched: {explain(error)}.")
+            return False
+
+    def _add_live_files(self) -> None:
+        tags = {tag for subject, tags in self.subjects.items() for tag in (subject, *tags)}
+        local = self._workspace.archive.local_machines()
+        dropped = {
+            (v.source, v.path)
+            for v in self.extent.dropped - self.extent.packed
+            if v.machine in local
+        }
+        for file in self._live_files() if tags else ():
+            role, client = role_of(*file.key), client_of(file.source.name)
+            is_named = not is_memory(*file.key) and file_tag(client, file.found.path) in tags
+            if role is Role.HISTORY_FILE:
+                with contextlib.suppress(OSError):  # Capture reports it.
+                    content = b"".join(live.read(file.found.location, file.found.path))
+                    self.to_change += [file] if history_spans(file.key, content, tags) else []
+            elif is_named or (not role and file.key in dropped):
+                (self.to_delete if live.is_clients_own(file) else self.to_edit).append(file)
+
+    def _live_files(self) -> Iterable[LiveFile]:
+        return {file.found.location: file for file in self._scan.every_file()[::-1]}.values()
+
+
+def _copies_of(sessions: Sequence[Session], known: Sequence[Session]) -> list[Session]:
+    """Lean copies and forks, and theirs in turn."""
+    found, new = {session.key: session for session in sessions}, list(sessions)
+    while new:
+        ids = {session.id for session in new} | {session.full_id for session in new}
+        starts = {session.summary.digests[:DIGEST] for session in new} - {b""}
+        new = [
+            session
+            for session in known
+            if session.key not in found
+            and (
+                session.copy_of in ids
+                or session.summary.digests[:DIGEST] in starts
+                or any(ancestor.summary.session in ids for ancestor in session.lineage.values())
+            )
+        ]
+        found |= {session.key: session for session in new}
+    return list(found.values())[len({session.key for session in sessions}) :]
+
+
+def _paths(session: Session) -> set[str]:
+    stored = [*(transcript.version for transcript in session.transcripts), *session.side_files]
+    copies = (found for copy in session.copies for found in (copy.transcript, *copy.side_files))
+    live_files = (*copies, *(file.found for file in session.files))
+    return {version.path for version in stored} | {found.path for found in live_files}
+
+
+def _loose_tags(session: Session) -> set[str]:
+    """Of the files that it needs, but that do not bear its name, such as plans."""
+    said = [session.summary, *(transcript.summary for transcript in session.transcripts)]
+    return {file_tag(session.client, path) for summary in said for path in summary.needs}
+
+
+def _folder(source: str, path: str) -> tuple[str, str]:
+    client = client_of(source)
+    return (client.key, client.layout.folder_of(path)) if client else ("", "")

@@ -1,0 +1,54 @@
+"""How the commands tell what an erase takes."""
+
+from collections.abc import Iterable, Iterator
+
+from reprieve import advice, api
+
+_MOST_LISTED = 20
+
+
+def lines(preview: "api.ErasePreview") -> Iterator[str]:
+    yield preview.headline
+    yield from (f"  {line}" for line in preview.lines)
+    sessions = [f"{s.id}  {preview.title_of(s)}" for s in (*preview.sessions, *preview.changed)]
+    for heading, names in {
+        "Sessions": sessions,
+        "Memory files": list(preview.memory),
+        "Deleted from the client's folder": list(preview.deleted),
+        "Changed in the client's folder": list(preview.rewritten),
+        "Copies that stay": [f"{s.id}  {s.title}" for s in preview.copies],
+    }.items():
+        if names:
+            more = [f"and {len(names) - _MOST_LISTED:,} more"] if names[_MOST_LISTED:] else []
+            yield from ("", f"{heading}:", *(f"  {name}" for name in names[:_MOST_LISTED] + more))
+    for note in (*preview.refusals, *preview.notes):
+        yield from ("", advice.for_terminal(note))
+
+
+def fields(preview: "api.ErasePreview") -> dict[str, object]:
+    def named(sessions: Iterable["api.Session"]) -> list[dict[str, str]]:
+        return [
+            {"id": s.id, "client": s.client.name, "title": preview.title_of(s)} for s in sessions
+        ]
+
+    return {
+        "erased": preview.is_done and not preview.is_nothing,
+        "sessions": named(preview.sessions),
+        "changed_sessions": named(preview.changed),
+        "copies": named(preview.copies),
+        "memory_files": preview.memory,
+        "versions": preview.versions,
+        "bytes": preview.length,
+        "places": preview.places,
+        "history_entries": preview.history_entries,
+        "marks": preview.marks,
+        "set_aside": preview.set_aside,
+        "deleted_files": preview.deleted,
+        "changed_files": preview.rewritten,
+        "files_to_edit": preview.to_edit,
+        "mirrors_to_clean": [] if preview.is_nothing else preview.mirrors,
+        "computer": preview.computer or None,
+        "time": preview.time or None,
+        "notes": preview.notes,
+        "problems": [*preview.refusals, *preview.unfinished],
+    }
