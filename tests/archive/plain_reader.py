@@ -28,7 +28,7 @@ def unsealed(line):
 
 def entries(root):
     """All machines' entries, as they arrived."""
-    assert (root / "FORMAT").read_text("utf-8-sig").strip() == "reprieve-archive 1"
+    assert re.fullmatch("reprieve-archive [12]", (root / "FORMAT").read_text("utf-8-sig").strip())
     arrivals = (root / "ARRIVALS").read_text() if (root / "ARRIVALS").exists() else ""
     turns = list(enumerate(re.findall(r"([0-9a-f]{12}) (\d+)\n", arrivals)))
     found = []

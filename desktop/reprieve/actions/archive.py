@@ -53,5 +53,6 @@ def archive_now(
     kept = maintain_kept(workspace, survey(workspace, scan))
     notes += [f"{s.quoted_title} had vanished, and was restored." for s in kept.restored]
     return done._replace(
-        problems=[*done.problems, *kept.problems], wrote_to_clients=is_erasing or kept.changed_anything
+        problems=[*done.problems, *kept.problems],
+        wrote_to_clients=is_erasing or kept.changed_anything,
     )

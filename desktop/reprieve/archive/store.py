@@ -43,7 +43,7 @@ class Archive:
 
     def note_erase(self) -> None:
         """Let readers know that files have changed under them."""
-        self._declare(WITH_ERASURES)
+        self._write_format(WITH_ERASURES)
 
     def _last_erase(self) -> tuple[int, int] | None:
         try:
@@ -80,6 +80,9 @@ class Archive:
 
         readme = files("reprieve_resources").joinpath("archive-readme.txt").read_bytes()
         disk.replace_file(self.root / "README.txt", readme)
+        self._write_format(number)
+
+    def _write_format(self, number: int) -> None:
         disk.replace_file(self.root / "FORMAT", b"reprieve-archive %d\n" % number)
         self._erase_seen = self._last_erase()
 

@@ -36,6 +36,7 @@ def fields(preview: "api.ErasePreview") -> dict[str, object]:
         "sessions": named(preview.sessions),
         "changed_sessions": named(preview.changed),
         "copies": named(preview.copies),
+        "alike": named(preview.alike),
         "memory_files": preview.memory,
         "versions": preview.versions,
         "bytes": preview.length,

@@ -28,12 +28,13 @@ def _lines(content: bytes, fields: list[int]) -> list[tuple[int, int]]:
     """Each with one line break, so that no empty line is left between the others."""
     starts = sorted({content.rfind(b"\n", 0, at) + 1 for at in fields})
     lines = [(start, content.find(b"\n", start) + 1 or len(content)) for start in starts]
-    end = len(content)
-    for number, (start, stop) in reversed(list(enumerate(lines))):
-        if stop != end or not start or content[stop - 1] != ord("\n"):
-            break
-        lines[number], end = (start - 1, stop - 1), start  # The file still ends with a break.
-    return lines
+    tail = len(content)
+    for start, stop in reversed(lines):
+        tail = start if stop == tail else tail
+    if not (tail and content.endswith(b"\n")):
+        return lines
+    # The last ones take the break before them, so that the file still ends with one.
+    return [(start - 1, stop - 1) if start >= tail else (start, stop) for start, stop in lines]
 
 
 def _members(content: bytes, fields: list[int]) -> Iterator[tuple[int, int]]:

@@ -111,8 +111,12 @@ class Unpacked:
 
     def packed(self, version: Version, frame: Frame) -> bytes | None:
         """The frame as stored, if it is here and holds what the entry says."""
-        offers = map(bytes, self._members.get(_member(version, frame), ()))
+        offers = self.offers(version, frame)
         return next((offer for offer in offers if frames.checked(offer, frame) is not None), None)
+
+    def offers(self, version: Version, frame: Frame) -> Iterable[bytes]:
+        """What it has under the frame's name, unchecked."""
+        return map(bytes, self._members.get(_member(version, frame), ()))
 
 
 def _member(version: Version, frame: Frame) -> str:

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from reprieve.system import disk
@@ -30,12 +30,11 @@ def start_logging(path: Path) -> None:
     logging.getLogger("reprieve").setLevel(logging.INFO)
 
 
-def forget(path: Path, texts: Collection[str]) -> None:
-    """Take out the lines that have any of these texts. An error can quote a title."""
-    unwanted = [text.encode() for text in texts]
+def forget(path: Path, is_unwanted: Callable[[str], bool]) -> None:
+    """Take lines out. An error can quote a title."""
     for file in filter(Path.exists, (path, _older(path))):
-        lines = file.read_bytes().splitlines(keepends=True)
-        disk.replace_file(file, (line for line in lines if not any(t in line for t in unwanted)))
+        lines = file.read_text("utf-8", "replace").splitlines(keepends=True)
+        disk.replace_file(file, (line.encode() for line in lines if not is_unwanted(line)))
 
 
 def _older(path: Path) -> Path:

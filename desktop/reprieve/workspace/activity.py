@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,11 +38,10 @@ def note(
             disk.append_to_log(file, to_line(event._asdict()), _LARGEST, file.with_suffix(".old"))
 
 
-def forget(workspace: Workspace, texts: Collection[str]) -> None:
-    """Take out the events that have any of these texts."""
+def forget(workspace: Workspace, is_unwanted: Callable[[str], bool]) -> None:
     file = workspace.folders.state / _FILE
     for each in filter(Path.exists, (file, file.with_suffix(".old"))):
-        kept = [event for event in _read(each) if not any(text in event.text for text in texts)]
+        kept = [event for event in _read(each) if not is_unwanted(event.text)]
         disk.replace_file(each, (to_line(event._asdict()) for event in kept))
 
 

@@ -31,6 +31,7 @@ def commit(
     answering: Erasure | None = None,
 ) -> None:
     """What goes beyond the erasure that it is `answering` is recorded as one of this computer's."""
+    removed = [*(version.file for version in extent.dropped), *leftovers(workspace, extent)]
     erasure, lines, ids = extent.erasure(subjects), {}, [answering.id] if answering else []
     if not (answering and extent.is_listed_by(answering) and subjects == answering.subjects):
         lines = writer.stamp([erasure.entry])
@@ -44,7 +45,6 @@ def commit(
     ]
     lines |= writer.stamp(entries, after=max(lines, default=0))
     listed = {version: workspace.ledger_index.frames(version) for version in extent.blanked}
-    removed = [*(version.file for version in extent.dropped), *leftovers(workspace, extent)]
     erase(writer, erasure, listed, removed, lines)
     workspace.retrying(lambda: workspace.ledger_index.catch_up(after_erase=True))
 

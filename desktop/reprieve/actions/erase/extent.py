@@ -60,13 +60,14 @@ class EraseExtent:
             content = b"".join(self.contents(version))
             spans = history_spans((version.source, version.path), content, subjects)
             self._add_spans(version, spans)
-            if (client := client_of(version.source)) and (history := client.history):
-                entries = b"".join(content[span.offset : span.stop] for span in spans)
-                gone.update((client.name, path) for path in history.needs(entries))
-                kept.update(
-                    (client.name, path) for path in history.needs(blanked(content, 0, spans))
-                )
-        self.dropped.update(v for v in self.versions if gone and _name(v) in gone - kept)
+            (client, _), (theirs, others) = (
+                _name(version),
+                needed_by(version.source, content, spans),
+            )
+            gone.update((client, path) for path in theirs)
+            kept.update((client, path) for path in others)
+        if needless := gone - kept:
+            self.dropped.update(version for version in self.versions if _name(version) in needless)
 
     def add_text(self, finders: Sequence[Finder], search: Search, among: Iterable[Version]) -> None:
         wanted = [version for version in among if version not in self.dropped]
@@ -180,6 +181,16 @@ class EraseExtent:
             listed = read_frame_entry(entry)
             if listed and any(span.touches(listed[1]) for span in spans[listed[0].file]):
                 yield machine, entry
+
+
+def needed_by(
+    source: str, history: bytes, spans: Sequence[Span]
+) -> tuple[Collection[str], Collection[str]]:
+    """The files that these entries of a history file need, and those that the others do."""
+    if not ((client := client_of(source)) and client.history):
+        return (), ()
+    entries = b"".join(history[span.offset : span.stop] for span in spans)
+    return client.history.needs(entries), client.history.needs(blanked(history, 0, spans))
 
 
 def _name(version: Version) -> tuple[str, str]:

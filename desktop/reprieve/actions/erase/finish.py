@@ -26,6 +26,7 @@ from reprieve.errors import DamageError, explain
 from reprieve.system import disk, locks
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, scratch, state_file
+from reprieve.workspace.state import ArchiveRecord
 
 _PATIENCE = 60
 
@@ -116,7 +117,16 @@ def _in_caches(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
     for parent in (workspace.archive.root, cache):
         scratch.remove_abandoned(parent)
     disk.remove_leftovers()
+    _forget_damage(workspace, erasures)
     state_file.compact(workspace.folders.state)
+
+
+def _forget_damage(workspace: Workspace, erasures: Erasures) -> None:
+    def without_erased(record: ArchiveRecord) -> ArchiveRecord:
+        left = [file for file in record.damage if not any(e.drops(file) for e in erasures.known)]
+        return record._replace(damage=left)
+
+    workspace.state.archive.change(without_erased)
 
 
 def _attempt(what: str, work: Callable[[], None]) -> Iterator[str]:

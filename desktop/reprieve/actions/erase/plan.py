@@ -1,26 +1,25 @@
 """What an erase would take, here and in the clients' folders. Making a plan changes nothing."""
 
 import contextlib
-import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.erase import live
-from reprieve.actions.erase.extent import EraseExtent
+from reprieve.actions.erase.extent import EraseExtent, needed_by
+from reprieve.actions.erase.related import alike, builds_on, copies_of, of_project
 from reprieve.actions.erase.secret import Secret
-from reprieve.actions.memory import MemoryFile, find_memory, memory_files, memory_path
+from reprieve.actions.memory import find_memory, memory_path
 from reprieve.archive.erasures import TEXT, Erasure
 from reprieve.capture.changes import is_matched
 from reprieve.capture.guard import file_tag, history_spans, key_tag, session_tag
 from reprieve.capture.scan import Scan
-from reprieve.capture.sources import LiveFile, client_of, is_memory, role_of
-from reprieve.clients.types import DIGEST, Role
+from reprieve.capture.sources import Key, LiveFile, client_of, is_memory, role_of
+from reprieve.clients.types import Role
 from reprieve.errors import DamageError, ReprieveError, explain
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
-from reprieve.system.paths import full_path, is_within, shown
 from reprieve.workspace import Workspace
 
 MOST_FILES = 15_000
@@ -40,7 +39,7 @@ class ErasePlan:
         self._workspace = workspace
         workspace.has_archive()
         self._scan = Scan(workspace, with_erased=True)
-        self._known = survey(workspace, self._scan, checks_sizes=False).with_lost
+        self.known = survey(workspace, self._scan, checks_sizes=False).with_lost
         self.extent = EraseExtent(workspace)
         self.subjects: dict[str, list[str]] = {}
         self.secret: Secret | None = None
@@ -50,6 +49,8 @@ class ErasePlan:
         """Those that go whole."""
         self.copies: list[Session] = []
         """Sessions that were made from those, and stay."""
+        self.alike: list[Session] = []
+        """Other sessions that have some of the same messages, and stay."""
         self.to_delete: list[LiveFile] = []
         self.to_change: list[LiveFile] = []
         self.to_edit: list[LiveFile] = []
@@ -76,7 +77,7 @@ class ErasePlan:
         plan = cls(workspace)
         plan.answering, plan.subjects = erasure, {s: [*t] for s, t in erasure.subjects.items()}
         secret = Secret.spelled(plan.extent.add_erasure(erasure, plan.extent.versions))
-        plan._add_sessions([s for s in plan._known if session_tag(*s.key) in erasure.subjects])
+        plan._add_sessions([s for s in plan.known if session_tag(*s.key) in erasure.subjects])
         if secret:
             try:
                 plan._add_secret(secret)
@@ -100,7 +101,7 @@ class ErasePlan:
         """The sessions that stay, but lose a secret or some of their files."""
         files = {version.file for version in (*self.extent.spans, *self.extent.dropped)}
         keys, gone = {file.key for file in self.to_change}, {s.key for s in self.sessions}
-        others = (session for session in self._known if session.key not in gone)
+        others = (session for session in self.known if session.key not in gone)
         return [s for s in others if files & s.stored_files or keys & {f.key for f in s.files}]
 
     @property
@@ -124,45 +125,27 @@ class ErasePlan:
         return sum(most.values())
 
     def _add_named(self, request: EraseRequest) -> None:
-        sessions = [lookup.choose(self._known, given) for given in request.sessions]
+        sessions = [lookup.choose(self.known, given) for given in request.sessions]
         memory = [find_memory(self._workspace, given) for given in request.memory]
         for given in request.projects:
-            folder = full_path(given) if os.path.lexists(given) or given[:1] == "~" else given
-            theirs = [s for s in self._known if s.project and is_within(s.project, folder)]
-            its = list(self._memory_of(folder, theirs))
-            if not (theirs or its):
-                raise ReprieveError(f"Nothing is archived of {shown(folder)}. {advice.LIST}")
+            theirs, its = of_project(self._workspace, given, self.known)
             sessions, memory = sessions + theirs, memory + its
-        copies = _copies_of(sessions, self._known)
+        copies = copies_of(sessions, self.known)
         self._add_sessions(sessions + copies if request.with_copies else sessions)
         for file in memory:
             self.extent.dropped.update(self._workspace.ledger_index.versions_of([file.key]))
-            self.subjects[key_tag(file.key)] = [file_tag(client_of(file.key[0]), file.key[1])]
+            self.subjects[key_tag(file.key)] = [_tag(file.key)]
         if (files := len(self.extent.dropped)) > MOST_FILES:
             raise ReprieveError(
                 f"That is {files:,} stored files, and one erase takes {MOST_FILES:,} at most. "
                 "Erase it in parts."
             )
 
-    def _memory_of(self, project: str, sessions: Collection[Session]) -> Iterator[MemoryFile]:
-        """In the project's folder, and what a client keeps for that project alone."""
-
-        def folders(of: Iterable[Session]) -> set[tuple[str, str]]:
-            stored = (t.version for session in of for t in session.transcripts)
-            return {_folder(version.source, version.path) for version in stored}
-
-        keys = {session.key for session in sessions}
-        own = folders(sessions) - folders(s for s in self._known if s.key not in keys)
-        for file in memory_files(self._workspace):
-            if (_folder(*file.key) in own and _folder(*file.key)[1]) or (
-                not client_of(file.key[0]) and is_within(file.path, project)
-            ):
-                yield file
-
     def _add_sessions(self, sessions: Sequence[Session]) -> None:
         chosen = {session.key: session for session in sessions}
-        self.sessions, self.copies = list(chosen.values()), _copies_of(sessions, self._known)
-        others = [session for session in self._known if session.key not in chosen]
+        self.sessions, self.copies = list(chosen.values()), copies_of(sessions, self.known)
+        self.alike = alike(sessions, self.copies, self.known)
+        others = [session for session in self.known if session.key not in chosen]
         shared = {tag for session in others if sessions for tag in _loose_tags(session)}
         for session in self.sessions:
             subject = session_tag(*session.key)
@@ -171,7 +154,9 @@ class ErasePlan:
             own = (v for v in session.side_files if file_tag(session.client, v.path) not in shared)
             self.extent.dropped.update(own)
         self.extent.add_sessions(self.subjects, self.extent.versions)
-        for fork in (session for session in self.copies if self._builds_on_erased(session)):
+        for fork in (
+            session for session in self.copies if builds_on(session, {s.id for s in sessions})
+        ):
             broken = f"{fork.quoted_title} has its beginning in what is erased, and would lose it."
             refusal = (
                 f"{broken} Make a lean copy of it first, or erase it too. {advice.WITH_COPIES}"
@@ -184,10 +169,6 @@ class ErasePlan:
             "or it would write the session again."
             for session in live.in_use_now(self.sessions)
         ]
-
-    def _builds_on_erased(self, session: Session) -> bool:
-        gone = {erased.id for erased in self.sessions}
-        return any(ancestor.summary.session in gone for ancestor in session.lineage.values())
 
     def _add_secret(self, secret: Secret) -> None:
         workspace, extent = self._workspace, self.extent
@@ -228,45 +209,31 @@ class ErasePlan:
             return False
 
     def _add_live_files(self) -> None:
+        if not self.subjects:
+            return
+        files, local = self._live_files(), self._workspace.archive.local_machines()
+        gone = self.extent.dropped - self.extent.packed
+        loose = {(version.source, version.path) for version in gone if version.machine in local}
+        for file in (each for each in files if role_of(*each.key) is Role.HISTORY_FILE):
+            with contextlib.suppress(OSError):  # Capture reports it.
+                content = b"".join(live.read(file.found.location, file.found.path))
+                spans = history_spans(file.key, content, self.subjects)
+                theirs, others = needed_by(file.source.name, content, spans)
+                loose = (loose | {(file.source.name, path) for path in theirs}) - {
+                    (file.source.name, path) for path in others
+                }
+                self.to_change += [file] if spans and file not in self.to_change else []
         tags = {tag for subject, tags in self.subjects.items() for tag in (subject, *tags)}
-        local = self._workspace.archive.local_machines()
-        dropped = {
-            (v.source, v.path)
-            for v in self.extent.dropped - self.extent.packed
-            if v.machine in local
-        }
-        for file in self._live_files() if tags else ():
-            role, client = role_of(*file.key), client_of(file.source.name)
-            is_named = not is_memory(*file.key) and file_tag(client, file.found.path) in tags
-            if role is Role.HISTORY_FILE:
-                with contextlib.suppress(OSError):  # Capture reports it.
-                    content = b"".join(live.read(file.found.location, file.found.path))
-                    self.to_change += [file] if history_spans(file.key, content, tags) else []
-            elif is_named or (not role and file.key in dropped):
+        for file in files:
+            is_named = not is_memory(*file.key) and _tag(file.key) in tags
+            if is_named or (file.key in loose and not role_of(*file.key)):
                 (self.to_delete if live.is_clients_own(file) else self.to_edit).append(file)
+        # Pasted texts, so that no import brings them back.
+        if pastes := {_tag(key) for key in loose if not role_of(*key)} - tags:
+            self.subjects[min(self.subjects)] += sorted(pastes)
 
-    def _live_files(self) -> Iterable[LiveFile]:
+    def _live_files(self) -> Collection[LiveFile]:
         return {file.found.location: file for file in self._scan.every_file()[::-1]}.values()
-
-
-def _copies_of(sessions: Sequence[Session], known: Sequence[Session]) -> list[Session]:
-    """Lean copies and forks, and theirs in turn."""
-    found, new = {session.key: session for session in sessions}, list(sessions)
-    while new:
-        ids = {session.id for session in new} | {session.full_id for session in new}
-        starts = {session.summary.digests[:DIGEST] for session in new} - {b""}
-        new = [
-            session
-            for session in known
-            if session.key not in found
-            and (
-                session.copy_of in ids
-                or session.summary.digests[:DIGEST] in starts
-                or any(ancestor.summary.session in ids for ancestor in session.lineage.values())
-            )
-        ]
-        found |= {session.key: session for session in new}
-    return list(found.values())[len({session.key for session in sessions}) :]
 
 
 def _paths(session: Session) -> set[str]:
@@ -282,6 +249,5 @@ def _loose_tags(session: Session) -> set[str]:
     return {file_tag(session.client, path) for summary in said for path in summary.needs}
 
 
-def _folder(source: str, path: str) -> tuple[str, str]:
-    client = client_of(source)
-    return (client.key, client.layout.folder_of(path)) if client else ("", "")
+def _tag(key: Key) -> str:
+    return file_tag(client_of(key[0]), key[1])

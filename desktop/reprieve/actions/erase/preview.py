@@ -32,6 +32,8 @@ class ErasePreview(NamedTuple):
     """Those that stay, without the secret."""
     copies: Sequence[Session] = ()
     """Sessions that were made from the erased ones, and stay."""
+    alike: Sequence[Session] = ()
+    """Others that begin the same way, and stay."""
     memory: Sequence[str] = ()
     versions: int = 0
     length: int = 0
@@ -111,6 +113,9 @@ class ErasePreview(NamedTuple):
             names = words.listed([session.quoted_title for session in self.copies])
             hint = "" if self.computer else f" {advice.WITH_COPIES}"
             yield f"Copies that were made from it stay, and say much the same: {names}.{hint}"
+        if self.alike:
+            names = words.listed([f"{s.quoted_title} ({s.id[:8]})" for s in self.alike])
+            yield f"These have some of the same messages, and stay unless you erase them: {names}."
         if self.to_edit and self.is_text:
             yield (
                 f"Take it out of these yourself: {', '.join(self.to_edit)}. "
@@ -137,6 +142,7 @@ def preview_of(workspace: Workspace, plan: ErasePlan) -> ErasePreview:
         sessions=plan.sessions,
         changed=changed,
         copies=plan.copies,
+        alike=plan.alike,
         memory=list(map(shown, plan.memory)),
         versions=len(gone),
         length=sum(version.length for version in gone),

@@ -1,23 +1,18 @@
 """Carrying out an erase that the user has confirmed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from reprieve import words
 from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.finish import finish
+from reprieve.actions.erase.mentions import forget_mentions
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
 from reprieve.actions.erase.preview import ErasePreview, preview_of
-from reprieve.capture import memory_watch
 from reprieve.capture.guard import key_tag, live_tag
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.capture.sources import role_of
 from reprieve.catalog.erasures import Answer
 from reprieve.errors import ReprieveError
-from reprieve.sessions.session import MarkName
-from reprieve.system import logs
 from reprieve.workspace import Workspace, activity
-
-_TITLE_START = 28
 
 
 class RefusedError(ReprieveError):
@@ -42,7 +37,7 @@ def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> Erase
             raise RefusedError(f"Nothing was erased. {' '.join(plan.refusals[:3])}")
         done = preview_of(workspace, plan)._replace(is_done=True)
         if not plan.is_nothing:
-            _forget_mentions(workspace, plan)
+            forget_mentions(workspace, plan)
             finders = [plan.secret] if plan.secret else []
             commit(
                 workspace,
@@ -63,28 +58,6 @@ def _answer(plan: ErasePlan) -> Answer:
     doomed = [live_tag(file, as_it_is=True) for file in plan.to_delete if not role_of(*file.key)]
     changed = map(live_tag, plan.to_change if plan.secret else ())
     stays = [key_tag(file.key) for file in plan.to_edit if key_tag(file.key) in plan.subjects]
-    return Answer("", True, [*doomed, *changed], stays, plan.secret.fingerprint if plan.secret else None)
-
-
-def _forget_mentions(workspace: Workspace, plan: ErasePlan) -> None:
-    """Before the archive changes, since afterwards nothing tells what to look for."""
-    names = list(filter(None, _names(plan)))
-    activity.forget(workspace, names)
-    logs.forget(workspace.folders.log, names)
-    keys = {session.full_id for session in plan.sessions}
-    workspace.state.reading.change(
-        lambda record: record._replace(places=[p for p in record.places if p[0] not in keys])
+    return Answer(
+        "", True, [*doomed, *changed], stays, plan.secret.fingerprint if plan.secret else None
     )
-    memory_watch.forget(workspace, {(v.source, v.path) for v in plan.extent.dropped})
-
-
-def _names(plan: ErasePlan) -> Iterator[str]:
-    """Titles are cut short where they are quoted, and a secret in one with them."""
-    yield from plan.secret.starts if plan.secret else ()
-    titles = [e.get("value") for e in plan.extent.marks.values() if e["name"] == MarkName.TITLE]
-    for session in plan.sessions:
-        yield session.id
-        titles += [session.title, session.summary.title]
-        titles += [transcript.summary.title for transcript in session.transcripts]
-    for title in (words.one_line(str(title)) for title in titles if title):
-        yield f"“{title[:_TITLE_START]}" if len(title) > _TITLE_START else f"“{title}”"

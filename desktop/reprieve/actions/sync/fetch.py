@@ -3,10 +3,13 @@
 import contextlib
 from typing import Any
 
+import orjson
+
 from reprieve import advice
 from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.fork import part_ways
 from reprieve.archive import erasures, ledger
+from reprieve.archive.erasures import Packed
 from reprieve.archive.receive import ConflictError, Receiver
 from reprieve.archive.store import WITH_ERASURES
 from reprieve.archive.versions import Version, read_frame_entry
@@ -131,28 +134,33 @@ class Fetch:
         if not new:
             return
         frames = [read_frame_entry(fields) for _, fields in new.values()]
-        checked = in_parallel(lambda listed: listed and unpacked.packed(*listed), frames)
+        checked = in_parallel(lambda listed: unpacked.packed(*listed) if listed else b"", frames)
         with self._workspace.writing() as writer, contextlib.closing(checked):
             self._prepare_for_erased(machine, new)
             receiver, taken = Receiver(writer, machine, self._workspace.ledger_index.frames), {}
-            for (number, (line, fields)), listed, packed in zip(
-                new.items(), frames, checked, strict=True
-            ):
-                try:
-                    if listed:
-                        if packed is None:
-                            continue
-                        receiver.take(*listed, packed)
-                except ConflictError:
-                    if not (listed and self._differs_by_erase(listed[0], fields)):
-                        continue
-                    line = erasures.stand_in(fields)
-                taken[number] = line
+            erased = self._workspace.erasures().accepted
+            for (number, (line, _)), packed in zip(new.items(), checked, strict=True):
+                with contextlib.suppress(ConflictError):
+                    if packed is not None:
+                        clean = erasures.without_erased(erased, machine, Packed(line, packed))
+                        taken[number] = self._receive(receiver, clean)
             receiver.sync()
             writer.copy_entries(machine, taken)
             writer.record(receiver.corrections)
         if len(taken) < len(new):
             raise DamageError("some of it is not what its entries say")
+
+    def _receive(self, receiver: Receiver, packed: Packed) -> bytes:
+        """Store an entry's frame, if it has one. Returns the line for the ledger."""
+        fields = orjson.loads(packed.line)
+        if listed := read_frame_entry(fields):
+            try:
+                receiver.take(*listed, packed.frame)
+            except ConflictError:
+                if self._differs_by_erase(listed[0], fields):
+                    return erasures.stand_in(fields)
+                raise
+        return packed.line
 
     def _prepare_for_erased(self, machine: str, new: _Lines) -> None:
         workspace = self._workspace

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reprieve.actions.sync.connection import Connection, connect
 from reprieve.archive import frames
+from reprieve.archive.erasures import blanked
 from reprieve.archive.versions import Frame, Version
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.bundles import Bundle, Unpacked
@@ -27,12 +28,14 @@ class MirrorDonors(contextlib.ExitStack):
 
     def offers(self, version: Version, frame: Frame) -> Iterator[bytes]:
         numbers = self._workspace.entries.listing(version.file, frame.part)
+        # A mirror that is not cleaned yet has the frame as it was before an erase.
+        spans = [s for e in self._workspace.erasures().accepted for s in e.spans_in(version.file)]
         for connection in self._connections:
             for bundle in connection.bundles:
                 if any(bundle.first <= number <= bundle.last for number in numbers):
                     unpacked = self._open(connection, bundle)
-                    if unpacked and (packed := unpacked.packed(version, frame)):
-                        yield frames.unpack(packed) or b""
+                    for packed in unpacked.offers(version, frame) if unpacked else ():
+                        yield blanked(frames.unpack(packed) or b"", frame.offset, spans)
 
     def _open(self, connection: Connection, bundle: Bundle) -> Unpacked | None:
         try:

@@ -1,0 +1,50 @@
+"""Taking what is erased out of Reprieve's own notes: its activity, its log and its state."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from reprieve import advice, words
+from reprieve.actions.erase.plan import ErasePlan
+from reprieve.capture import memory_watch
+from reprieve.sessions.computers import computer_names
+from reprieve.sessions.session import Session
+from reprieve.system import logs
+from reprieve.workspace import Workspace, activity
+
+# Titles are cut short where they are quoted, but never shorter than this.
+_QUOTED = re.compile(r"“([^”]{0,27})")
+
+
+def forget_mentions(workspace: Workspace, plan: ErasePlan) -> None:
+    """Before the archive changes, since afterwards nothing tells what to look for.
+
+    Nobody knows every title that a session has had. So a line stays only if all that it quotes is
+    known to be something else.
+    """
+    names = [*workspace.settings.mirrors, *computer_names(workspace).values()]
+    others = _quoted(
+        [*(f"“{name}”" for name in (*names, *_titles(plan.known))), *advice.IN_TERMINAL]
+    )
+    others -= _quoted(f"“{title}”" for title in _titles(plan.sessions))
+    texts = [*(s.id for s in plan.sessions), *(plan.secret.starts if plan.secret else ())]
+
+    def is_unwanted(line: str) -> bool:
+        return any(text in line for text in texts) or not _quoted([line]) <= others
+
+    activity.forget(workspace, is_unwanted)
+    logs.forget(workspace.folders.log, is_unwanted)
+    keys = {session.full_id for session in plan.sessions}
+    workspace.state.reading.change(
+        lambda record: record._replace(places=[p for p in record.places if p[0] not in keys])
+    )
+    memory_watch.forget(workspace, {(v.source, v.path) for v in plan.extent.dropped})
+
+
+def _quoted(texts: Iterable[str]) -> set[str]:
+    return {start for text in texts for start in _QUOTED.findall(text)}
+
+
+def _titles(sessions: Iterable[Session]) -> Iterator[str]:
+    for session in sessions:
+        summaries = [session.summary, *(transcript.summary for transcript in session.transcripts)]
+        yield from map(words.one_line, {session.title, *(each.title for each in summaries)})
