@@ -149,7 +149,7 @@ def test_zstd_gives_what_comes_before_damage():
     assert done.stdout.startswith(b"sound")
 
 
-@pytest.mark.parametrize("declared", ["reprieve-archive 2\n", "reprieve-archive 2\nmore\n"])
+@pytest.mark.parametrize("declared", ["reprieve-archive 3\n", "reprieve-archive 3\nmore\n"])
 @pytest.mark.parametrize(
     "command", [["archive"], ["archive", "--start-new"], ["verify", "--repair"]]
 )

@@ -36,14 +36,18 @@ class Measured(NamedTuple):
         return f"{self.seconds:.2f} s, {self.cpu:.2f} s CPU, {self.peak / MB:.0f} MB"
 
 
-def measure(*command):
-    """Run a command to its end. A failure stops the benchmark."""
+def measure(*command, given=b""):
+    """Run a command to its end, with a short standard input. A failure stops the benchmark."""
     began, ended = time.perf_counter(), threading.Event()
     with (
-        subprocess.Popen([*map(str, command)], stdout=subprocess.PIPE) as process,
+        subprocess.Popen(
+            [*map(str, command)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as process,
         ThreadPoolExecutor(1) as pool,
     ):
         together = pool.submit(_peak_with_children, psutil.Process(process.pid), ended)
+        with process.stdin:
+            process.stdin.write(given)
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -66,8 +70,8 @@ def _peak_with_children(process, ended):
     return peak
 
 
-def reprieve(*arguments):
-    return measure(sys.executable, "-P", "-m", "reprieve", *arguments)
+def reprieve(*arguments, **options):
+    return measure(sys.executable, "-P", "-m", "reprieve", *arguments, **options)
 
 
 def typical(runs):

@@ -303,6 +303,47 @@ def test_what_another_computer_sent_before_it_knew_is_erased_on_arrival(erase, m
     assert one.state() == "safe"
 
 
+def test_what_its_own_computer_added_before_it_knew_leaves_the_mirror_too(machine, drive):
+    one, other = machine(drive, PLAIN), machine(drive, PLAIN)
+    session = other.session_in().say("Hello")
+    other.sync()
+    one.sync()
+    one("erase", session.id, "--yes")
+    session.say(KEY)
+    other.sync()
+    one.sync()
+    assert traces(CORE, one.root, drive) == []
+
+
+def test_what_waited_is_sent_whole_once_the_session_is_allowed_again(machine, drive):
+    one, other = machine(drive, PLAIN), machine(drive, PLAIN)
+    session = one.session_in().say("Hello")
+    one.sync()
+    theirs = other.session_in(id=session.id).say("Its own")
+    one("erase", session.id, "--yes")
+    one.sync()
+    other.sync()
+    one("erase", "--allow", session.id)
+    one.sync()
+    theirs.say("More")
+    other.sync()
+    one.sync()
+    assert one.cat(session.id) == theirs.path.read_bytes()
+    assert one.json("verify")["damaged"] == []
+    assert WAITS not in other.reasons()
+
+
+def test_a_second_computer_on_the_same_archive_clears_its_own_caches(machine):
+    one, other = machine(), machine()
+    session = one.session_in().say(KEY)
+    one("archive")
+    other.enter().configure(f"archive = {str(one.archive)!r}")
+    assert other.json("search", CORE)
+    one("erase", session.id, "--yes")
+    other("archive")
+    assert traces(CORE, other.root) == []
+
+
 def test_a_computer_without_the_key_takes_no_cleaned_bundle_for_a_clone_s(machine, drive, key):
     one, other = machine(drive), machine(drive)
     gone, _ = talk(other)

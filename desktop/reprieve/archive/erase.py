@@ -23,9 +23,8 @@ def erase(
 
     `blanked` has the frames of the versions that have spans, and `removed` the files that go.
     """
-    writer.archive.check_room(sum(version.end for version in blanked))
+    draft = _Draft(writer, erasure)
     try:
-        draft = _Draft(writer, erasure)
         for version, listed in blanked.items():
             draft.blank(version, listed)
         for machine in writer.archive.machines():

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import orjson
+
 MARK = "mark"
 
 _MEMBERS = {"labels": "label", "stars": "star"}
@@ -22,6 +24,11 @@ class Mark(NamedTuple):
     @property
     def entry(self) -> dict[str, object]:
         return {"kind": MARK, **self._asdict()}
+
+    @property
+    def said(self) -> bytes:
+        """All that the user may have written into it, as JSON."""
+        return orjson.dumps([self.name, self.value])
 
     def entries(self, before: Any) -> Iterator[dict[str, object]]:
         """What records the change from that value.

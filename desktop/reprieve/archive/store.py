@@ -45,12 +45,11 @@ class Archive:
         """Let readers know that files have changed under them."""
         self._write_format(WITH_ERASURES)
 
-    def _last_erase(self) -> tuple[int, int] | None:
+    def _last_erase(self) -> int | None:
         try:
-            status = os.stat(self.root / "FORMAT")
+            return os.stat(self.root / "FORMAT").st_mtime_ns
         except OSError:
             return None
-        return status.st_ino, status.st_mtime_ns
 
     def exists(self) -> bool:
         return os.path.exists(self.root / "FORMAT")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from reprieve import advice
 from reprieve.archive.erasures import Span, blanked, name_tag
 from reprieve.archive.fingerprints import Finder, reach, search, spans_in
+from reprieve.archive.marks import Mark
 from reprieve.capture.sources import MEMORY, Key, LiveFile, client_of, role_of
 from reprieve.catalog.erasures import Erasures
 from reprieve.clients.history_entries import entries_of
@@ -78,6 +79,10 @@ class Guard:
         if role_of(*file.key):
             return bool(self.subject_of(client_of(file.source.name), file.found.path))
         return key_tag(file.key) in self._stays or live_tag(file, as_it_is=True) in self._doomed
+
+    def keeps_out_mark(self, mark: Mark) -> bool:
+        is_erased = session_tag(mark.client, mark.session) in self.subjects
+        return is_erased or any(spans_in(mark.said, 0, self.fingerprints))
 
     def open(self, key: Key, location: str) -> BinaryIO:
         """A file as it may be archived: with filler for erased secrets and history entries."""

@@ -62,13 +62,6 @@ class Entries:
         ids = "SELECT id FROM versions WHERE file IN (SELECT value FROM json_each(?))"
         return self._where(f"version IN ({ids})", files)
 
-    def files_beyond(self, reached: Mapping[str, int], now: Iterable[str]) -> set[str]:
-        """The stored files with entries that have come since these ledgers had `reached`."""
-        query = """SELECT file FROM entries JOIN versions ON id = version
-            WHERE machine = ? AND entries.number > ?"""
-        rows = (self._database.execute(query, (m, reached.get(m, 0))) for m in now)
-        return {file for found in rows for (file,) in found}
-
     def _where(self, test: str, values: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
         query = f"SELECT machine, number, month, start, end, kind FROM entries WHERE {test}"
         listed = self._database.execute(query, (orjson.dumps([*values]).decode(),)).fetchall()

@@ -8,7 +8,7 @@ from reprieve.archive.erasures import ANSWER, ERASE, TIDIED, UNERASE, Erasure
 from reprieve.archive.fingerprints import Fingerprint
 
 KINDS = (ERASE, UNERASE, ANSWER, TIDIED)
-PARTS = ("clients", "caches")
+PARTS = CLIENTS, CACHES = "clients", "caches"
 """The work that follows an erase of the archive."""
 
 
@@ -37,7 +37,10 @@ class Answer(NamedTuple):
 
 class Erasures:
     def __init__(
-        self, entries: Iterable[tuple[str, dict[str, Any]]] = (), local: Collection[str] = ()
+        self,
+        entries: Iterable[tuple[str, dict[str, Any]]] = (),
+        local: Collection[str] = (),
+        own: str | None = None,
     ) -> None:
         """Of entries of the `KINDS`, by machine. Only those of `local` machines can answer."""
         self.answers: dict[str, Answer] = {}
@@ -52,7 +55,10 @@ class Erasures:
                 allowed[str(entry.get("subject"))] = order.clock_of(entry, 0)
             elif entry["kind"] == ANSWER and machine in local:
                 self.answers[entry["id"]] = Answer.read(entry)
-            elif entry["kind"] == TIDIED and machine in local:
+            # Each computer that uses the archive has caches of its own.
+            elif entry["kind"] == TIDIED and machine in (
+                local if entry.get("part") == CLIENTS else [own]
+            ):
                 self.tidied.add((entry["id"], entry["part"]))
         self.known = [_unless_allowed(erasure, allowed) for erasure in found]
         """Oldest first, without the subjects that were allowed back since."""

@@ -7,8 +7,9 @@ from reprieve.cli._console import fail_on, json_option, report, tell, work
 @click.command("import")
 @click.argument("path", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Say what would be new, and import nothing.")
+@click.option("--erased", metavar="NAME", multiple=True, help="Bring back this erased session too.")
 @json_option
-def command(path: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def command(path: tuple[str, ...], dry_run: bool, erased: tuple[str, ...], as_json: bool) -> None:
     """Take sessions and memory files from an old backup or a data export.
 
     PATH is a folder, a zip or tar file, one transcript, another archive, a git repository with
@@ -17,6 +18,7 @@ def command(path: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """
     planned = work(lambda workspace: api.plan_import(workspace, *path, dry_run=dry_run))
     with planned.backup:
+        planned = planned.with_erased(erased)
         if dry_run:
             news = work(lambda workspace: api.preview_import(workspace, planned))
             done = api.Imported(api.ImportNews(), problems=list(planned.backup.problems.values()))

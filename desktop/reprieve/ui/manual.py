@@ -19,6 +19,7 @@ _FIRST = (
     "carrying-on",
     "memory",
     "mirrors",
+    "erasing",
     "computers",
     "unattended",
     "clients",

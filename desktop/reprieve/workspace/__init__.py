@@ -202,7 +202,8 @@ class Workspace:
         if not (unanswered or self.archive.has_erasures()):
             return Erasures()
         self.ledger_index.catch_up()
-        return Erasures(self.entries.of_kind(*erasures.KINDS), self.archive.local_machines())
+        entries = self.entries.of_kind(*erasures.KINDS)
+        return Erasures(entries, self.archive.local_machines(), self.archive.own_machine())
 
     def note_arrivals(self, files: Iterable[str]) -> None:
         """Have these searched for erased content. Call it first, so that no crash hides them."""

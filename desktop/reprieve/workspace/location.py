@@ -1,6 +1,7 @@
 """Where the archive is. Losing the state or the settings must not lead to another one."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from reprieve.archive.checksum import parse_checked, with_checksum
@@ -30,6 +31,11 @@ class Location:
         if not known and self._spare.exists():
             known = [self._read_spare() or "*"]
         return self.name_of(root) in known or "*" in known
+
+    def left_behind(self, root: Path) -> list[Path]:
+        """The archives that are still where the one in use has been before."""
+        places = (self._folders.data / from_text(name) for name in self._state.archive.get().known)
+        return [place for place in places if place != root and os.path.exists(place / "FORMAT")]
 
     def remember(self, root: Path, *, is_empty: bool = False, is_copy: bool = False) -> None:
         """Make this the archive in use. One that is neither empty nor a copy needs a check."""

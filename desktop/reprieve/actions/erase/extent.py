@@ -7,12 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import orjson
-
 from reprieve.archive import frames, ledger, order, reader
 from reprieve.archive.erasures import TEXT, Erasure, Span, blanked, name_tag
 from reprieve.archive.fingerprints import Finder, spans_in
-from reprieve.archive.marks import MARK, read_mark_entry
+from reprieve.archive.marks import MARK, Mark, read_mark_entry
 from reprieve.archive.versions import Version, read_frame_entry
 from reprieve.capture.guard import history_spans, session_tag
 from reprieve.capture.sources import client_of, role_of
@@ -38,7 +36,7 @@ class EraseExtent:
         self.dropped: set[Version] = set()
         self.spans: dict[Version, set[Span]] = defaultdict(set)
         self.marks: dict[tuple[str, int], dict[str, Any]] = {}
-        """Ledger entries, by machine and number."""
+        """Their ledger entries, by machine and number."""
         self.packed: set[Version] = set()
         """Files that a client compressed. They are dropped, and stored again with filler."""
         self.unread: set[Version] = set()
@@ -54,7 +52,7 @@ class EraseExtent:
         for key, files in lookup.archived(self._workspace).sessions.items():
             if session_tag(*key) in subjects:
                 self.dropped.update(files.side_files, (version for version, _ in files.transcripts))
-        self._add_marks(lambda _, e: session_tag(e["client"], e["session"]) in subjects)
+        self._add_marks(lambda mark: session_tag(mark.client, mark.session) in subjects)
         gone, kept = set[tuple[str, str]](), set[tuple[str, str]]()
         for version in (v for v in among if role_of(v.source, v.path) is Role.HISTORY_FILE):
             content = b"".join(self.contents(version))
@@ -81,15 +79,15 @@ class EraseExtent:
                 self._add_spans(version, spans)
             meter.advance(version.length)
         self.dropped |= self.packed
-        self._add_marks(lambda _, e: any(spans_in(_said(e), 0, finders)))
+        found_in = self._add_marks(lambda mark: any(spans_in(mark.said, 0, finders)))
         # A label's mark has the label in its name, in another letter case.
-        labels = {_subject(e) for e in self.marks.values() if " " in e["name"]}
-        self._add_marks(lambda _, entry: _subject(entry) in labels)
+        labels = {mark[:3] for mark in found_in if " " in mark.name}
+        self._add_marks(lambda mark: mark[:3] in labels)
 
     def add_erasure(self, erasure: Erasure, among: Iterable[Version]) -> set[bytes]:
         """What it lists, as far as that is still here. Returns the secrets that it blanks."""
         self.dropped.update(version for version in self.versions if erasure.drops(version.file))
-        self._add_marks(erasure.removes)
+        self.marks |= {(m, e["n"]): e for m, e, _ in self._every_mark if erasure.removes(m, e)}
         secrets = set()
         for version in among if erasure.spans else ():
             for span, content in self._still_there(version, erasure.spans_in(version.file)):
@@ -165,12 +163,15 @@ class EraseExtent:
         if spans:
             self.spans[version].update(spans)
 
-    def _add_marks(self, is_wanted: Callable[[str, dict[str, Any]], bool]) -> None:
-        self.marks |= {(m, e["n"]): e for m, e in self._every_mark if is_wanted(m, e)}
+    def _add_marks(self, is_wanted: Callable[[Mark], bool]) -> list[Mark]:
+        wanted = [(machine, e, mark) for machine, e, mark in self._every_mark if is_wanted(mark)]
+        self.marks |= {(machine, entry["n"]): entry for machine, entry, _ in wanted}
+        return [mark for *_, mark in wanted]
 
     @functools.cached_property
-    def _every_mark(self) -> list[tuple[str, dict[str, Any]]]:
-        return [(m, e) for m, e in self._workspace.entries.of_kind(MARK) if read_mark_entry(e)]
+    def _every_mark(self) -> list[tuple[str, dict[str, Any], Mark]]:
+        entries = self._workspace.entries.of_kind(MARK)
+        return [(machine, e, mark) for machine, e in entries if (mark := read_mark_entry(e))]
 
     def _entries(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """The ledger entries that change."""
@@ -195,11 +196,3 @@ def needed_by(
 
 def _name(version: Version) -> tuple[str, str]:
     return client.name if (client := client_of(version.source)) else "", version.path
-
-
-def _subject(mark: Mapping[str, Any]) -> tuple[str, str, str]:
-    return mark["client"], mark["session"], mark["name"]
-
-
-def _said(mark: Mapping[str, Any]) -> bytes:
-    return orjson.dumps([mark["name"], mark.get("value")])

@@ -11,13 +11,14 @@ from reprieve.actions.erase.preview import ErasePreview, preview_of
 from reprieve.actions.erase.run import RefusedError, carry_out
 from reprieve.actions.erase.secret import Secret
 from reprieve.archive.erasures import Erasure
+from reprieve.capture.sources import Key
 from reprieve.catalog.erasures import Answer, Erasures
 from reprieve.errors import ReprieveError
 from reprieve.workspace import Workspace, activity
 
 
-def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[str]) -> list[Erasure]:
-    """What no mirror may be sent, given the stored files that have something to send.
+def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[Key]) -> list[Erasure]:
+    """What no mirror may be sent, given the files that have something to send.
 
     This archive may have more of an erased session or secret than the other computer knew of.
     It also notes which erasures have to wait for an answer.
@@ -25,9 +26,9 @@ def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[str
     withheld, accepted, waiting = list(erasures.known), erasures.accepted, set()
     for erasure in (each for each in erasures.known if each not in accepted):
         extent = EraseExtent(workspace)
-        among = [version for version in extent.versions if version.file in unsent]
+        among = [version for version in extent.versions if (version.source, version.path) in unsent]
         secret = Secret.spelled(extent.add_erasure(erasure, extent.versions))
-        extent.add_sessions(erasure.subjects, among)
+        extent.add_sessions(erasure.subjects, extent.versions)
         if secret:
             with contextlib.suppress(ReprieveError):  # Then it is too common to be a secret.
                 extent.add_text([secret], secret.search, among)
@@ -35,9 +36,7 @@ def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[str
             withheld.append(extent.erasure({})._replace(clock=erasure.clock))
             waiting.add(erasure.id)
     unanswered = {erasure.id for erasure in erasures.unanswered}
-    workspace.state.erase.change(
-        lambda record: record._replace(waiting=sorted(unanswered & {*record.waiting, *waiting}))
-    )
+    workspace.state.erase.update(waiting=sorted(unanswered & waiting))
     return withheld
 
 

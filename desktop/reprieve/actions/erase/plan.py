@@ -20,6 +20,7 @@ from reprieve.errors import DamageError, ReprieveError, explain
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
+from reprieve.system.paths import shown
 from reprieve.workspace import Workspace
 
 MOST_FILES = 15_000
@@ -59,7 +60,10 @@ class ErasePlan:
         """Reprieve's copies of clients' settings that hold the secret."""
         self.refusals: list[str] = []
         """Why it cannot be done now."""
-        self.problems: list[str] = []
+        self.problems = [
+            f"The archive's old copy in {shown(place)} is not touched. Delete that folder yourself."
+            for place in workspace.location.left_behind(workspace.archive.root)
+        ]
 
     @classmethod
     def of_request(cls, workspace: Workspace, request: EraseRequest) -> "ErasePlan":

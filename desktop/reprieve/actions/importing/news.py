@@ -11,6 +11,7 @@ from reprieve.actions.importing.find import Find
 from reprieve.archive import reader
 from reprieve.archive.marks import Mark
 from reprieve.archive.versions import Version
+from reprieve.capture.guard import Guard
 from reprieve.capture.sources import MEMORY, client_of
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Role, Summary
@@ -97,7 +98,8 @@ def new_marks(workspace: Workspace, marks: Iterable[Mark]) -> list[Mark]:
     """A backup's mark never takes the place of one that was set here."""
     own = workspace.ledger_index.marks()
     unset = (mark for mark in marks if mark.name not in own.get((mark.client, mark.session), {}))
-    return [mark for mark in unset if mark.value and mark.name in _PORTABLE]
+    guard = Guard(workspace.erasures())
+    return [m for m in unset if m.value and m.name in _PORTABLE and not guard.keeps_out_mark(m)]
 
 
 def unpack(find: Find, staged: Path) -> str:
@@ -119,6 +121,7 @@ class ArchivedFiles:
         for version in workspace.ledger_index.versions():
             self._known[file_key(client_of(version.source), version.path)][version.file] = version
         self._latest: dict[FileKey, Version] = {}
+        self._guard = Guard(workspace.erasures())
 
     def note_imported(self, find: Find, version: Version) -> None:
         self._latest[key := file_key(*find.belonging)] = version
@@ -142,16 +145,18 @@ class ArchivedFiles:
         is_latest = version == self._latest.get(file_key(*find.belonging))
         if find.is_memory and is_latest and size < version.length:
             return False
-        with reader.open_version(self._workspace.archive, version, frames) as stored:
-            return begins_with(stored, version.path, find, location)
+        with (
+            reader.open_version(self._workspace.archive, version, frames) as stored,
+            self._guard.open((version.source, find.path), location) as start,
+        ):
+            return begins_with(stored, version.path, find, start)
 
 
-def begins_with(whole: BinaryIO, path: str, find: Find, location: str) -> bool:
-    """Whether a stream, which is that of `path`, begins with all of a find."""
+def begins_with(whole: BinaryIO, path: str, find: Find, start: BinaryIO) -> bool:
+    """Whether a stream, which is that of `path`, begins with all of `start`, a find's content."""
     try:
         whole = whole if is_packed(path) == is_packed(find.path) else unpacked(whole, path)
-        with open(location, "rb") as start:
-            return all(whole.read(len(chunk)) == chunk for chunk in disk.chunks(start))
+        return all(whole.read(len(chunk)) == chunk for chunk in disk.chunks(start))
     except DamageError:
         return False
 

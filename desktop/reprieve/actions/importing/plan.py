@@ -6,17 +6,20 @@ import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.importing.backups import Backup
 from reprieve.actions.importing.databases import BackupDatabases
+from reprieve.actions.importing.erased import ErasedFinds, named, note, set_apart
 from reprieve.actions.importing.exports import ExportSearch
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
 from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
 from reprieve.actions.sync.access import token_of
 from reprieve.actions.sync.location import mirror_in
 from reprieve.archive.marks import Mark
+from reprieve.capture.guard import Guard
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.history import GitHistory
@@ -35,15 +38,31 @@ class ImportPlan(NamedTuple):
     scratch: Path
     finds: Sequence[Find]
     marks: Sequence[Mark]
-    notes: Sequence[str]
+    passed_over: Sequence[str]
     private: str = ""
     """Says which files about an account are left out. It is no cause for concern."""
+    erased: ErasedFinds = MappingProxyType({})
+    """What the user has erased. It is not among the finds."""
+    allowed: Collection[str] = ()
+    """The tags of erased things that the user has asked for, and that are among them."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.passed_over, *([note(self.erased)] if self.erased else [])]
+
+    def with_erased(self, names: Collection[str] | None = None) -> "ImportPlan":
+        """The plan that also brings back these, or all that were erased."""
+        wanted = set(self.erased) if names is None else named(self.erased, names)
+        finds = in_order([*self.finds, *(f for subject in wanted for f in self.erased[subject])])
+        left = {subject: its for subject, its in self.erased.items() if subject not in wanted}
+        return self._replace(finds=finds, erased=left, allowed={*self.allowed, *wanted})
 
     @property
     def lines(self) -> list[str]:
         """How many files there are of each kind, in words. Copies of one file count once."""
         kinds = Counter(_kind(find) for find in {f.belonging: f for f in self.finds}.values())
-        return [words.count(number, kind) for kind, number in sorted(kinds.items())]
+        counted = [words.count(number, kind) for kind, number in sorted(kinds.items())]
+        return counted or ["only what you erased"]
 
     @property
     def length(self) -> int:
@@ -109,7 +128,8 @@ def plan(workspace: Workspace, given: str, *more: str, dry_run: bool = False) ->
             raise ReprieveError(f"{shown(backup.place)} holds no sessions. {hint}")
         stack.pop_all()
         marks = list(search.marks.values())
-        return ImportPlan(backup, scratch, in_order(finds), marks, notes, private)
+        finds, erased = set_apart(Guard(workspace.erasures()), in_order(finds))
+        return ImportPlan(backup, scratch, finds, marks, notes, private, erased)
 
 
 def _of_a_mirror(folder: str) -> str:

@@ -65,8 +65,8 @@ def _is_in(file: LiveFile, find: Find, location: str) -> bool:
     if find.is_memory and file.found.stamp.size != os.stat(location).st_size:
         return False
     try:
-        with sharing.open_to_read(file.found.location) as stream:
-            return begins_with(stream, file.found.path, find, location)
+        with sharing.open_to_read(file.found.location) as stream, open(location, "rb") as start:
+            return begins_with(stream, file.found.path, find, start)
     except OSError:  # Nor will capture be able to read it.
         return False
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from reprieve import words
 from reprieve.actions import marks as marking
+from reprieve.actions.erase.allow import allow
+from reprieve.actions.erase.finish import finish
 from reprieve.actions.importing.find import Find
 from reprieve.actions.importing.news import (
     NOTHING_NEW,
@@ -63,6 +65,7 @@ class Imported(NamedTuple):
 
 def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     """Archive what the plan found. What is done stays done if this is stopped."""
+    allow(workspace, plan.allowed)
     capture(workspace, Scan(workspace))  # So that what is live is not taken for new.
     before = survey(workspace)
     importer, progress = _Importer(workspace, plan), workspace.progress
@@ -73,6 +76,7 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
         meter.advance(find.member.size)
     importer.flush()
     workspace.progress = progress
+    finish(workspace)
     marking.record(workspace, marks := new_marks(workspace, plan.marks))
     news = news_of(before, _imported_transcripts(workspace, before), importer.taken, marks)
     problems = [f"Not imported: {problem}" for problem in plan.backup.problems.values()]
@@ -129,6 +133,8 @@ class _Importer:
         self._waiting += stamp.size if find.member.location else 0
 
     def flush(self) -> None:
+        # An erased session may be here under another file name, which only its content gives away.
+        self._workspace.note_arrivals(file.source.name for _, file in self._batch.values())
         captured = capture_now(self._workspace, [file for _, file in self._batch.values()])
         self.versions, self.length = self.versions + captured.files, self.length + captured.length
         self._plan.backup.problems |= {problem: problem for problem in captured.problems}

@@ -9,7 +9,7 @@ from reprieve import advice
 from reprieve.actions.sync.connection import Connection
 from reprieve.actions.sync.fork import part_ways
 from reprieve.archive import erasures, ledger
-from reprieve.archive.erasures import Packed
+from reprieve.archive.erasures import Erasure, Packed
 from reprieve.archive.receive import ConflictError, Receiver
 from reprieve.archive.store import WITH_ERASURES
 from reprieve.archive.versions import Version, read_frame_entry
@@ -138,7 +138,11 @@ class Fetch:
         with self._workspace.writing() as writer, contextlib.closing(checked):
             self._prepare_for_erased(machine, new)
             receiver, taken = Receiver(writer, machine, self._workspace.ledger_index.frames), {}
-            erased = self._workspace.erasures().accepted
+            # Only filler is put in at once, or a frame would not fit the ones here. The rest is
+            # erased again after the fetch, which notes that the mirror has more to lose.
+            erased = [
+                Erasure(spans=e.spans, clock=e.clock) for e in self._workspace.erasures().accepted
+            ]
             for (number, (line, _)), packed in zip(new.items(), checked, strict=True):
                 with contextlib.suppress(ConflictError):
                     if packed is not None:

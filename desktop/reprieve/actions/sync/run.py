@@ -15,8 +15,10 @@ from reprieve.actions.sync.connection import Connection, connect
 from reprieve.actions.sync.fetch import Fetch
 from reprieve.actions.sync.location import is_on_same_disk
 from reprieve.actions.sync.send import Send
+from reprieve.archive import ledger
 from reprieve.archive.erasures import Erasure
 from reprieve.capture.reconcile import reconcile_all
+from reprieve.capture.sources import Key
 from reprieve.catalog.erasures import Erasures
 from reprieve.errors import DamageError, ReprieveError
 from reprieve.mirrors.backend import WITH_ERASURES, raise_format
@@ -122,9 +124,18 @@ def _prepare_for_erasures(
     if not (erasures.known or workspace.archive.has_erasures()):
         return []
     raise_format(connection.backend, WITH_ERASURES)
-    there = {bundle.machine: bundle.last for bundle in connection.bundles}
-    unsent = workspace.entries.files_beyond(there, workspace.ledger_index.reached())
-    return to_withhold(workspace, erasures, unsent)
+    return to_withhold(workspace, erasures, _unsent(workspace, connection))
+
+
+def _unsent(workspace: Workspace, connection: Connection) -> set[Key]:
+    """The files of which the mirror may yet be sent something."""
+    there, files = {bundle.machine: bundle.last for bundle in connection.bundles}, set[Key]()
+    for machine, reached in workspace.ledger_index.reached().items():
+        owed = ledger.runs(connection.known.withheld[machine])
+        for first, last in [*owed, (there.get(machine, 0) + 1, reached)]:
+            listed = workspace.entries.between(machine, first, last)
+            files.update((each.source, each.path) for each in listed if each.source and each.path)
+    return files
 
 
 def _check(workspace: Workspace, connection: Connection, sample: int) -> int:

@@ -101,7 +101,7 @@ class Send:
         fields = ledger.entry_fields(line)
         if fields and (order.is_local(fields) or (leave_out and not leave_out.passes(fields))):
             return None
-        return line
+        return None if fields and any(e.removes(machine, fields) for e in self._erasures) else line
 
     def _pack(self, machine: str, listed: Listed) -> None:
         withheld = self._connection.known.withheld[machine]
@@ -121,8 +121,6 @@ class Send:
         self._numbers.append(listed.number)
 
     def _add(self, machine: str, line: bytes) -> None:
-        # What is removed whole is not read, so that its damage stops nothing.
-        line = without_erased(self._erasures, machine, Packed(line)).line
         for version, frame, packed in self._frame_of(line):
             clean = without_erased(self._erasures, machine, Packed(line, packed))
             self._packer.add(clean.line, [(version, frame, clean.frame)])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reprieve import api, words
 from reprieve.api import Workspace, shown
@@ -87,8 +87,11 @@ class ImportDialog(Dialog):
         self.state, self.bar = self.say("Looking through the backup…"), widgets.ProgressBar()
         self.found, self.passed_over = widgets.Note(), widgets.Note(is_warning=True)
         self.left_out = widgets.Note()
-        for part in (self.bar, self.found, self.left_out, self.passed_over):
+        self.bring_back = QCheckBox("Bring back what I erased")
+        self.bring_back.toggled.connect(self._preview_again)
+        for part in (self.bar, self.found, self.left_out, self.passed_over, self.bring_back):
             self.body.addWidget(part)
+        self.bring_back.hide()
         self.body.addStretch()
         self.go = self.add_choice("Import", self._go_on, closes=False)
         self.go.setEnabled(False)
@@ -127,8 +130,17 @@ class ImportDialog(Dialog):
         self._controller.look()
         super().done(result)
 
+    @property
+    def _plan(self) -> api.ImportPlan:
+        return self._plans[-1].with_erased() if self.bring_back.isChecked() else self._plans[-1]
+
+    def _preview_again(self) -> None:
+        self.go.setEnabled(False)
+        self._jobs.run(partial(api.preview_import, plan=self._plan), self._preview)
+
     def _preview(self, news: api.ImportNews) -> None:
-        plan = self._plans[-1]
+        plan = self._plan
+        self.bring_back.setVisible(bool(self._plans[-1].erased))
         self.found.say(f"The backup holds {words.size(plan.length)}: {', '.join(plan.lines)}.")
         self._show_news(news, list(plan.backup.problems.values()), is_done=False)
         self._offer(None if news.is_nothing else "Import")
@@ -144,7 +156,8 @@ class ImportDialog(Dialog):
         self._is_importing = True
         self.go.setEnabled(False)
         self._show_progress("Importing", 0, 0)
-        self._jobs.run(partial(api.take_import, plan=self._plans[-1]), self._conclude)
+        self.bring_back.setEnabled(False)
+        self._jobs.run(partial(api.take_import, plan=self._plan), self._conclude)
 
     def _show_progress(self, doing: str, done: int, total: int) -> None:
         self.state.setText(f"{doing}…")
@@ -173,7 +186,7 @@ class ImportDialog(Dialog):
         self.news.setText("\n".join(news.lines(is_done=is_done)))
         self.news.show()
         titles = [words.one_line(session.title, 60) for session in news.recovered]
-        notes = [*self._plans[-1].notes, bullets("Could not be read", problems, 3)]
+        notes = [*self._plan.notes, bullets("Could not be read", problems, 3)]
         self.left_out.say(self._plans[-1].private)
         self.passed_over.say("\n\n".join(filter(None, notes)))
         self._rest(bullets("No longer lost" if is_done else "Lost until now", titles, 5))
