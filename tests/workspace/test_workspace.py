@@ -35,6 +35,8 @@ QUERIES = [
     "recall",
     "lean {id} --dry-run",
     "import {backup} --dry-run",
+    "erase {id}",
+    "erase --waiting",
 ]
 OTHER_COMMANDS = {
     *("archive", "dismiss", "keep", "label", "move", "open", "repair", "rescue", "restore"),

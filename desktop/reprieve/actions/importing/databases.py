@@ -10,11 +10,11 @@ from pathlib import Path
 
 from reprieve.actions.importing.backups import Backup
 from reprieve.actions.importing.packages import UNREADABLE, BackupFile
-from reprieve.actions.importing.scratch import scratch_in
 from reprieve.clients import CLIENTS
 from reprieve.clients.parts import Database
 from reprieve.errors import ReprieveError
 from reprieve.system import disk, sharing
+from reprieve.workspace.scratch import scratch_in
 
 _LOG = "-wal"
 """Ends the name of the file that has a database's latest changes."""
