@@ -60,6 +60,17 @@ def test_who_said_what(place, reprieve):
     assert speech(reprieve, reprieve.json("lean", ID)["id"]) == speech(reprieve, ID)
 
 
+def test_a_form_that_was_cancelled(place, reprieve):
+    form = {"properties": {"clay": {"type": "string", "title": "Clay", "enum": ["Grey", "Red"]}}}
+    cancelled = result("1", "User cancelled the request.")
+    cancelled["data"]["toolTelemetry"] = {"properties": {"elicitation_action": "cancel"}}
+    place(call("1", "ask_user", message="Which?", requestedSchema=form), cancelled)
+    assert entries(reprieve, ID) == [
+        ("assistant", "Which?\n\nClay\n- Grey\n- Red"),
+        ("notice", "User cancelled the request."),
+    ]
+
+
 @pytest.mark.parametrize(
     ("written", "title"),
     [

@@ -11,7 +11,7 @@ from reprieve.conversation.model import Kind
 from reprieve.conversation.order import Author
 from reprieve.conversation.plain import without_colours
 from reprieve.conversation.reader import Reader
-from reprieve.conversation.records import Json, blocks, moment, object_at, strings, text_at
+from reprieve.conversation.records import Json, blocks, moment, object_at, text_at
 from reprieve.conversation.tree import TreeOrder
 
 _SAID = ("user.message", "assistant.message", "tool.execution_complete")
@@ -31,7 +31,7 @@ _NOTICES = {
     "session.info": "Copilot CLI",
     "session.truncation": "Earlier messages were cut from the context",
 }
-_ASKING = "ask_user"
+_ASKING, _CHOICES = "ask_user", ("enum", "oneOf", "anyOf")
 _ANSWER = re.compile(r"(?s)User (?:responded|selected):\s*(?P<words>.*)")
 _FEEDBACK = re.compile(r"(?s)(?<=rejected this tool call\.) User feedback: (?P<words>.*)")
 
@@ -144,14 +144,24 @@ def _attachment(file: Json) -> Attachment:
 def _call(request: Json) -> Item:
     name, arguments = text_at(request, "name"), object_at(request, "arguments")
     if name == _ASKING:
-        asked = text_at(arguments, "question") or text_at(arguments, "message")
-        fields = object_at(arguments, "requestedSchema", "properties").values()
-        labelled = (v for f in fields for key, v in object_at(f).items() if key != "type")
-        options = [*strings(arguments.get("choices")), *labelled]
-        return messages.questions({"questions": [{"question": asked, "options": options}]})
+        return messages.questions({"questions": list(_questions(arguments))})
     if free_form := text_at(request, "arguments"):
         arguments = {"input": free_form}
     return messages.ToolCall(text_at(request, "toolCallId"), name, arguments)
+
+
+def _questions(arguments: Json) -> Iterator[Json]:
+    """One question with its choices, or in later releases a form."""
+    asked = text_at(arguments, "question") or text_at(arguments, "message")
+    yield {"question": asked, "options": arguments.get("choices")}
+    for name, field in object_at(arguments, "requestedSchema", "properties").items():
+        about = [text_at(field, "title") or name, text_at(field, "description")]
+        lists = (
+            object_at(each).get(key)
+            for each in (field, object_at(field, "items"))
+            for key in _CHOICES
+        )
+        yield {"question": ": ".join(filter(None, about)), "options": next(filter(None, lists), [])}
 
 
 def _from_tool(data: Json) -> Iterator[Item]:
@@ -162,6 +172,8 @@ def _from_tool(data: Json) -> Iterator[Item]:
         yield messages.command_output(text or error)
     elif answer := _ANSWER.fullmatch(text):
         yield Message(Kind.USER, answer["words"])
+    elif "elicitation_action" in object_at(data, "toolTelemetry", "properties"):
+        yield Message(Kind.NOTICE, text, "Not answered")
     else:
         images = [_attachment(image) for image in blocks(result.get("binaryResultsForLlm"))]
         call, has_failed = text_at(data, "toolCallId"), data.get("success") is False
