@@ -12,14 +12,16 @@ from reprieve.monitor.loop import Monitor
 from reprieve.system.paths import shown
 from reprieve.system.progress import unwatched
 from tests.archive import plain_reader
+from tests.support import traces
 from tests.support.carrying import speech
 from tests.support.contract import SAMPLES
-from tests.support.needs import need_links
+from tests.support.needs import need_links, not_on_windows
 from tests.support.resuming import assert_in_order
 from tests.support.sessions import write_json
 from tests.support.waiting import wait_for
 
 KEY = "sk-made-up-and-not-for-the-archive"
+OTHER = "0b5f1c1e-6a2d-4f0e-8d53-7c1d2e3f4a5b"
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda sample: sample.client)
@@ -148,6 +150,7 @@ def test_a_restore_brings_back_what_was_said(sample, reprieve):
     assert speech(reprieve, sample.start) == said
 
 
+@not_on_windows("the samples' projects have paths of POSIX")
 def test_an_excluded_project_stays_out(sample, reprieve):
     reprieve.configure(f"exclude = [{json.dumps(listed(reprieve, sample)['project'])}]")
     reprieve("archive")
@@ -172,3 +175,43 @@ def test_clients_that_are_not_installed_leave_no_trace(sample, reprieve, home):
     sources = [line for line in reprieve("status").stdout.split("\n") if line.startswith("Source")]
     assert sources == [f"Source    {shown(sample.root())}"]
     assert set(home.iterdir()) == before
+
+
+@pytest.mark.usefixtures("program")
+def test_an_erase_takes_the_clients_own_copy_and_what_it_lists_as_typed(sample, reprieve, home):
+    reprieve("archive")
+    reprieve("index")
+    id = listed(reprieve, sample)["id"]
+    said = [text for kind, text in speech(reprieve, id) if kind == "user"]
+    typed = sample.note_typed(id, said[0]), sample.note_typed(OTHER, "Another session's prompt")
+    reprieve("erase", id, "--copies", "--yes")
+    assert id not in {session["id"] for session in reprieve.json("list") + reprieve.json("lost")}
+    assert reprieve.attempt("cat", id).exit_code
+    left = (file for file in sample.root().rglob("*") if id in str(file) and file.is_file())
+    assert not [file for file in left if "session-env" not in file.parts]  # Claude Code's scratch.
+    assert not [file for file in Path(os.environ["REPRIEVE_HOME"]).rglob("*") if id in file.name]
+    for file in filter(None, set(typed)):
+        assert said[0] not in file.read_text()
+        assert "Another session's prompt" in file.read_text()
+    assert "erase" not in reprieve.reasons()
+
+
+def test_an_erased_secret_is_gone_or_the_user_is_told_where_it_stays(sample, reprieve, home):
+    id = listed(reprieve, sample)["id"]
+    sample.add_to_prompt(traces.KEY)
+    sample.note_typed(id, f"Use {traces.KEY}")
+    reprieve("archive")
+    reprieve("index")
+    told = reprieve("erase", "--text", "--yes", stdin=traces.KEY).stdout
+    reprieve("archive")
+    assert not traces.traces(traces.KEY[13:], Path(os.environ["REPRIEVE_HOME"]))
+    left = {
+        file.name
+        for file in home.rglob("*")
+        if file.is_file() and traces.KEY.encode() in file.read_bytes()
+    }
+    assert left == ({"opencode.db"} if CLIENTS[sample.client].database else set())
+    assert ("stays in OpenCode's own database" in told) == bool(left)
+    assert any("x" * len(traces.KEY) in text for _, text in speech(reprieve, id))
+    assert listed(reprieve, sample)["versions"] == 1
+    assert reprieve.state() == "safe"

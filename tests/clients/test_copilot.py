@@ -1,5 +1,7 @@
 """These events follow the schema of Copilot CLI 1.0.102, for what a headless run cannot write."""
 
+import os
+
 import pytest
 
 from tests.support.carrying import entries, speech
@@ -84,6 +86,16 @@ def test_its_name_is_in_the_file_beside_it(place, reprieve, written, title):
     path = place(event("user.message", content="Throw a pot"))
     path.with_name("workspace.yaml").write_text(f"id: {ID}\r\nname: {written}\r\n", newline="")
     assert reprieve.session(ID)["title"] == title
+
+
+def test_an_erase_waits_until_it_is_closed_and_takes_its_whole_folder(place, reprieve):
+    path = place(event("user.message", content="Throw a pot"))
+    for name in ("session.db", lock := f"inuse.{os.getpid()}.lock"):
+        path.with_name(name).touch()
+    assert "open. Quit it" in reprieve("erase", ID, "--yes", status=1).output
+    path.with_name(lock).unlink()
+    assert "session-store.db" in reprieve("erase", ID, "--yes").stdout
+    assert not path.parent.exists()
 
 
 def test_a_session_of_an_early_release_is_restored_into_a_folder(place, reprieve):

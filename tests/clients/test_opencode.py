@@ -1,3 +1,4 @@
+import json
 import shutil
 import threading
 
@@ -13,6 +14,8 @@ from reprieve.workspace import perform
 from tests.support import opencode_rows as rows
 from tests.support.carrying import entries, speech
 from tests.support.opencode_rows import ID
+from tests.support.sessions import write_json
+from tests.support.traces import KEY, traces
 
 pytestmark = pytest.mark.usefixtures("more_samples")
 TOKEN = "made-up-token-that-stays-in-the-database"
@@ -28,7 +31,7 @@ def test_tokens_stay_in_the_database_which_is_only_read(reprieve, tmp_path):
     rows.execute("INSERT INTO session_share VALUES (?, 's', ?, '', 1, 1)", ID, TOKEN)
     before = rows.database().read_bytes()
     backup = shutil.copytree(rows.database().parent, tmp_path / "backup")
-    reprieve.configure(f"memory = [{str(backup)!r}]")
+    reprieve.configure(f"memory = [{json.dumps(str(backup))}]")
     reprieve("archive")
     reprieve("import", backup)
     assert rows.database().read_bytes() == before
@@ -245,9 +248,52 @@ def test_who_said_what(reprieve):
     ]
 
 
-def test_without_the_program_a_restore_says_what_to_install(reprieve, monkeypatch, tmp_path):
-    reprieve("archive")
-    shutil.rmtree(rows.database().parent)
+@pytest.fixture
+def no_program(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(terminal, "lacks", lambda program: True)
+
+
+@pytest.mark.usefixtures("no_program")
+def test_without_the_program_a_restore_says_what_to_install(reprieve):
+    reprieve("archive")
+    shutil.rmtree(rows.database().parent)
     assert "not installed here" in reprieve("restore", ID, status=1).stderr
+
+
+@pytest.mark.usefixtures("no_program")
+def test_without_the_program_an_erase_clears_reprieve_and_says_what_is_left(reprieve):
+    rows.say("user", "A heron by the weir")
+    said = speech(reprieve, ID)
+    reprieve("archive")
+    reprieve.attempt("erase", ID, "--yes")
+    reprieve.attempt("archive")
+    assert traces("heron by the weir", find_folders().data) == []
+    assert "An erase is not finished" in reprieve.reasons()
+    assert "not installed here" in reprieve.reasons()
+    reprieve("erase", "--allow", ID)
+    reprieve("archive")
+    assert speech(reprieve, ID) == said
+
+
+def test_an_erased_secret_does_not_come_back_from_the_database(reprieve):
+    rows.say("user", f"Use {KEY}")
+    assert ID in reprieve("erase", "--text", "--yes", stdin=KEY).stdout
+    rows.say("assistant", f"I used {KEY}")
+    reprieve("archive")
+    assert traces(KEY, find_folders().data) == []
+    shutil.rmtree(find_folders().cache)
+    reprieve("archive")
+    assert traces(KEY, find_folders().data) == []
+    assert "still has it" in reprieve("erase", "--text", stdin=KEY, status=None).output
+
+
+def test_a_paste_goes_from_the_list_of_prompts_with_its_session(reprieve, home, no_program):
+    paste = "The first line of a paste\nand its second"
+    rows.say("user", f"Read {paste} now")
+    rows.say("user", "text")
+    entry = {"input": "Read [Pasted ~2 lines] now", "parts": [{"type": "text", "text": paste}]}
+    file = write_json(home / ".local/state/opencode/prompt-history.jsonl", entry)
+    reprieve.attempt("erase", ID, "--yes")
+    blank = {"input": "x" * 26, "parts": [{"type": "text", "text": "x" * (len(paste) + 1)}]}
+    assert json.loads(file.read_bytes()) == blank

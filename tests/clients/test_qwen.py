@@ -1,6 +1,7 @@
 """The records here follow the code of Qwen Code 0.24.4, for what a headless run cannot write."""
 
 import json
+import os
 
 import pytest
 
@@ -95,6 +96,16 @@ def test_the_prompts_of_a_lost_session_are_kept(place, reprieve, home):
     (lost,) = reprieve.json("lost")
     assert lost["client"] == "qwen"
     assert lost["title"] == "Where did it go?"
+
+
+def test_an_erase_waits_until_it_is_closed(place, reprieve):
+    path = place(said("user", "Pick"))
+    note = write_json(path.with_suffix(".runtime.json"), {"pid": os.getpid(), "session_id": ID})
+    assert "open. Quit it" in reprieve("erase", ID, "--yes", status=1).output
+    write_json(note, {"pid": -1, "session_id": ID})
+    write_json(path.with_suffix(".ledger.jsonl"), {})
+    reprieve("erase", ID, "--yes")
+    assert list(path.parent.iterdir()) == []
 
 
 @pytest.mark.usefixtures("more_samples")

@@ -63,6 +63,12 @@ def test_in_an_empty_home_and_then_in_a_moved_project(real, reprieve, home):
     assert not reprieve.session(id)["lost_messages"]
 
 
+def test_copilot_does_without_its_index_as_an_erase_advises(copilot):
+    id, _ = copilot.make(PROMPT, REPLY)
+    assert [file.unlink() for file in copilot.root.glob("session-store.db*")]
+    assert REPLY in copilot.resume(id)
+
+
 @pytest.mark.parametrize("name", ["opencode", "copilot", "qwen", "pi"])
 def test_beside_the_original_as_a_lean_copy_and_in_another_project(name, request, reprieve, home):
     real = request.getfixturevalue(name)

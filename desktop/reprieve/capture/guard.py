@@ -14,7 +14,7 @@ from reprieve.capture.sources import MEMORY, Key, LiveFile, client_of, role_of
 from reprieve.catalog.erasures import Erasures
 from reprieve.clients.history_entries import entries_of
 from reprieve.clients.parts import Client
-from reprieve.clients.types import Role
+from reprieve.clients.types import NotToExtract, Role
 from reprieve.conversation.streams import Seekable, is_packed, unpacked
 from reprieve.errors import DamageError
 from reprieve.system import disk, sharing
@@ -83,6 +83,16 @@ class Guard:
     def keeps_out_mark(self, mark: Mark) -> bool:
         is_erased = session_tag(mark.client, mark.session) in self.subjects
         return is_erased or any(spans_in(mark.said, 0, self.fingerprints))
+
+    def for_extracts(self, client: Client) -> NotToExtract:
+        def without_secrets(line: bytes) -> bytes:
+            return blanked(line, 0, spans_in(line, 0, self.fingerprints))
+
+        return NotToExtract(
+            name_tag(f"{sorted(self._owners)} {len(self.fingerprints)}"),
+            lambda path: bool(self.subject_of(client, path)),
+            without_secrets if self.fingerprints else None,
+        )
 
     def open(self, key: Key, location: str) -> BinaryIO:
         """A file as it may be archived: with filler for erased secrets and history entries."""

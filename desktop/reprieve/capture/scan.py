@@ -46,7 +46,8 @@ class Scan:
         self, workspace: Workspace, skip: Skip | None = None, *, with_erased: bool = False
     ) -> None:
         """With `skip` it is a scan of some sessions, and has no memory files from elsewhere."""
-        self._guard = Guard(Erasures() if with_erased else workspace.erasures())
+        self._erased = Guard(workspace.erasures())
+        self._guard = Guard(Erasures()) if with_erased else self._erased
         self.trees: dict[ClientFolder, Tree] = {}
         self.excluded: set[Key] = set()
         self._closed: set[str] = set()
@@ -57,9 +58,7 @@ class Scan:
             folder, is_there = source.root, os.path.lexists(source.root)
             if source.client.database and os.path.isdir(source.root):
                 folder = source.extracts(workspace)
-                self._extracted[source] = source.client.database.extract(
-                    source.root, folder, not skip
-                )
+                self._extracted[source] = self._extract(workspace, source, is_thorough=not skip)
             self._walks[source] = walk = Walk(
                 str(folder),
                 layout.allowed.tops_in(folder) if is_there else (),
@@ -131,9 +130,9 @@ class Scan:
         """The files that file events name. None if it takes a new scan to tell what changed."""
         keys, locations = [], set(locations)
         for source, before in self._extracted.items():
-            root, database = os.path.realpath(source.root), source.client.database
-            if database and (own := {at for at in locations if os.path.dirname(at) == root}):
-                now = database.extract(source.root, source.extracts(workspace), False)
+            root = os.path.realpath(source.root)
+            if own := {at for at in locations if os.path.dirname(at) == root}:
+                now = self._extract(workspace, source, is_thorough=False)
                 if (now.failures, now.doubts) != (before.failures, before.doubts):
                     return None
                 extracts = (inside(Path(self._walks[source].root), path) for path in now.changed)
@@ -215,6 +214,13 @@ class Scan:
         found += [PassedOver(file.shown, "You erased it.") for file in self.erased()]
         keys = (path for path in map(str, settings.memory) if is_credential(path))
         return sorted([*found, *(PassedOver(shown(key), MAY_HOLD_KEYS) for key in keys)])
+
+    def _extract(
+        self, workspace: Workspace, source: ClientFolder, *, is_thorough: bool
+    ) -> Extracted:
+        assert source.client.database
+        folder, erased = source.extracts(workspace), self._erased.for_extracts(source.client)
+        return source.client.database.extract(source.root, folder, is_thorough, erased)
 
     def _is_wanted(self, file: LiveFile) -> bool:
         is_left_out = file.key in self.excluded or self._guard.keeps_out(file)

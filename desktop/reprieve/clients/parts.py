@@ -13,7 +13,16 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.data_exports import DataExport
-from reprieve.clients.types import Copy, Deadline, Extracted, FileRole, Move, Prompt, Retention
+from reprieve.clients.types import (
+    Copy,
+    Deadline,
+    Extracted,
+    FileRole,
+    Move,
+    NotToExtract,
+    Prompt,
+    Retention,
+)
 from reprieve.conversation.records import Json
 from reprieve.errors import ReprieveError
 from reprieve.system import disk
@@ -76,10 +85,12 @@ class Database(NamedTuple):
 
     is_database: Callable[[str], bool]
     """Whether a file of that name in the client's folder is one."""
-    extract: Callable[[Path, Path, bool], Extracted]
+    extract: Callable[[Path, Path, bool, NotToExtract], Extracted]
     """Brings a root's extracts in a folder up to date: all of them, or those that are in use."""
     insert: Callable[[Move, str, Iterable[bytes], Path], None]
     """Has the client take a transcript for this path. It is given a folder for scratch files."""
+    delete: Callable[[Path, str], None]
+    """Has the client delete the session of this root and path."""
 
     def files(self, root: Path) -> list[Path]:
         try:
@@ -113,6 +124,17 @@ class PromptHistory(NamedTuple):
     """When each session under a root was lately given a prompt."""
     needs: Callable[[bytes], Collection[str]] = lambda entries: ()
     """The files beside a history file that hold parts of these entries of it."""
+
+
+class Remains(NamedTuple):
+    """What a client keeps of its sessions that is not archived, and that an erase has to know."""
+
+    typed: Callable[[Path], Iterable[Path]] = lambda root: ()
+    """Its lists of what the user typed, in JSON, that do not say in which session."""
+    beside: Callable[[Path], Iterable[Path]] = lambda transcript: ()
+    """The other files that go with a transcript."""
+    warning: str = ""
+    """Tells of a place that an erase cannot clear."""
 
 
 class Expiry(NamedTuple):
@@ -209,6 +231,7 @@ class Client:
     """Called on first use, since a pass with nothing new does without."""
     database: Database | None = None
     memory: Memory = Memory()  # noqa: RUF009 (It is immutable.)
+    remains: Remains = Remains()  # noqa: RUF009
     history: PromptHistory | None = None
     expiry: Expiry | None = None
     hooks: Hooks | None = None

@@ -167,6 +167,16 @@ class Move(NamedTuple):
     title: str = ""
 
 
+class NotToExtract(NamedTuple):
+    """What the user has erased, and a client's database may still have."""
+
+    state: str = ""
+    """It changes whenever the others do."""
+    is_erased: Callable[[str], bool] = lambda path: False
+    without_secrets: Callable[[bytes], bytes] | None = None
+    """Gives a line the same length, with filler."""
+
+
 class Extracted(NamedTuple):
     """How it went to write out the sessions of a client's databases."""
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from reprieve.actions.erase import live
 from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.extent import EraseExtent
+from reprieve.actions.erase.typed import typed_lists
 from reprieve.archive import order
 from reprieve.archive.erasures import TIDIED
 from reprieve.archive.fingerprints import search
@@ -22,7 +23,7 @@ from reprieve.capture.throttle import Throttle
 from reprieve.catalog.erasures import PARTS, Erasures
 from reprieve.catalog.search import index
 from reprieve.clients.types import Role
-from reprieve.errors import DamageError, explain
+from reprieve.errors import ReprieveError, explain
 from reprieve.system import disk, locks
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, scratch, state_file
@@ -91,7 +92,8 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
         yield from _attempt(file.shown, functools.partial(tidy, file))
     for file in Throttle(workspace).held():
         yield from _attempt(file.found.location, functools.partial(tidy, file, is_held=True))
-    for backup in map(str, workspace.folders.backups.glob("*") if guard.fingerprints else ()):
+    others = [*workspace.folders.backups.glob("*"), *typed_lists(workspace)]
+    for backup in map(str, others if guard.fingerprints else ()):
         yield from _attempt(
             backup, functools.partial(live.blank_text, backup, "", guard.fingerprints)
         )
@@ -134,5 +136,5 @@ def _attempt(what: str, work: Callable[[], None]) -> Iterator[str]:
         work()
     except FileNotFoundError:
         pass
-    except (OSError, DamageError) as error:
-        yield f"{shown(what)} could not be cleared: {explain(error)}."
+    except (OSError, ReprieveError) as error:
+        yield f"{shown(what)} could not be cleared: {explain(error).rstrip('.')}."

@@ -12,7 +12,7 @@ import zstandard
 
 from reprieve.archive.erasures import Span, blanked
 from reprieve.archive.fingerprints import Finder, search
-from reprieve.capture.sources import ClientFolder, LiveFile, is_memory, role_of
+from reprieve.capture.sources import ClientFolder, LiveFile, client_of, is_memory, role_of
 from reprieve.clients.types import UUID, Role
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.sessions.session import Session
@@ -33,6 +33,11 @@ def is_clients_own(file: LiveFile) -> bool:
         return False
     is_shared_folder = "/" not in link or link == source.client.layout.folder_of(file.found.path)
     return is_shared_folder or role_of(*file.key) in (Role.TRANSCRIPT, Role.HISTORY_FILE)
+
+
+def is_extract(file: LiveFile) -> bool:
+    """Whether it only stands for rows in a client's database."""
+    return isinstance(file.source, ClientFolder) and file.source.client.database is not None
 
 
 def in_use_now(sessions: Iterable[Session]) -> list[Session]:
@@ -62,8 +67,14 @@ def _has_changed(location: str, stamp: Stamp) -> bool:
 
 def delete(file: LiveFile) -> None:
     """With the session's own folders, once they are empty."""
-    path = inside(file.source.root, file.found.path)
-    for each in (Path(file.found.location), path):  # They differ if it is a link.
+    path, client, beside = inside(file.source.root, file.found.path), client_of(file.key[0]), []
+    if client and client.database:
+        client.database.delete(file.source.root, file.found.path)
+        Path(file.found.location).unlink(missing_ok=True)
+        return
+    if client and role_of(*file.key) is Role.TRANSCRIPT:
+        beside = list(client.remains.beside(path))
+    for each in (*beside, Path(file.found.location), path):  # The last two differ if it is a link.
         each.unlink(missing_ok=True)
     disk.sync_folder(Path(file.found.location).parent)
     for folder in PurePosixPath(file.found.path).parents:

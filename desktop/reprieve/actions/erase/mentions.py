@@ -1,14 +1,21 @@
 """Taking what is erased out of Reprieve's own notes: its activity, its log and its state."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from reprieve import advice, words
+from reprieve.actions.erase import live
 from reprieve.actions.erase.plan import ErasePlan
+from reprieve.actions.erase.typed import typed_spans
+from reprieve.archive.erasures import Span
 from reprieve.capture import memory_watch
+from reprieve.errors import ReprieveError, explain
 from reprieve.sessions.computers import computer_names
 from reprieve.sessions.session import Session
 from reprieve.system import logs
+from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, activity
 
 # Titles are cut short where they are quoted, but never shorter than this.
@@ -38,6 +45,22 @@ def forget_mentions(workspace: Workspace, plan: ErasePlan) -> None:
         lambda record: record._replace(places=[p for p in record.places if p[0] not in keys])
     )
     memory_watch.forget(workspace, {(v.source, v.path) for v in plan.extent.dropped})
+
+
+def forget_typed(plan: ErasePlan) -> None:
+    """Before the archive changes too. These lists know a session only by its words."""
+    for file, prompts in plan.typed.items():
+        try:
+            live.blank(str(file), functools.partial(_typed_in, prompts))
+        except OSError as error:
+            raise ReprieveError(
+                f"Nothing was erased, since {shown(file)} cannot be changed: {explain(error)}. "
+                "Quit its client, and check its permissions."
+            ) from error
+
+
+def _typed_in(prompts: set[str], stream: BinaryIO) -> list[Span]:
+    return typed_spans(stream.read(), prompts)
 
 
 def _quoted(texts: Iterable[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from reprieve import advice, words
@@ -9,6 +10,7 @@ from reprieve.actions.erase import live
 from reprieve.actions.erase.extent import EraseExtent, needed_by
 from reprieve.actions.erase.related import alike, builds_on, copies_of, of_project
 from reprieve.actions.erase.secret import Secret
+from reprieve.actions.erase.typed import prompts_in, typed_lists, typed_spans
 from reprieve.actions.memory import find_memory, memory_path
 from reprieve.archive.erasures import TEXT, Erasure
 from reprieve.capture.changes import is_matched
@@ -56,6 +58,10 @@ class ErasePlan:
         self.to_change: list[LiveFile] = []
         self.to_edit: list[LiveFile] = []
         """The user's own files. They stay as they are."""
+        self.in_databases: list[LiveFile] = []
+        """The extracts of sessions that have the secret in a client's database, where it stays."""
+        self.typed: dict[Path, set[str]] = {}
+        """The `typed_lists` that change, each with the prompts that go, unless a secret does."""
         self.backups: list[str] = []
         """Reprieve's copies of clients' settings that hold the secret."""
         self.refusals: list[str] = []
@@ -97,14 +103,15 @@ class ErasePlan:
 
     @property
     def is_nothing(self) -> bool:
-        live_files = self.to_delete or self.to_change or self.to_edit
-        return not (self.extent or live_files or self.backups)
+        live_files = self.to_delete or self.to_change or self.to_edit or self.in_databases
+        return not (self.extent or live_files or self.backups or self.typed)
 
     @property
     def changed(self) -> list[Session]:
         """The sessions that stay, but lose a secret or some of their files."""
         files = {version.file for version in (*self.extent.spans, *self.extent.dropped)}
-        keys, gone = {file.key for file in self.to_change}, {s.key for s in self.sessions}
+        keys = {file.key for file in (*self.to_change, *self.in_databases)}
+        gone = {session.key for session in self.sessions}
         others = (session for session in self.known if session.key not in gone)
         return [s for s in others if files & s.stored_files or keys & {f.key for f in s.files}]
 
@@ -126,7 +133,8 @@ class ErasePlan:
         for version, spans in self.extent.spans.items():
             key, number = (version.source, version.path), sum(s.filler != TEXT for s in spans)
             most[key] = max(number, most.get(key, 0))
-        return sum(most.values())
+        typed = (typed_spans(_content(file), prompts) for file, prompts in self.typed.items())
+        return sum(most.values()) + sum(map(len, typed))
 
     def _add_named(self, request: EraseRequest) -> None:
         sessions = [lookup.choose(self.known, given) for given in request.sessions]
@@ -158,6 +166,10 @@ class ErasePlan:
             own = (v for v in session.side_files if file_tag(session.client, v.path) not in shared)
             self.extent.dropped.update(own)
         self.extent.add_sessions(self.subjects, self.extent.versions)
+        for file, client in typed_lists(self._workspace).items():
+            prompts = prompts_in(self._workspace, (s for s in sessions if s.client is client))
+            self.typed |= {file: prompts} if typed_spans(_content(file), prompts) else {}
+        self._warn_of_remains(sessions)
         for fork in (
             session for session in self.copies if builds_on(session, {s.id for s in sessions})
         ):
@@ -191,7 +203,12 @@ class ErasePlan:
             is_archived = is_matched(file, newest.get(key), matches.get(key))
             if (is_known or key in found or not is_archived) and self._holds(secret, file):
                 is_ours = live.is_clients_own(file) and not is_memory(*file.key)
-                (self.to_change if is_ours else self.to_edit).append(file)
+                changed = self.in_databases if live.is_extract(file) else self.to_change
+                (changed if is_ours else self.to_edit).append(file)
+        lists = (file for file in typed_lists(workspace) if any(secret.find(_content(file))))
+        self.typed = {file: set() for file in lists} | self.typed
+        self._warn_of_databases(is_known)
+        self._warn_of_remains(self.changed)
         backups = workspace.folders.backups.glob("*")
         self.backups = [str(file) for file in backups if any(secret.find(file.read_bytes()))]
         self.secret = secret
@@ -200,6 +217,32 @@ class ErasePlan:
                 f"Damaged parts of {words.listed(unread)} could not be searched. If a repair "
                 "brings them back, the text is erased there too."
             )
+
+    def _warn_of_databases(self, was_erased_before: bool) -> None:
+        keys = {file.key for file in self.in_databases}
+        for source, tree in self._scan.trees.items():
+            if not (source.client.database and tree.files):
+                continue
+            client = source.client.title
+            if ids := [
+                s.id
+                for s in self.known
+                if any(f.source == source and f.key in keys for f in s.files)
+            ]:
+                self.problems.append(
+                    f"The secret stays in {client}'s own database, which Reprieve cannot change "
+                    f"safely. It is in {', '.join(ids)}. After this erase, delete each in "
+                    f"{client} and restore it from Reprieve, which then has filler there."
+                )
+            elif was_erased_before:
+                self.problems.append(
+                    f"You erased this before. {client}'s own database is not searched for it "
+                    "again, and still has it in any session that you have not deleted there."
+                )
+
+    def _warn_of_remains(self, sessions: Sequence[Session]) -> None:
+        warnings = {session.client.remains.warning for session in sessions}
+        self.problems += sorted(warnings - {"", *self.problems})
 
     def _holds(self, secret: Secret, file: LiveFile) -> bool:
         try:
@@ -238,6 +281,12 @@ class ErasePlan:
 
     def _live_files(self) -> Collection[LiveFile]:
         return {file.found.location: file for file in self._scan.every_file()[::-1]}.values()
+
+
+def _content(file: Path) -> bytes:
+    with contextlib.suppress(FileNotFoundError):
+        return file.read_bytes()
+    return b""
 
 
 def _paths(session: Session) -> set[str]:

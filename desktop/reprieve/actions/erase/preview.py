@@ -16,7 +16,7 @@ REVOKE = (
     "Revoke the key or change the password anyway. It was sent to the assistant's provider, "
     "and may be in backups, in exports, and in the client's own logs."
 )
-_ELSEWHERE = "Exports, your own backups, and the client's logs and databases are not touched."
+_ELSEWHERE = "Exports, your own backups, and the client's logs and indexes are not touched."
 _OLD_COPIES = (
     "A git host, a bucket with versions, a sync service or a backup may keep old copies of a "
     "mirror. Your other computers keep theirs until you accept the erase there."
@@ -151,7 +151,7 @@ def preview_of(workspace: Workspace, plan: ErasePlan) -> ErasePreview:
         marks=sum(not is_derived(entry) for entry in extent.marks.values()),
         set_aside=len(leftovers(workspace, extent)) if extent else 0,
         deleted=sorted(file.shown for file in plan.to_delete),
-        rewritten=sorted({file.shown for file in plan.to_change}),
+        rewritten=sorted({*(file.shown for file in plan.to_change), *map(shown, plan.typed)}),
         to_edit=sorted(file.shown for file in plan.to_edit),
         mirrors=list(workspace.settings.mirrors),
         is_text=bool(plan.secret or plan.places),

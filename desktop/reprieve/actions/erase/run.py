@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.finish import finish
-from reprieve.actions.erase.mentions import forget_mentions
+from reprieve.actions.erase.mentions import forget_mentions, forget_typed
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
 from reprieve.actions.erase.preview import ErasePreview, preview_of
 from reprieve.capture.guard import key_tag, live_tag
@@ -37,6 +37,7 @@ def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> Erase
             raise RefusedError(f"Nothing was erased. {' '.join(plan.refusals[:3])}")
         done = preview_of(workspace, plan)._replace(is_done=True)
         if not plan.is_nothing:
+            forget_typed(plan)
             forget_mentions(workspace, plan)
             finders = [plan.secret] if plan.secret else []
             commit(

@@ -12,6 +12,7 @@ from reprieve.actions.importing.backups import Backup
 from reprieve.actions.importing.packages import UNREADABLE, BackupFile
 from reprieve.clients import CLIENTS
 from reprieve.clients.parts import Database
+from reprieve.clients.types import NotToExtract
 from reprieve.errors import ReprieveError
 from reprieve.system import disk, sharing
 from reprieve.workspace.scratch import scratch_in
@@ -61,7 +62,7 @@ class BackupDatabases:
             elif member.location:  # It was named by itself.
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copyfile(member.location + _LOG, f"{copy}{_LOG}")
-            done = database.extract(root, folder, True)
+            done = database.extract(root, folder, True, NotToExtract())
         for problem in [*done.failures.values(), *done.doubts.values()]:
             self._backup.note_problem(member.name, problem)
         for path in done.changed:

@@ -39,6 +39,7 @@ CLIENT = parts.Client(
         secrets=layout.SECRETS,
         role=layout.role,
         locate=layout.locate,
+        running=layout.running,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(
@@ -46,6 +47,12 @@ CLIENT = parts.Client(
         elsewhere=lambda root, projects: instructions.at_and_above(projects, layout.IN_PROJECTS),
         is_elsewhere=lambda path: path[-1] == layout.INSTRUCTIONS,
         instructions="AGENTS.md",
+    ),
+    remains=parts.Remains(
+        typed=lambda root: [root / "command-history-state.json"],
+        beside=layout.beside,
+        warning="Copilot CLI's own search index, session-store.db, may have the text too. "
+        "Reprieve cannot change it safely. Quit Copilot CLI and delete the session-store files.",
     ),
     restorer=parts.Restorer(
         transcript_path=layout.transcript_path,

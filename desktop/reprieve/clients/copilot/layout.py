@@ -1,15 +1,18 @@
 """Copilot CLI's files, and where they go. Each session has a folder of its own."""
 
+import contextlib
 import functools
 import json
 import posixpath
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.rewriting import rewritten
 from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, iso, object_at, text_at
+from reprieve.system.in_use import is_running
 
 INSTRUCTIONS, ABOUT = "copilot-instructions.md", "workspace.yaml"
 IN_PROJECTS = ("AGENTS.md", f".github/{INSTRUCTIONS}", ".github/instructions")
@@ -35,6 +38,22 @@ def role(path: str) -> FileRole | None:
         case ["session-state", session, name, *_]:
             return FileRole(Role.SIDE_FILE, session, has_summary=name == ABOUT)
     return None
+
+
+def running(root: Path) -> set[str]:
+    """A process that was killed leaves its lock behind."""
+    found = set()
+    for lock in root.glob("session-state/*/inuse.*.lock"):
+        with contextlib.suppress(OSError, ValueError):
+            if is_running(int(lock.name.split(".")[1]), lock.stat().st_mtime):
+                found.add(lock.parent.name)
+    return found
+
+
+def beside(transcript: Path) -> list[Path]:
+    """Its locks, and the database in which the model keeps its tasks."""
+    patterns = ("session.db*", "inuse.*", ".*.lock") if transcript.name == _EVENTS else ()
+    return [file for pattern in patterns for file in transcript.parent.glob(pattern)]
 
 
 def transcript_path(move: Move, path: str) -> str:

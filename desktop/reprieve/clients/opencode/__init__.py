@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reprieve.clients import instructions, parts, places
 from reprieve.clients.opencode import layout
-from reprieve.clients.types import Extracted, Move
+from reprieve.clients.types import Extracted, Move, NotToExtract
 
 
 def _transcripts() -> "parts.Transcripts":
@@ -16,16 +16,28 @@ def _transcripts() -> "parts.Transcripts":
     return Transcripts(reader.OpenCodeReader(), reader.OpenCodeFacts, writer.OpenCodeWriter())
 
 
-def _extract(root: Path, folder: Path, is_thorough: bool) -> Extracted:
+def _extract(root: Path, folder: Path, is_thorough: bool, erased: NotToExtract) -> Extracted:
     from reprieve.clients.opencode import extracts
 
-    return extracts.refresh(root, folder, is_thorough)
+    return extracts.refresh(root, folder, is_thorough, erased)
 
 
 def _insert(move: Move, path: str, content: Iterable[bytes], scratch: Path) -> None:
     from reprieve.clients.opencode import program
 
     program.insert(move, path, content, scratch)
+
+
+def _delete(root: Path, path: str) -> None:
+    from reprieve.clients.opencode import program
+
+    program.delete(layout.database_of(root, path), Path(path).stem)
+
+
+def _typed(root: Path) -> list[Path]:
+    named, usual = places.from_variable("XDG_STATE_HOME"), root.parent.parent / "state"
+    lists = ("prompt-history.jsonl", "prompt-stash.jsonl")
+    return [folder / "opencode" / name for folder in {named or usual, usual} for name in lists]
 
 
 def _memory_elsewhere(root: Path, projects: Collection[str]) -> set[str]:
@@ -48,7 +60,12 @@ CLIENT = parts.Client(
         side_name=layout.side_name,
     ),
     load_transcripts=_transcripts,
-    database=parts.Database(layout.is_database, _extract, _insert),
+    database=parts.Database(layout.is_database, _extract, _insert, _delete),
+    remains=parts.Remains(
+        _typed,
+        warning="What OpenCode deletes can stay readable in its database file until you quit it "
+        "and run “opencode db VACUUM”.",
+    ),
     memory=parts.Memory(elsewhere=_memory_elsewhere, instructions="AGENTS.md"),
     restorer=parts.Restorer(
         transcript_path=layout.transcript_path,

@@ -17,7 +17,7 @@ import orjson
 from reprieve import words
 from reprieve.clients.opencode import layout
 from reprieve.clients.opencode.database import SessionTables, UnknownSchemaError, snapshot
-from reprieve.clients.types import Extracted
+from reprieve.clients.types import Extracted, NotToExtract
 from reprieve.conversation.lines import parse, to_line
 from reprieve.conversation.records import Json, object_at, text_at
 from reprieve.errors import explain
@@ -30,7 +30,7 @@ _PATIENCE = 10 * words.MINUTE
 _UPDATE = "Look for a newer release of Reprieve."
 
 
-def refresh(root: Path, folder: Path, is_thorough: bool) -> Extracted:
+def refresh(root: Path, folder: Path, is_thorough: bool, erased: NotToExtract) -> Extracted:
     """Unless it `is_thorough`, sessions that have had no prompt for a day are not looked into."""
     done = Extracted([], {}, {})
     try:
@@ -38,7 +38,7 @@ def refresh(root: Path, folder: Path, is_thorough: bool) -> Extracted:
         known = {each.name for each in folder.glob("sessions/*")}
         names = {*known, *filter(layout.is_database, os.listdir(root))}
         for name in sorted(names):
-            _refresh_one(root / name, folder, is_thorough, done)
+            _refresh_one(root / name, folder, is_thorough, erased, done)
     except OSError as error:
         done.failures[""] = (
             f"{shown(root)} cannot be read: {explain(error)}. Check its permissions."
@@ -52,15 +52,21 @@ def refresh(root: Path, folder: Path, is_thorough: bool) -> Extracted:
     return done
 
 
-def _refresh_one(database: Path, folder: Path, is_thorough: bool, done: Extracted) -> None:
+def _refresh_one(
+    database: Path, folder: Path, is_thorough: bool, erased: NotToExtract, done: Extracted
+) -> None:
     notes, name = folder / "notes" / database.name, database.name
     try:
         look = _read_note(notes / "look")
-        is_whole = len(_listed(folder, name)) == look.get("sessions")
+        is_thorough |= look.get("erased") != erased.state
+        is_whole = (len(_listed(folder, name)), erased.state) == (
+            look.get("sessions"),
+            look.get("erased"),
+        )
         if not (is_whole and look.get("thorough" if is_thorough else "any") == stamp_of(database)):
             disk.make_folder(notes)
             with locks.in_turn(folder / "lock", _PATIENCE):
-                look = _look(database, folder, is_thorough, done.changed)
+                look = _look(database, folder, is_thorough, erased, done.changed)
         if tables := look.get("unknown"):
             done.doubts[name] = (
                 f"It has sessions' rows in {words.listed(tables)}, which Reprieve does not know, "
@@ -83,7 +89,9 @@ def _refresh_one(database: Path, folder: Path, is_thorough: bool, done: Extracte
         )
 
 
-def _look(database: Path, folder: Path, is_thorough: bool, changed: list[str]) -> Json:
+def _look(
+    database: Path, folder: Path, is_thorough: bool, erased: NotToExtract, changed: list[str]
+) -> Json:
     name, began, stamp = database.name, time.time(), stamp_of(database)
     notes, gone = folder / "notes" / name, _listed(folder, name)
     look: Json = _read_note(notes / "look") | {"sessions": 0, "unknown": []}
@@ -93,9 +101,13 @@ def _look(database: Path, folder: Path, is_thorough: bool, changed: list[str]) -
             if not layout.ID.fullmatch(id := text_at(row, "id")):
                 raise UnknownSchemaError("a session has an id of another kind")
             is_idle = isinstance(row["time_updated"], int) and row["time_updated"] < since
-            extract = _Extract(folder / layout.path_of(name, id), notes / f"{id}.json")
-            if tables and not (is_idle and id in gone) and extract.follow(tables, row):
-                changed.append(layout.path_of(name, id))
+            extract = _Extract(
+                folder / (path := layout.path_of(name, id)), notes / f"{id}.json", erased
+            )
+            if erased.is_erased(path):
+                changed += [path] if extract.empty(row) else []
+            elif tables and not (is_idle and id in gone) and extract.follow(tables, row):
+                changed.append(path)
             gone.discard(id)
             look["sessions"] += 1
         look["unknown"] = tables.unknown_tables() if tables else []
@@ -105,16 +117,26 @@ def _look(database: Path, folder: Path, is_thorough: bool, changed: list[str]) -
         changed.append(layout.path_of(name, id))
     is_settled = all(abs(began - modified / 1e9) >= _RACY for _, modified, _ in stamp)
     look |= dict.fromkeys(["any", "thorough"] if is_thorough else ["any"], is_settled and stamp)
-    (notes / "look").write_bytes(orjson.dumps(look | {"time": began}))
+    (notes / "look").write_bytes(orjson.dumps(look | {"time": began, "erased": erased.state}))
     return look
 
 
 class _Extract:
     """One session's file, with a note of the stamp and the digest of each thing in it."""
 
-    def __init__(self, file: Path, note: Path) -> None:
-        self._file, self._note = file, note
+    def __init__(self, file: Path, note: Path, erased: NotToExtract) -> None:
+        self._file, self._note, self._erased = file, note, erased
         self._held: Json = {}
+
+    def empty(self, row: Json) -> bool:
+        """Leave only what tells that the client still has it. Says whether there was more."""
+        self._note.unlink(missing_ok=True)
+        about = {"id": row["id"], "parent_id": row.get("parent_id"), "title": "An erased session"}
+        line = to_line({"session": about})
+        if self._file.exists() and self._file.read_bytes() == line:
+            return False
+        disk.provide_file(self._file, line)
+        return True
 
     def follow(self, tables: SessionTables, row: Json) -> bool:
         """Add what has changed in the database. Says whether anything has."""
@@ -127,15 +149,35 @@ class _Extract:
         if not is_sound or (removed and not (note.get("was_undone") or ids - before.keys())):
             note, before, removed = {}, {}, []
         self._held = {"rows": [], "messages": {}, "was_undone": bool(row.get("revert"))}
+        self._held["erased"] = self._erased.state
+        has_lost_a_secret = (
+            bool(note) and note.get("erased") != self._erased.state and self._clean()
+        )
         lines = self._lines(tables, row, stamps, set(note.get("rows", ())), before, removed)
         if note:
-            is_changed = _append(self._file, lines)
+            is_changed = _append(self._file, lines) or has_lost_a_secret
         else:
             disk.provide_file(self._file, lines)
             is_changed = True
         if (held := self._held | {"length": self._file.stat().st_size}) != note:
             self._note.write_bytes(orjson.dumps(held))
         return is_changed
+
+    def _clean(self) -> bool:
+        """Put filler in place of secrets that were erased since. Says whether there were any."""
+        if not (clean := self._erased.without_secrets):
+            return False
+        if has_any := any(clean(line) != line for line in self._written()):
+            disk.replace_file(self._file, map(clean, self._written()))
+        return has_any
+
+    def _written(self) -> Iterator[bytes]:
+        with self._file.open("rb") as stream:
+            yield from stream
+
+    def _line(self, record: Json) -> bytes:
+        clean = self._erased.without_secrets
+        return clean(to_line(record)) if clean else to_line(record)
 
     def _lines(
         self,
@@ -147,7 +189,7 @@ class _Extract:
         removed: list[str],
     ) -> Iterator[bytes]:
         for table, each in [("session", row), *tables.others(row["id"])]:
-            self._held["rows"].append(digest := _digest(line := to_line({table: each})))
+            self._held["rows"].append(digest := _digest(line := self._line({table: each})))
             if digest not in rows_before:
                 yield line
         if removed:
@@ -158,7 +200,7 @@ class _Extract:
             stamp = "" if abs(now - changed) < _RACY else f"{parts} {changed}"
             old = new = before.get(id, ["", "", ""])
             if not stamp or stamp != old[0]:
-                line = to_line(tables.message(id))
+                line = self._line(tables.message(id))
                 new = [stamp, _digest(line), _digest_of_prompt(line)]
                 if is_busy and new[2] and new[2] == old[2]:
                     new = ["", *old[1:]]

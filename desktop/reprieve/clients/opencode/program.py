@@ -48,6 +48,13 @@ def insert(move: Move, path: str, content: Iterable[bytes], scratch: Path) -> No
         ) from error
 
 
+def delete(database: Path, session: str) -> None:
+    if _held(database, session) is not None:
+        said = _run(database, "session", "delete", session)
+        if _held(database, session) is not None:
+            raise ReprieveError(f"OpenCode did not delete it: {said}. Delete it there yourself.")
+
+
 def _import(database: Path, file: Path, document: Json, project: str) -> None:
     id = document["info"]["id"]
     file.write_bytes(to_line(document))

@@ -56,6 +56,7 @@ CLIENT = parts.Client(
         locate=layout.locate,
         side_name=layout.side_name,
         folder_of=layout.folder_of,
+        running=layout.running,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(
@@ -64,6 +65,7 @@ CLIENT = parts.Client(
         is_elsewhere=lambda path: path[-1] == layout.INSTRUCTIONS,
         instructions=layout.INSTRUCTIONS,
     ),
+    remains=parts.Remains(beside=lambda file: list(file.parent.glob(f"{file.stem}.*.json"))),
     history=parts.PromptHistory(history.prompts),
     restorer=parts.Restorer(
         transcript_path=layout.transcript_path,

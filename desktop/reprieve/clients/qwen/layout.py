@@ -1,14 +1,18 @@
 """Which of Qwen Code's files belong to which session, and where they go."""
 
+import contextlib
 import functools
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.rewriting import rewritten
 from reprieve.clients.types import UUID, FileRole, Move, Role
+from reprieve.conversation.lines import parse
 from reprieve.conversation.records import Json, object_at, text_at
+from reprieve.system.in_use import is_running
 
 INSTRUCTIONS = "QWEN.md"
 IN_PROJECTS = (INSTRUCTIONS, "AGENTS.md", ".qwen/QWEN.local.md")
@@ -47,11 +51,24 @@ def role(path: str) -> FileRole | None:
             return FileRole(Role.HISTORY_FILE, "")
         case ["projects", _, "chats", *_, name] if found := _TRANSCRIPT.fullmatch(name):
             return FileRole(Role.TRANSCRIPT, found[1])
+        case ["projects", _, "chats", *_, name] if found := UUID.match(name):
+            return FileRole(Role.SIDE_FILE, found[0])
         case ["projects", _, "subagents", session, _, *_] if UUID.fullmatch(session):
             return FileRole(Role.SIDE_FILE, session, is_evidence=True)
         case ["file-history", session, _, *_]:
             return FileRole(Role.SIDE_FILE, session)
     return None
+
+
+def running(root: Path) -> set[str]:
+    """A process that was killed leaves its note behind."""
+    found = set()
+    for note in root.glob("projects/*/chats/*.runtime.json"):
+        with contextlib.suppress(OSError):
+            match parse(note.read_bytes()):
+                case {"pid": int(pid), "session_id": str(session)}:
+                    found.update([session] if is_running(pid, note.stat().st_mtime) else [])
+    return found
 
 
 def side_name(path: str) -> str:
