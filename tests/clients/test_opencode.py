@@ -156,11 +156,11 @@ def test_a_database_that_has_not_changed_is_not_opened(reprieve, clock, monkeypa
     [
         ("ALTER TABLE part RENAME COLUMN data TO body", "danger", "“part” has no column “data”"),
         ("ALTER TABLE message RENAME TO turn", "danger", "no table “message”"),
-        ("CREATE TABLE whisper AS SELECT 'x' AS session_id", "attention", "rows in whisper"),
+        ("CREATE TABLE whisper AS SELECT 'x' AS session_id", "attention", "in “whisper”"),
         (
             f"INSERT INTO session_message VALUES ('m', '{ID}', 'user', 1, 1, 1, '{{}}')",
             "attention",
-            "rows in session_message",
+            "in “session_message”",
         ),
     ],
 )
@@ -297,3 +297,23 @@ def test_a_paste_goes_from_the_list_of_prompts_with_its_session(reprieve, home, 
     reprieve.attempt("erase", ID, "--yes")
     blank = {"input": "x" * 26, "parts": [{"type": "text", "text": "x" * (len(paste) + 1)}]}
     assert json.loads(file.read_bytes()) == blank
+
+
+def test_extracts_go_with_their_database(reprieve):
+    rows.say("user", "A heron by the weir")
+    reprieve("archive")
+    shutil.rmtree(rows.database().parent)
+    reprieve("archive")
+    assert traces("heron by the weir", find_folders().extracts) == []
+
+
+@pytest.mark.parametrize("fate", ["removed", "unreadable"])
+def test_a_secret_leaves_the_extracts_whatever_became_of_the_database(reprieve, fate):
+    rows.say("user", f"Use {KEY}")
+    reprieve("archive")
+    if fate == "removed":
+        shutil.rmtree(rows.database().parent)
+    else:
+        rows.execute("ALTER TABLE message RENAME TO turn")
+    reprieve("erase", "--text", "--yes", stdin=KEY)
+    assert traces(KEY, find_folders().data) == []

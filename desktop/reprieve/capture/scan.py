@@ -22,11 +22,11 @@ from reprieve.capture.sources import (
 from reprieve.catalog.erasures import Erasures
 from reprieve.clients import CLIENTS
 from reprieve.clients.types import Extracted
-from reprieve.system import consent
+from reprieve.system import consent, disk
 from reprieve.system.credentials import MAY_HOLD_KEYS, is_credential
 from reprieve.system.paths import from_text, inside, shown, to_text
 from reprieve.system.walk import Found, Tree, Walk
-from reprieve.workspace import Workspace
+from reprieve.workspace import Workspace, scratch
 from reprieve.workspace.settings import Settings
 
 Skip = Callable[[ClientFolder], Callable[[str], bool] | None]
@@ -176,6 +176,14 @@ class Scan:
         workspace.state.source_folders.update(by_client=named)
         for projects in self._projects.values():
             projects.remember(workspace)
+        self.remove_unused_extracts(workspace)
+
+    def remove_unused_extracts(self, workspace: Workspace) -> None:
+        """Those of folders that are gone, and a database that a killed import had copied."""
+        used = {source.extracts(workspace) for source in self._extracted}
+        for folder in set(workspace.folders.extracts.glob("[!.]*")) - used:
+            disk.remove_folder(folder)
+        scratch.remove_abandoned(workspace.folders.extracts)
 
     def unavailable(self) -> list[str]:
         links = [s.shown(path) for s, walk in self._walks.items() for path in walk.tree.unavailable]

@@ -88,7 +88,9 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
         if guard.fingerprints and (is_held or live_tag(file) in marked):
             live.blank_text(location, file.found.path, guard.fingerprints)
 
-    for file in Scan(workspace, with_erased=True).every_file():
+    scan = Scan(workspace, with_erased=True)
+    scan.remove_unused_extracts(workspace)
+    for file in scan.every_file():
         yield from _attempt(file.shown, functools.partial(tidy, file))
     for file in Throttle(workspace).held():
         yield from _attempt(file.found.location, functools.partial(tidy, file, is_held=True))

@@ -57,7 +57,7 @@ def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> Erase
 
 def _answer(plan: ErasePlan) -> Answer:
     doomed = [live_tag(file, as_it_is=True) for file in plan.to_delete if not role_of(*file.key)]
-    changed = map(live_tag, plan.to_change if plan.secret else ())
+    changed = map(live_tag, [*plan.to_change, *plan.in_databases] if plan.secret else ())
     stays = [key_tag(file.key) for file in plan.to_edit if key_tag(file.key) in plan.subjects]
     return Answer(
         "", True, [*doomed, *changed], stays, plan.secret.fingerprint if plan.secret else None

@@ -68,8 +68,9 @@ def _refresh_one(
             with locks.in_turn(folder / "lock", _PATIENCE):
                 look = _look(database, folder, is_thorough, erased, done.changed)
         if tables := look.get("unknown"):
+            names = words.listed([f"“{table}”" for table in tables])
             done.doubts[name] = (
-                f"It has sessions' rows in {words.listed(tables)}, which Reprieve does not know, "
+                f"It keeps part of its sessions in {names}, which Reprieve does not know, "
                 f"so some of their text may not be archived or restored. {_UPDATE}"
             )
     except UnknownSchemaError as error:
