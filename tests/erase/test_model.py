@@ -10,6 +10,7 @@ import pytest
 
 from reprieve.archive import frames
 from reprieve.mirrors.folder import Folder
+from reprieve.workspace import perform
 from tests.archive import plain_reader
 from tests.archive.faults import Disk
 from tests.archive.handling import flip
@@ -85,6 +86,7 @@ class Model:
         with Disk(machine.root, "death", self.random.randrange(150)).in_use():
             machine("erase", *arguments, "--yes", **options)
         machine("archive")
+        assert listed(afresh=False) == listed(afresh=True)
         return erasures() > before
 
     def damage(self, machine, _):
@@ -116,6 +118,18 @@ class Model:
         for secret in self.erased_secrets:
             content = content.replace(secret.encode(), b"x" * len(secret))
         return content
+
+
+def listed(*, afresh):
+    """What the catalog says that the archive holds."""
+
+    def read(workspace):
+        (index := workspace.ledger_index).catch_up(afresh=afresh)
+        entries = {m: list(workspace.entries.between(m, 1, n)) for m, n in index.reached().items()}
+        stored = {v: (index.frames(v), index.stages(v)) for v in index.versions()}
+        return entries, stored, index.marks()
+
+    return perform(read)
 
 
 def mark(id):

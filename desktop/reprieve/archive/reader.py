@@ -4,6 +4,7 @@ import bisect
 import contextlib
 import io
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -45,10 +46,13 @@ def open_version(
     return io.BufferedReader(kind(archive, version, listed), 2**16)
 
 
-def read_frame(archive: Archive, version: Version, frame: Frame) -> bytes:
+def read_frame(archive: Archive, version: Version, frame: Frame, *, quick: bool = False) -> bytes:
+    """`quick` is for a search. It spares the hash where the checksums are right."""
     try:
         with open(f"{archive.root}/{version.file}", "rb", buffering=0) as stream:
-            content = frames.checked(frames.read_packed(stream, frame), frame)
+            packed = frames.read_packed(stream, frame)
+        is_sound = quick and zlib.crc32(packed) == frame.crc32
+        content = frames.unpack(packed) if is_sound else frames.checked(packed, frame)
     except OSError as error:
         archive.check()
         raise _damage(archive, version, frame.offset, explain(error).lower()) from error

@@ -5,9 +5,8 @@ next takes the steps that are left. Without the list, the folder is thrown away.
 """
 
 import contextlib
-import errno
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import orjson
@@ -79,21 +78,10 @@ def complete(writer: ArchiveWriter) -> None:
 
 def _record(writer: ArchiveWriter, machine: str, lines: Mapping[int, bytes]) -> None:
     """Add the entries that an earlier attempt has not. Without them, the rest would be damage."""
-
-    def missing() -> dict[int, bytes]:
-        months = ledger.months(writer.archive.ledger(machine))
-        found = (entry for month in {*months[:1], *months[-2:]} for entry in _entries(month))
-        return {number: lines[number] for number in lines.keys() - found}
-
-    writer.copy_entries(machine, missing())
-    for month in ledger.months(writer.archive.ledger(machine)):
-        disk.sync_file(month)
-    if missing():
-        raise OSError(errno.EIO, disk.GARBLED)
-
-
-def _entries(month: Path) -> Iterator[int]:
-    return (e.number for e in ledger.read_month(month) if isinstance(e, ledger.LedgerEntry))
+    folder = writer.archive.ledger(machine)
+    last = ledger.last_number(folder)
+    writer.copy_entries(machine, {number: lines[number] for number in lines if number > last})
+    disk.sync_file(ledger.months(folder)[-1])  # That attempt may have ended before its sync.
 
 
 def _write(path: Path, content: Iterable[bytes]) -> None:

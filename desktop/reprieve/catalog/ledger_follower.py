@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import sqlite3
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,9 +35,7 @@ class LedgerFollower:
         self._own: str | None = None
         """This machine's name in the archive."""
 
-    def catch_up(self, *, afresh: bool = False, after_erase: bool = False) -> None:
-        """An erase takes a new reading too, but what is known of live files still holds."""
-        afresh |= after_erase
+    def catch_up(self, *, afresh: bool = False) -> None:
         self._own = self._archive.own_machine()
         if not afresh and not self._is_behind():
             return
@@ -45,13 +44,32 @@ class LedgerFollower:
             # A ledger that was replaced or lost its end may no longer say what we read there.
             is_sound = all(_holds(months.get(name), c) for name, c in cursors.items())
             if afresh or not is_sound or _has_late_news(months, cursors):
-                self._empty(keep_matches=after_erase)
+                self._empty()
                 cursors = {}
-            for machine, names in itertools.groupby(months, lambda name: name.partition("/")[0]):
-                clocks = _Clocks(months.get(f"{machine}/{ledger.LATE}"))
-                for name in sorted(names, key=lambda name: name.endswith(ledger.LATE)):
-                    with contextlib.suppress(OSError):  # An unreadable month costs only itself.
-                        self._read(name, months[name], cursors.get(name, _Cursor()), clocks)
+            self._read_all(months, cursors)
+
+    def follow_erase(self, touched: Collection[str]) -> None:
+        """Read the rewritten ledgers, but keep all that is known of the other stored files."""
+        files = [(file,) for file in touched]
+        with transaction(self._database):
+            of_file = "SELECT id FROM versions WHERE file = ?"
+            self._database.executemany(f"DELETE FROM frames WHERE version = ({of_file})", files)
+            for table in ("links", "versions"):
+                self._database.executemany(f"DELETE FROM {table} WHERE file = ?", files)
+            for table in ("cursors", "entries", "marks"):
+                self._database.execute(f"DELETE FROM {table}")
+            untouched = dict(self._database.execute("SELECT file, id FROM versions"))
+            self._read_all(self._months(), {}, untouched)
+
+    def _read_all(
+        self, months: dict[str, Path], cursors: dict[str, _Cursor], known: Mapping[str, int] = {}
+    ) -> None:
+        """`known` has the rows of the stored files whose frames need no reading."""
+        for machine, names in itertools.groupby(months, lambda name: name.partition("/")[0]):
+            clocks = _Clocks(months.get(f"{machine}/{ledger.LATE}"))
+            for name in sorted(names, key=lambda name: name.endswith(ledger.LATE)):
+                with contextlib.suppress(OSError):  # An unreadable month costs only itself.
+                    self._read(name, months[name], cursors.get(name, _Cursor()), clocks, known)
 
     def forget(self) -> None:
         if self._cursors():
@@ -67,9 +85,8 @@ class LedgerFollower:
         """The highest of any entry."""
         return max((cursor.clock for cursor in self._cursors().values()), default=0)
 
-    def _empty(self, *, keep_matches: bool = False) -> None:
-        tables = ("cursors", "versions", "links", "frames", "entries", "marks")
-        for table in tables if keep_matches else (*tables, "matches"):
+    def _empty(self) -> None:
+        for table in ("cursors", "versions", "links", "frames", "entries", "marks", "matches"):
             self._database.execute(f"DELETE FROM {table}")
 
     def _months(self) -> dict[str, Path]:
@@ -89,7 +106,9 @@ class LedgerFollower:
             for name, cursor in cursors.items()
         )
 
-    def _read(self, name: str, month: Path, cursor: _Cursor, clocks: "_Clocks") -> None:
+    def _read(
+        self, name: str, month: Path, cursor: _Cursor, clocks: "_Clocks", known: Mapping[str, int]
+    ) -> None:
         machine, rank = name.partition("/")[0], self._archive.arrival()
         at, _, number, clock, shared = cursor
         clocks.highest = max(clocks.highest, shared)
@@ -99,6 +118,9 @@ class LedgerFollower:
                 if isinstance(entry, ledger.LedgerEntry):
                     at, number = entry.end, max(number, entry.number)
                     clock = max(clock, own := clocks.of(entry))
+                    if known and (row := known.get(str(entry.fields.get("file")))):
+                        self._list(machine, month, entry, [row])
+                        continue
                     place = order.place(own, machine, entry.number)
                     rows = self._take(entry.fields, rank(machine, entry.number), place)
                     self._list(machine, month, entry, rows)
@@ -117,7 +139,7 @@ class LedgerFollower:
         )
 
     def _list(self, machine: str, month: Path, entry: ledger.LedgerEntry, rows: list[int]) -> None:
-        about = (rows[0], entry.fields["stored"]) if rows else (None, 0)
+        about = (rows[0], entry.fields.get("stored")) if rows else (None, 0)
         place = machine, entry.number, month.name, entry.start, entry.end
         # The entry itself takes the place of its stand-in, whichever is read first.
         verb = "INSERT OR IGNORE" if entry.fields["kind"] == ledger.WITHHELD else "REPLACE"

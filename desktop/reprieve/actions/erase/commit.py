@@ -46,7 +46,8 @@ def commit(
     lines |= writer.stamp(entries, after=max(lines, default=0))
     listed = {version: workspace.ledger_index.frames(version) for version in extent.blanked}
     erase(writer, erasure, listed, removed, lines)
-    workspace.retrying(lambda: workspace.ledger_index.catch_up(after_erase=True))
+    touched = [version.file for version in (*extent.dropped, *listed)]
+    workspace.retrying(lambda: workspace.ledger_index.follow_erase(touched))
 
 
 def leftovers(workspace: Workspace, extent: EraseExtent) -> list[str]:

@@ -128,7 +128,7 @@ class EraseExtent:
                 for at in range(offset, frame.offset, frames.MOST_CONTENT):
                     yield bytes(min(frames.MOST_CONTENT, frame.offset - at))
                 try:
-                    yield reader.read_frame(archive, version, frame)
+                    yield reader.read_frame(archive, version, frame, quick=True)
                 except DamageError:
                     self.unread.add(version)
                     yield bytes(frame.length)

@@ -91,7 +91,9 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
     scan = Scan(workspace, with_erased=True)
     scan.remove_unused_extracts(workspace)
     for file in scan.every_file():
-        yield from _attempt(file.shown, functools.partial(tidy, file))
+        is_history = role_of(*file.key) is Role.HISTORY_FILE
+        if is_history or guard.keeps_out(file) or (marked and live_tag(file) in marked):
+            yield from _attempt(file.shown, functools.partial(tidy, file))
     for file in Throttle(workspace).held():
         yield from _attempt(file.found.location, functools.partial(tidy, file, is_held=True))
     others = [*workspace.folders.backups.glob("*"), *typed_lists(workspace)]

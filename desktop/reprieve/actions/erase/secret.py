@@ -20,7 +20,7 @@ _LETTERS = {"\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
 _LONGEST_SPELLING = 24
 # A tool shows a private key with a number before each line, so that the whole is nowhere.
 _LINE_OF_A_KEY = re.compile(r"^\s*([A-Za-z0-9+/=]{40,})\s*$", re.MULTILINE)
-_ESCAPED_LETTER = re.compile(rb"\\u00[3-7]")
+_ESCAPED_LETTER = re.compile(rb"\\u00(?:3\d|[46][^0]|[57][\dAa])")
 
 _CONTEXT = 300
 _FIELDS = (
@@ -89,7 +89,7 @@ class Secret:
     def find(self, content: bytes) -> Iterator[tuple[int, int]]:
         # The pattern is slow, and hardly any program escapes a letter or a digit.
         is_near = any(anchor in content for anchor in self._anchors)
-        if is_near or (b"\\u00" in content and _ESCAPED_LETTER.search(content)):
+        if is_near or _ESCAPED_LETTER.search(content):
             yield from (found.span() for found in self._pattern.finditer(content))
 
     def search(self, chunks: Iterable[bytes], path: str) -> set[Span]:
