@@ -50,3 +50,22 @@ def test_lines(entries, ending):
 def test_a_file_that_was_cut_inside_an_entry():
     (left,) = steps(b'[{"sessionId": "kept"}, {"sessionId": "gone", "text": "pri', "logs.json")
     assert left.rstrip() == b'[{"sessionId": "kept"}'
+
+
+@given(ENTRIES, st.sampled_from(["history.jsonl", "logs.json"]), st.data())
+def test_damage_never_costs_a_whole_entry_of_another_session(entries, path, data):
+    """A piece that has not come from a mirror reads as zeros, and can join two lines."""
+    each = [json.dumps(entry | {"n": n}).encode() for n, entry in enumerate(entries)]
+    content = b"\n".join([*each, b""]) if path.endswith("l") else b"[%s]" % b",".join(each)
+    start = data.draw(st.integers(0, len(content)))
+    length = data.draw(st.integers(0, min(70, len(content) - start)))
+    content = content[:start] + bytes(length) + content[start + length :]
+    *_, left = content, *steps(content, path)
+    for entry, written in zip(entries, each, strict=True):
+        if written in content:
+            assert (written in left) == (entry["sessionId"] == "kept")
+
+
+def test_records_that_share_a_line():
+    (left,) = steps(b'{"sessionId":"gone"}{"sessionId":"kept"}\n', "history.jsonl")
+    assert left.lstrip() == b'{"sessionId":"kept"}\n'

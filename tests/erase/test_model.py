@@ -137,7 +137,7 @@ def mark(id):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 19])
 def test_all_else_reads_back_exact_and_what_was_erased_is_nowhere(
     seed, machine, tmp_path, key, monkeypatch
 ):
