@@ -106,6 +106,10 @@ MISSING_MEMORY = _either(
 ERASE_AGAIN = _either(
     "Choose “Erase a secret…” on the Safety page again", "Run “reprieve erase --text” again"
 )
+LIST_SECRETS = _either(
+    "“Secrets” on the Safety page lists them, and erases them.",
+    "“reprieve erase --secrets” lists them.",
+)
 FINISH_ERASE = _either(
     "Reprieve goes on with it by itself.",
     "Reprieve goes on with it by itself, or you can run “reprieve archive”.",

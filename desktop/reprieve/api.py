@@ -165,9 +165,11 @@ with deferred_imports(globals()):
 
     # Erasing
     from reprieve.actions.erase.allow import allow_sessions, returned_sessions
+    from reprieve.actions.erase.likely_secrets import KeptSecret, SecretsFound
+    from reprieve.actions.erase.likely_secrets import likely_secrets, secrets_in
     from reprieve.actions.erase.others import accept_erasures, decline_erasures, waiting_erasures
     from reprieve.actions.erase.plan import EraseRequest
-    from reprieve.actions.erase.preview import ErasePreview
+    from reprieve.actions.erase.preview import OLD_COPIES, ErasePreview, not_cleaned
     from reprieve.actions.erase.run import erase, preview_erase
     from reprieve.actions.erase.secret import LONGEST as LONGEST_SECRET
 

@@ -5,6 +5,7 @@ front: the open dialog, or else the active window. Every step waits for its cont
 """
 
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -170,6 +171,12 @@ class User:
         self._unfold(button)
         self.until(lambda: outcome)
 
+    def menu_of(self, view, *entries):
+        """The entries of the menu for what is chosen in a list, or selected on a page."""
+        self._ask_for_menu(view)
+        self.until(QApplication.activePopupWidget)
+        self._follow(entries)
+
     def tray(self, *entries):
         self.app.tray.menu.popup(QPoint(0, 0))
         self._follow(entries)
@@ -241,6 +248,10 @@ class MouseUser(User):
     def _drop(self, bar, title):
         self._click(bar, bar.actionGeometry(title).center())
 
+    def _ask_for_menu(self, view):
+        self._focused()
+        _send_for_menu(view.viewport(), QContextMenuEvent.Reason.Mouse)
+
     def _enter_menu_button(self, button):
         self._focused()
 
@@ -301,6 +312,10 @@ class KeyboardUser(User):
     def _drop(self, bar, title):
         self.key(title.text().partition("&")[2][0].lower(), Modifier.AltModifier)
 
+    def _ask_for_menu(self, view):
+        self._enter(view)
+        _send_for_menu(view, QContextMenuEvent.Reason.Keyboard)
+
     def _enter_menu_button(self, button):
         self._enter(button)
 
@@ -312,6 +327,12 @@ class KeyboardUser(User):
     def _trigger(self, menu, action):
         self._repeat(Key.Key_Down, lambda: menu.activeAction() is action, action.text())
         self.key(Key.Key_Return)
+
+
+def _send_for_menu(widget, reason):
+    """Offscreen, no window system makes this event of the right button or the menu key."""
+    point = QPoint(30, 20)
+    QApplication.sendEvent(widget, QContextMenuEvent(reason, point, widget.mapToGlobal(point)))
 
 
 def _visible(window, kind):

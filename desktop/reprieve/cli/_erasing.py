@@ -9,6 +9,7 @@ _MOST_LISTED = 20
 
 def lines(preview: "api.ErasePreview") -> Iterator[str]:
     yield preview.headline
+    yield from filter(None, [preview.warning])
     yield from (f"  {line}" for line in preview.lines)
     sessions = [f"{s.id}  {preview.title_of(s)}" for s in (*preview.sessions, *preview.changed)]
     for heading, names in {
@@ -19,10 +20,20 @@ def lines(preview: "api.ErasePreview") -> Iterator[str]:
         "Copies that stay": [f"{s.id}  {s.title}" for s in preview.copies],
     }.items():
         if names:
-            more = [f"and {len(names) - _MOST_LISTED:,} more"] if names[_MOST_LISTED:] else []
-            yield from ("", f"{heading}:", *(f"  {name}" for name in names[:_MOST_LISTED] + more))
+            yield from ("", f"{heading}:", *_indented(names))
     for note in (*preview.refusals, *preview.notes):
         yield from ("", advice.for_terminal(note))
+
+
+def secret_lines(kept: "api.KeptSecret") -> Iterator[str]:
+    sessions = [f"{s.id}  {title}" for s, title in zip(kept.sessions, kept.titles, strict=True)]
+    yield from ("", f"{kept.secret.kind}  {kept.secret.masked}")
+    yield from _indented([*sessions, *kept.files])
+
+
+def _indented(names: list[str]) -> list[str]:
+    more = [f"and {len(names) - _MOST_LISTED:,} more"] if names[_MOST_LISTED:] else []
+    return [f"  {name}" for name in names[:_MOST_LISTED] + more]
 
 
 def fields(preview: "api.ErasePreview") -> dict[str, object]:

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import sys
 import time
@@ -7,6 +8,7 @@ import click
 from reprieve import advice, api, words
 from reprieve.cli._console import fail_on, json_option, report, tell, work
 from reprieve.cli._erasing import lines as erase_lines
+from reprieve.errors import ReprieveError
 
 _NONE = "There is no mirror. “reprieve mirror add” sets one up."
 _IN_KEYRING = "Its access keys are now in the keyring, for the tray and the nightly job."
@@ -63,6 +65,9 @@ def add(
     added = work(lambda workspace: api.add_mirror(workspace, request))
     work(lambda workspace: api.set_moved(workspace, dict(moved)))
     made, key = added.mirror, added.new_key
+    exposed = None
+    with contextlib.suppress(ReprieveError):  # The mirror is added, though the archive is away.
+        exposed = work(api.likely_secrets) if no_encrypt else None
     lines = [f"Added the mirror “{made.name}”. The tray syncs it, or “reprieve mirror sync” does."]
     if added.location.is_subfolder:
         lines.append(f"It lies in {api.shown(made.target)}, apart from the other files there.")
@@ -77,8 +82,11 @@ def add(
         "key_is_new": bool(key),
         "target": made.target,
         "same_disk": added.location.is_on_same_disk,
+        "likely_secrets": len(exposed.secrets) if exposed else None,
     }
     report(as_json, value, *lines)
+    if exposed and exposed.secrets:
+        tell([f"This mirror is not encrypted. {exposed.mirror_warning}"])
     if as_json and made.kind is api.MirrorKind.BUCKET and not made.has_token:
         tell([api.NOT_IN_KEYRING])
     if added.location.is_on_same_disk:

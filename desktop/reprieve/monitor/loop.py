@@ -4,7 +4,7 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +54,8 @@ class Report(NamedTuple):
     snoozed_until: float | None = None
     suggestions: Sequence[Suggestion] = ()
     last_full_check: float | None = None
+    erases: int = 0
+    """How many this archive has had."""
 
 
 class Interrupted(Exception):
@@ -78,7 +80,7 @@ class Monitor:
         """One that does not capture only looks, for a viewer beside the tray."""
         self._captures = captures
         self._on_report, self._on_progress = on_report, on_progress
-        self._wake = threading.Condition()
+        self._wake, self._turn = threading.Condition(), threading.Lock()
         self._schedule = schedule.Schedule(time.monotonic())
         self._thread = threading.Thread(target=self._run, name="monitor", daemon=True)
         self._report = Report(Health())
@@ -102,6 +104,16 @@ class Monitor:
     def pause(self, paused: bool) -> None:
         self._pause, self._is_interrupted = paused, paused
         self.look()
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """This one waits. No pass runs inside it, so that none reports on work half done."""
+        self._is_interrupted = True
+        try:
+            with self._turn:
+                yield
+        finally:
+            self.look()
 
     def stop(self) -> None:
         """Waits for a short last pass, which stores whatever was put off."""
@@ -149,7 +161,8 @@ class Monitor:
 
     def _attempt(self, action: Callable[[Workspace], None]) -> None:
         try:
-            perform(action, self._progress)
+            with self._turn:
+                perform(action, self._progress)
         except Interrupted:
             pass
         except Exception as error:
@@ -224,6 +237,7 @@ class Monitor:
             last_full_check=workspace.state.archive.get().checked,
             snoozed_until=snoozed_until(workspace, found.time),
             suggestions=suggestions(workspace),
+            erases=0 if found.archive_problem else len(workspace.erasures().accepted),
         )
         self._on_report(self._report)
 

@@ -102,7 +102,10 @@ def _keys(reason: Reason) -> list[str]:
         return [f"unsaved {session.id}" for session in reason.sessions]
     if reason.kind is ReasonKind.MIRROR:
         return [reason.headline]
-    return [reason.kind.value] if reason.level is Level.DANGER else []
+    if reason.kind is ReasonKind.ERASE_UNFINISHED:  # One that is only under way is no news.
+        return [] if advice.FINISH_ERASE in reason.detail else [reason.kind.value]
+    is_asking = reason.kind in (ReasonKind.ERASE_WAITING, ReasonKind.ERASED_IS_BACK)
+    return [reason.kind.value] if is_asking or reason.level is Level.DANGER else []
 
 
 def _counts(reason: Reason | None, age: float) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import PySide6
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from reprieve import api
@@ -101,6 +101,9 @@ class App(QObject):
         DoctorDialog(self.notifier, self.window).present()
 
     def _offer_to_quit(self) -> None:
+        if (eraser := self.controller.eraser).is_running:
+            eraser.ended.connect(self._offer_to_quit, Qt.ConnectionType.SingleShotConnection)
+            return
         report = self.controller.report
         found = report.survey if report else None
         if (

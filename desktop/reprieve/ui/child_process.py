@@ -26,6 +26,11 @@ class ChildProcess(QObject):
         program, *arguments = api.own_command()
         self._process.start(program, [*arguments, *command])
 
+    def abandon(self) -> None:
+        """End it without a word. It can be started again."""
+        self.stop()
+        self._process.finished.connect(self._finish)
+
     def stop(self) -> None:
         self._process.finished.disconnect(self._finish)
         self._process.kill()  # What it has done stays done.

@@ -11,6 +11,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from reprieve import api, words
 from reprieve.api import Reason, Report, Session, Survey, Workspace, shown
+from reprieve.ui.eraser import Eraser
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.upkeep_process import UpkeepProcess
 
@@ -61,7 +62,10 @@ class Controller(QObject):
         self._progress_made.connect(self._take_progress)
         self.upkeep = UpkeepProcess(self)
         self.upkeep.ended.connect(self._monitor.look)
+        self.eraser = Eraser(self._monitor, self)
         self.reported.connect(self.upkeep.consider)
+        self.eraser.began.connect(self.changed)
+        self.eraser.ended.connect(self.changed)
         self.failed.connect(self._note_failure)
         self._jobs, self._long_jobs = Jobs(self), Jobs(self)
         for jobs in (self._jobs, self._long_jobs):
@@ -75,12 +79,13 @@ class Controller(QObject):
 
     def stop(self) -> None:
         self._long_jobs.cancel()
+        self.eraser.wait()
         self.reported.disconnect(self.upkeep.consider)
         self.upkeep.stop()
         self._monitor.stop()
 
     def is_idle(self) -> bool:
-        return self._jobs.is_idle() and self._long_jobs.is_idle()
+        return self._jobs.is_idle() and self._long_jobs.is_idle() and not self.eraser.is_running
 
     @property
     def survey(self) -> Survey | None:
@@ -99,6 +104,8 @@ class Controller(QObject):
     @property
     def headline(self) -> str:
         health, work = self.health, self.work
+        if self.eraser.is_running and self.is_working:
+            return "Erasing"
         if health and not self.is_working:
             return health.headline(time.time())
         return f"{work.doing}, {int(work.share * 100)}%" if work else "Looking for sessions"
@@ -107,7 +114,7 @@ class Controller(QObject):
     def is_working(self) -> bool:
         """Whether work is the main thing to show. A warning comes first."""
         health = self.health
-        return not health or (bool(self.work) and not health.reasons)
+        return not health or (bool(self.work or self.eraser.is_running) and not health.reasons)
 
     def run(
         self,
@@ -252,6 +259,7 @@ class Controller(QObject):
         self._note_life()
         if self.is_idle():
             self.work = self._began = None
+        self.eraser.take_report(report)
         self.reported.emit(report)
         self.changed.emit()
 

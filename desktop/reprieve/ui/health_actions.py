@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QApplication
 
-from reprieve import api
+from reprieve import api, words
 from reprieve.api import Reason, ReasonKind, Session
 from reprieve.ui.controller import Controller
 
@@ -83,8 +83,13 @@ def actions_for(controller: Controller, reason: Reason) -> list[HealthAction]:
             anew = HealthAction("Start a new archive…", partial(_offer_new_archive, controller))
             is_missing = controller.survey and controller.survey.archive_is_missing
             return [again, anew, page("Settings")] if is_missing else [again, page("Settings")]
-        case ReasonKind.ERASE_WAITING | ReasonKind.ERASED_IS_BACK:
-            return [page("Safety")]
+        case ReasonKind.ERASE_WAITING:
+            return [HealthAction("Review…", partial(_review_erasures, controller))]
+        case ReasonKind.ERASED_IS_BACK:
+            return [
+                HealthAction("Erase again…", partial(_erase_again, controller)),
+                HealthAction("Archive it again", partial(_archive_again, controller)),
+            ]
         case ReasonKind.FAILING | ReasonKind.ERASE_UNFINISHED:
             return [again]
         case ReasonKind.UNAVAILABLE:
@@ -166,6 +171,29 @@ def _offer_carrying(controller: Controller, sessions: Sequence[Session]) -> None
     latest = max(sessions, key=lambda session: session.last_activity or 0)
     controller.window_wanted.emit([latest])
     CarryDialog(controller, latest, QApplication.activeWindow()).present()
+
+
+def _review_erasures(controller: Controller) -> None:
+    from reprieve.ui.erase.waiting import WaitingDialog
+
+    WaitingDialog(controller, QApplication.activeWindow()).present()
+
+
+def _erase_again(controller: Controller) -> None:
+    from reprieve.ui.erase.asking import erase_returned
+
+    erase_returned(controller, QApplication.activeWindow())
+
+
+def _archive_again(controller: Controller) -> None:
+    def allow(workspace: api.Workspace) -> int:
+        returned = api.returned_sessions(workspace)
+        api.allow_sessions(workspace, [session.full_id for session in returned])
+        return len(returned)
+
+    controller.run(
+        allow, lambda n: controller.told.emit(f"Archiving {words.count(n, 'session')} again.")
+    )
 
 
 def _offer_new_archive(controller: Controller) -> None:

@@ -26,7 +26,7 @@ class Indexer(QObject):
         self.share_done: float | None = None
         """None unless a long build is running."""
         self.problem = ""
-        self._is_watched = False
+        self._is_watched = self._is_emptied = False
         self._not_before = self._total = 0.0
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self._fail)
@@ -35,6 +35,13 @@ class Indexer(QObject):
         self._poll = QTimer(self, interval=1000)
         self._poll.timeout.connect(self.look)
         controller.reported.connect(self._consider)
+        controller.eraser.began.connect(self._make_way)
+        controller.eraser.erased.connect(self._start_over)
+
+    @property
+    def share_searchable(self) -> float | None:
+        """Like `share_done`, but from the moment that an erase empties the index."""
+        return 0 if self._is_emptied else self.share_done
 
     def set_watched(self, is_watched: bool) -> None:
         """While someone may be searching, each capture is indexed at once."""
@@ -49,6 +56,17 @@ class Indexer(QObject):
         self._jobs.cancel()
         self._child.stop()
 
+    def _make_way(self) -> None:
+        """An erase needs the index's lock, and what is built until then is thrown away."""
+        self._jobs.cancel()
+        self._child.abandon()
+        self._is_emptied = True
+        self._finish("")
+
+    def _start_over(self) -> None:
+        self._make_way()
+        self.look()
+
     def _consider(self) -> None:
         if (self._is_watched and not self.problem) or time.monotonic() > self._not_before:
             self.look()
@@ -56,6 +74,8 @@ class Indexer(QObject):
     def look(self) -> None:
         survey, is_building = self._controller.survey, self.share_done is not None
         if not survey or survey.archive_is_missing or (is_building and not self._jobs.is_idle()):
+            return
+        if self._controller.eraser.is_outdated:
             return
         does_small = self._is_watched and not is_building
 
@@ -70,11 +90,12 @@ class Indexer(QObject):
 
     def _take(self, left: int, is_done: bool, was_building: bool) -> None:
         self.problem = self.problem if left else ""
+        was_emptied, self._is_emptied = self._is_emptied, False
         if self.share_done is not None:
             self.share_done = max(0, 1 - left / self._total)
-        elif not left or was_building:
+        elif (not left or was_building) and not was_emptied:
             return
-        elif not is_done:
+        elif left and not is_done:
             self._total, self.share_done = left, 0
             self._child.start("index")
             self._poll.start()
@@ -82,6 +103,7 @@ class Indexer(QObject):
 
     def _fail(self, problem: str) -> None:
         if self.share_done is None:  # A build that is running will speak for itself.
+            self._is_emptied = False
             self._finish(problem)
 
     def _finish(self, problem: str) -> None:

@@ -19,10 +19,13 @@ class Jobs(QObject):
     failed = Signal(str)
     progressed = Signal(str, object, object)
     finished = Signal()
+    crashed = Signal()
+    """In place of all else, for a fault of Reprieve's own."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = Worker(self)
+        self._worker.crashed.connect(self.crashed)
         self._round = 0
 
     def run(
@@ -63,6 +66,9 @@ class Jobs(QObject):
         """A running action stops at its next progress report, and no result arrives."""
         self._round += 1
         self._worker.forget()
+
+    def wait(self) -> None:
+        self._worker.wait()
 
     def is_idle(self) -> bool:
         return self._worker.is_idle()

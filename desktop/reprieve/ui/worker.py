@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -14,6 +14,8 @@ T = TypeVar("T")
 class Worker(QObject):
     """Its thread ends when it is deleted."""
 
+    crashed = Signal()
+    """A job raised, so its result never comes. The exception is raised on this thread next."""
     _finished = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -34,6 +36,10 @@ class Worker(QObject):
     def is_idle(self) -> bool:
         return not self._waiting
 
+    def wait(self) -> None:
+        """Block until every job has run."""
+        wait(self._waiting)
+
     def forget(self) -> None:
         """No result of a job given so far will arrive."""
         waiting, self._waiting = self._waiting, {}
@@ -52,4 +58,6 @@ class Worker(QObject):
 
     def _deliver(self, future: Future[Any]) -> None:
         if then := self._waiting.pop(future, None):
+            if future.exception():
+                self.crashed.emit()
             then(future.result())

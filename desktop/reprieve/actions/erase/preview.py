@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions.erase.commit import leftovers
-from reprieve.actions.erase.plan import ErasePlan
+from reprieve.actions.erase.plan import ErasePlan, EraseRequest
 from reprieve.archive.marks import is_derived
 from reprieve.sessions.computers import computer_names
 from reprieve.sessions.session import Session, SessionKey
@@ -13,13 +13,16 @@ from reprieve.system.paths import shown
 from reprieve.workspace import Workspace
 
 REVOKE = (
-    "Revoke the key or change the password anyway. It was sent to the assistant's provider, "
-    "and may be in backups, in exports, and in the client's own logs."
+    "Revoke the key or change the password anyway, at the service that gave it to you. It was "
+    "sent to the assistant's provider, and may be in backups, exports and the client's own logs."
 )
-_ELSEWHERE = "Exports, your own backups, and the client's logs and indexes are not touched."
-_OLD_COPIES = (
-    "A git host, a bucket with versions, a sync service or a backup may keep old copies of a "
-    "mirror. Your other computers keep theirs until you accept the erase there."
+_ELSEWHERE = (
+    "Reprieve cannot reach your exports and backups, the client's own logs and indexes, or "
+    "what the assistant's provider keeps."
+)
+OLD_COPIES = (
+    "The service that holds a mirror, or a backup of it, may keep old copies. "
+    "Your other computers keep theirs until you accept the erase there."
 )
 
 
@@ -67,11 +70,13 @@ class ErasePreview(NamedTuple):
 
     @property
     def headline(self) -> str:
-        if self.is_nothing:
+        if self.is_nothing and self.is_text:
             return "That text is nowhere in the archive or the clients' sessions."
+        if self.is_nothing:
+            return "There is nothing left to erase."
         if self.computer and not self.is_done:
-            return f"On “{self.computer}”, {self._what} was erased. Here, that would take:"
-        return f"Erased {self._what}." if self.is_done else f"This would erase {self._what}:"
+            return f"“{self.computer}” erased {self._what}. This computer can do the same."
+        return f"Erased {self._what}." if self.is_done else f"This would erase {self._what}."
 
     @property
     def event(self) -> str:
@@ -86,40 +91,88 @@ class ErasePreview(NamedTuple):
         counted = (len(self.sessions), "session"), (len(self.memory), "memory file")
         return " and ".join(words.count(*each) for each in counted if each[0]) or "some files"
 
+    def confirmed(self, request: EraseRequest) -> EraseRequest:
+        """Exactly what this shows of the request, though a project or its copies have grown."""
+        if request.text is not None:
+            return request
+        sessions = [session.full_id for session in self.sessions]
+        return EraseRequest(sessions, memory=self.memory if request.projects else request.memory)
+
+    @property
+    def warning(self) -> str:
+        """What happens in the clients' own folders. It comes first, since few expect it."""
+        if self.unfinished:  # They may be just what is left.
+            return ""
+        # A secret stays in a client's database, as one of the `problems` says.
+        changed = [session for session in self.changed if not session.client.database]
+        live = [s for s in (changed if self.is_text else self.sessions) if s.copies]
+        titles = sorted({session.client.title for session in live})
+        clients = words.listed(titles or ["the client's own folder"], most=len(titles) + 1)
+        if self.is_text and self.rewritten:
+            was = "was" if self.is_done else "is"
+            own = f"the files of {clients}" if titles else clients
+            return (
+                f"It {was} overwritten with “xxxx” in {own} too. "
+                "All around it stays, and the sessions can still be continued."
+            )
+        if not self.deleted or self.is_text:
+            return ""
+        if len(live or self.deleted) == 1:
+            copy, was, it = "copy", "was" if self.is_done else "is", "it"
+        else:
+            copy, was, it = "copies", "were" if self.is_done else "are", "them"
+        after = f", so you cannot continue {it} there any more" if live else ""
+        return f"The {copy} in {clients} {was} deleted too{after}."
+
     @property
     def lines(self) -> list[str]:
-        """What goes. The clients' own files come first, since users do not expect that."""
+        """What goes, in figures."""
+        in_clients = "in the client's own folder"
         counted = [
-            (len(self.deleted), "file", "in the client's own folder, so it cannot be resumed"),
-            (
-                len(self.rewritten) if self.is_text else 0,
-                "file",
-                "of the clients, which get filler in its place",
-            ),
-            (self.places, "place", "in the archive, which get filler of the same length"),
-            (self.versions, "archived file", f"({words.size(self.length)})"),
-            (self.history_entries, "line", "in the clients' lists of prompts and sessions"),
-            (self.marks, "mark", "such as a title or a label"),
+            (len(self.deleted), "file", in_clients),
+            (len(self.rewritten) if self.is_text else 0, "file", in_clients),
+            (self.places, "place", "in the archive"),
+            (self.versions, "file", f"in the archive, every version ({words.size(self.length)})"),
+            (self.history_entries, "line", "in the lists of past prompts and sessions"),
+            (self.marks, "note", "of yours, such as a title, a label or a star"),
             (self.set_aside, "damaged piece", "that a repair had set aside"),
         ]
         return [f"{words.count(number, noun)} {rest}" for number, noun, rest in counted if number]
 
     @property
     def notes(self) -> list[str]:
-        return list(self._notes())
+        return list(filter(None, [*self.remarks, self.about_mirrors, self.last_word]))
 
-    def _notes(self) -> Iterator[str]:
+    @property
+    def remarks(self) -> list[str]:
+        """What stays on this computer, though the user may want it gone."""
+        return list(self._remarks())
+
+    @property
+    def about_mirrors(self) -> str:
+        if not self.mirrors or self.is_nothing:
+            return ""
+        if self.is_done:
+            return f"{not_cleaned(self.mirrors)} {advice.CLEAN_MIRRORS} {OLD_COPIES}"
+        return f"The next sync takes it out of {_mirrors(self.mirrors)}. {OLD_COPIES}"
+
+    @property
+    def last_word(self) -> str:
+        """What no erase can do."""
+        return REVOKE if self.is_text else "" if self.is_nothing else _ELSEWHERE
+
+    def _remarks(self) -> Iterator[str]:
         if self.copies:
             names = words.listed([session.quoted_title for session in self.copies])
-            hint = "" if self.computer else f" {advice.WITH_COPIES}"
-            yield f"Copies that were made from it stay, and say much the same: {names}.{hint}"
+            hint = "" if self.computer or self.is_done else f" {advice.WITH_COPIES}"
+            yield f"These copies say much the same, and stay: {names}.{hint}"
         if self.alike:
             names = words.listed([f"{s.quoted_title} ({s.id[:8]})" for s in self.alike])
             yield f"These have some of the same messages, and stay unless you erase them: {names}."
         if self.to_edit and self.is_text:
             yield (
                 f"Take it out of these yourself: {', '.join(self.to_edit)}. "
-                "Until then they are archived with filler."
+                "Until then they are archived with “xxxx” in its place."
             )
         elif self.to_edit:
             yield (
@@ -127,11 +180,15 @@ class ErasePreview(NamedTuple):
                 f"{advice.ARCHIVE_MEMORY_AGAIN}"
             )
         yield from self.problems
-        if self.mirrors and not self.is_nothing:
-            names = words.listed([f"“{name}”" for name in self.mirrors], most=len(self.mirrors))
-            state = "Not cleaned yet" if self.is_done else "It is then taken out of the mirrors"
-            yield f"{state}: {names}. {advice.CLEAN_MIRRORS} {_OLD_COPIES}"
-        yield REVOKE if self.is_text else _ELSEWHERE
+
+
+def not_cleaned(mirrors: Sequence[str]) -> str:
+    return f"It is not taken out of {_mirrors(mirrors)} yet."
+
+
+def _mirrors(names: Sequence[str]) -> str:
+    listed = words.listed([f"“{name}”" for name in names], most=len(names))
+    return f"the mirrors {listed}" if names[1:] else f"the mirror {listed}"
 
 
 def preview_of(workspace: Workspace, plan: ErasePlan) -> ErasePreview:

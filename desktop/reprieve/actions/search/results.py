@@ -1,6 +1,7 @@
 """What a search is asked, and what it answers."""
 
 import enum
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from reprieve.catalog.search.index import CUT
 from reprieve.catalog.search.snippets import Range
 from reprieve.conversation.model import Voice
 from reprieve.sessions.session import Session
+
+_REST_OF_WORD = r"(?:[-.+/~!@#$%^&*?]*\w)*"
 
 
 class Filters(NamedTuple):
@@ -54,6 +57,21 @@ class Hit(NamedTuple):
     @property
     def is_piece(self) -> bool:
         return self.text.startswith(CUT) or self.text.endswith(CUT)
+
+    @property
+    def matched(self) -> str:
+        """The first run of matches, as it was written. No word is cut, since a key is one."""
+        first, last = self.ranges[0] if self.ranges else (0, 0)
+        for start, stop in self.ranges[1:]:
+            if not any(map(str.isalnum, self.snippet[last:start])):
+                last = stop
+        core = r"\s+".join(map(re.escape, self.snippet[first:last].split()))
+        found = re.search(core, self.text) if core else None
+        if not found:
+            return ""
+        before = re.match(_REST_OF_WORD, self.text[: found.start()][::-1])
+        after = re.match(_REST_OF_WORD, self.text[found.end() :])
+        return f"{before[0][::-1] if before else ''}{found[0]}{after[0] if after else ''}"
 
 
 class FoundFile(NamedTuple):

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QPushButton, QW
 from reprieve.ui import icons, widgets
 from reprieve.ui.theme import style
 
+MARGIN = 22
+
 _Role = QDialogButtonBox.ButtonRole
 
 # A dialog with no parent would be collected as soon as it is shown.
@@ -38,12 +40,14 @@ class Dialog(QDialog):
         self.heading = widgets.label(title, scale=1.2, bold=True)
         heading = widgets.row(self._picture, self.heading, gap=10, grow=self.heading)
         layout = widgets.column(heading, self.body, self._buttons, gap=14, grow=self.body)
-        layout.setContentsMargins(22, 20, 22, 18)
+        layout.setContentsMargins(MARGIN, 20, MARGIN, 18)
         self.setLayout(layout)
 
     def show_icon(self, name: str) -> None:
         if name:
             self._picture.setPixmap(icons.icon(name).pixmap(24, 24))
+            if self._picture.parent():  # Until then it would be a window of its own.
+                self._picture.show()
         else:
             self._picture.hide()
 
@@ -63,6 +67,12 @@ class Dialog(QDialog):
         self._buttons.addButton(button, _Role.AcceptRole if closes else _Role.ActionRole)
         button.setDefault(is_first)
         button.clicked.connect(lambda: act())
+        return button
+
+    def add_deliberate_choice(self, text: str, act: Callable[[], object]) -> QPushButton:
+        """One that Return never makes. It leaves the dialog open."""
+        button = widgets.button(text, act)
+        self._buttons.addButton(button, _Role.DestructiveRole)
         return button
 
     def add_way_out(self, text: str = "Cancel") -> QPushButton:

@@ -27,6 +27,9 @@ class AddMirrorDialog(Dialog):
         super().__init__("Add a mirror", parent, width=640)
         self._controller, self._window, self._jobs = controller, parent, Jobs(self)
         self._jobs.failed.connect(self._refuse)
+        self._search, self._exposed = Jobs(self), ""
+        self._search.failed.connect(self._tell_of_secrets)
+        self.finished.connect(self._search.cancel)
         self.place = PlaceForm(kind)
         self.name = QLineEdit(maxLength=40)
         self.key = QLineEdit(placeholderText="Only to join an existing mirror")
@@ -67,8 +70,18 @@ class AddMirrorDialog(Dialog):
         form.setRowVisible(self.key_file, keeping == _FILE)
         form.setRowVisible(self.key, keeping != _PLAIN)
         form.setRowVisible(self.projects, self.leaves_out.isChecked())
+        if keeping == _PLAIN and not self._exposed:
+            self._exposed = "Looking for keys and passwords in the archive…"
+            self._search.run(api.likely_secrets, self._take_secrets)
         if self._jobs.is_idle():
-            self._refuse(_PLAIN_WARNING if keeping == _PLAIN else "")
+            self._refuse(f"{_PLAIN_WARNING} {self._exposed}" if keeping == _PLAIN else "")
+
+    def _take_secrets(self, found: api.SecretsFound) -> None:
+        self._tell_of_secrets(found.mirror_warning or found.text)
+
+    def _tell_of_secrets(self, text: str) -> None:
+        self._exposed = text
+        self._adjust()
 
     def _refuse(self, message: str) -> None:
         self.problem.say(message)

@@ -14,6 +14,7 @@ from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.deleted_folder import offer_deleted_folder
 from reprieve.ui.dialogs.file_pickers import choose_new_file
+from reprieve.ui.erase import asking
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.memory.rows import Rows
 from reprieve.ui.memory.text import MemoryText
@@ -34,6 +35,7 @@ class FileHistory(QWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.restore = widgets.button("Restore this version", self._restore)
         self.save = widgets.flat_button("Save a copy…", self._save)
+        self.erase = widgets.flat_button("Erase…", self._erase)
         self.folder = widgets.button("Restore its folder…", self._restore_folder)
         self.against = widgets.named("Changes to mark", widgets.styled("quiet", QComboBox()))
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -44,7 +46,9 @@ class FileHistory(QWidget):
         self.timeline = Rows("Versions", is_timeline=True)
         self.timeline.currentRowChanged.connect(self._pick_version)
         self._lay_out()
-        self.show_file(None)
+        self._forget()
+        controller.eraser.began.connect(self._forget)
+        controller.eraser.erased.connect(self._forget)
 
     def _lay_out(self) -> None:
         names = widgets.column(self.title, self.place, gap=2)
@@ -52,7 +56,7 @@ class FileHistory(QWidget):
         for button in (self.folder, self.restore):
             top.setAlignment(button, Qt.AlignmentFlag.AlignTop)
         top.setContentsMargins(8, 0, 0, 0)
-        tools = widgets.row(self.against, self.plain, widgets.STRETCH, self.save, gap=4)
+        tools = widgets.row(self.against, self.plain, widgets.STRETCH, self.save, self.erase, gap=4)
         header = widgets.padded(widgets.column(top, tools, gap=4), 16, 12, 16, 4)
         self.summary.setContentsMargins(24, 12, 24, 12)
         self.timeline.setViewportMargins(0, 8, 0, 0)
@@ -89,6 +93,9 @@ class FileHistory(QWidget):
         self._file, self._is_whole = file, bool(number or full)
         self.timeline.setCurrentRow(last - (number or full or last))
         self._is_whole = False
+
+    def _forget(self) -> None:
+        self.show_file(None)
 
     @property
     def _number(self) -> int:
@@ -139,6 +146,10 @@ class FileHistory(QWidget):
         if file := self._file:
             offer = partial(offer_deleted_folder, self._controller, self.window())
             self._controller.run(partial(api.deleted_with, file=file), offer)
+
+    def _erase(self) -> None:
+        if self._file:
+            asking.erase_memory(self._controller, self.window(), self._file)
 
     def _save(self) -> None:
         if not (file := self._file):

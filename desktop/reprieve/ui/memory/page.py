@@ -51,6 +51,7 @@ class MemoryPage(QWidget):
         self.empty = widgets.EmptyState(self.rows)
         self._lay_out()
         controller.reported.connect(self._refresh)
+        controller.eraser.erased.connect(self._forget)
 
     def _lay_out(self) -> None:
         buttons = []
@@ -86,8 +87,12 @@ class MemoryPage(QWidget):
         if not report or found != report.suggestions:
             self._controller.look()
 
+    def _forget(self) -> None:
+        """A file that has lost a secret is listed as before, but must be read again."""
+        self._files = []
+
     def _refresh(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not self._controller.eraser.is_outdated:
             self._jobs.run_instead(api.memory_files, self._take)
 
     def _take(self, files: list[api.MemoryFile]) -> None:

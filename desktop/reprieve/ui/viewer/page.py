@@ -57,9 +57,12 @@ class Page(Canvas):
     def has_selection(self) -> bool:
         return self.selection is not None and not self.selection.is_empty()
 
+    def selected_text(self) -> str:
+        return self.selection.text(self.column) if self.selection else ""
+
     def copy(self) -> None:
-        if self.selection and self.has_selection():
-            QApplication.clipboard().setText(self.selection.text(self.column))
+        if self.has_selection():
+            QApplication.clipboard().setText(self.selected_text())
 
     def select_all(self) -> None:
         if self.sheet.rows:

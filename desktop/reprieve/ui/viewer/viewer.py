@@ -16,6 +16,7 @@ from reprieve.ui.viewer.matches import TextMatch, pattern_for
 from reprieve.ui.viewer.open_transcript import OpenTranscript
 from reprieve.ui.viewer.outline import Outline
 from reprieve.ui.viewer.page import Page
+from reprieve.ui.viewer.raw_window import RawWindow
 from reprieve.ui.viewer.rows import can_unfold
 from reprieve.ui.viewer.toolbar import Toolbar
 from reprieve.ui.worker import Worker
@@ -26,6 +27,7 @@ _OUTLINE_WIDTH = 220
 
 class Viewer(QWidget):
     menu_opening = Signal(QMenu, object)  # With the session's entry that it is for.
+    selection_menu_opening = Signal(QMenu)
     moved = Signal(object)  # With the `ReadingPlace` to which the reader went in the session.
 
     def __init__(self, *, has_toolbar: bool = True) -> None:
@@ -71,6 +73,13 @@ class Viewer(QWidget):
         self._end_all()
         self.page.placeholder = placeholder
         self._switched()
+
+    def forget(self) -> None:
+        """Clear it, with all else that may show some of the transcript."""
+        self.clear()
+        self.find_bar.field.setText("")
+        for window in self.findChildren(RawWindow):
+            window.close()
 
     def _end_all(self) -> None:
         while self._open:
@@ -211,4 +220,6 @@ class Viewer(QWidget):
             menu.addAction("Show raw record", lambda: self._show_raw(entry))
         if len(self._open) == 1:
             self.menu_opening.emit(menu, entry)
+        if self.page.has_selection():
+            self.selection_menu_opening.emit(menu)
         menu.popup(where)

@@ -16,6 +16,7 @@ from reprieve.ui.window.results import ResultList
 from reprieve.ui.window.search_bar import SearchBar
 from reprieve.ui.window.session_table import SessionTable
 
+_INCOMPLETE = "Preparing search, {:.0%}. Until then it finds only some, the latest sessions first."
 _WHEN_EMPTY = {
     Category.ALL: (
         "No sessions yet",
@@ -68,6 +69,8 @@ class Browser(QWidget):
         self.results.more_wanted.connect(self.search.want_more)
         controller.reported.connect(self.take_survey)
         indexer.advanced.connect(self._take_index)
+        controller.eraser.began.connect(self._forget_query)
+        controller.eraser.erased.connect(self._forget_results)
 
     def _lay_out(self) -> None:
         self._head = widgets.padded(widgets.column(self.search, self.filters, gap=4), 8, 12, 8, 4)
@@ -120,6 +123,15 @@ class Browser(QWidget):
             self.filters.offer(survey)
             self._filter()
 
+    def _forget_query(self, preview: "api.ErasePreview") -> None:
+        if preview.is_text:  # The query may be the secret.
+            self.search.field.setText("")
+        self._forget_results()
+
+    def _forget_results(self) -> None:
+        self.search.jobs.cancel()
+        self.results.show_results(api.Results(), is_same_query=False)
+
     def _take_index(self) -> None:
         if self.search.query:
             self._narrow()
@@ -149,11 +161,12 @@ class Browser(QWidget):
     def _narrow(self) -> None:
         if not self._controller.survey:
             return
-        done, problem = self._indexer.share_done, self._indexer.problem
-        note = problem if done is None else f"Preparing search, {done:.0%}. Latest sessions first."
+        done, problem = self._indexer.share_searchable, self._indexer.problem
+        note = problem if done is None else _INCOMPLETE.format(done)
         self.index_note.say(note if self.search.query else "")
         self.filters.show_searching(bool(self.search.query))
-        self.search.search(self._searched, self.filters.for_search)
+        if not (self.search.query and self._controller.eraser.is_outdated):
+            self.search.search(self._searched, self.filters.for_search)
         if self.view is self.table:
             self._list()
 
@@ -176,7 +189,7 @@ class Browser(QWidget):
         if results.is_rebuilding:
             self._indexer.look()
         advice = "No session or memory file has any of these words. Try others."
-        if self._indexer.share_done is not None:
+        if self._indexer.share_searchable is not None:
             advice = "Older sessions are still being prepared for search."
         elif self.filters.is_narrowed or self.filters.category is not Category.ALL:
             advice = f"Only the sessions listed under “{self.filters.category.value}” were searched"

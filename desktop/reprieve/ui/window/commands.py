@@ -21,7 +21,9 @@ from reprieve.ui.dialogs.importing import choose_backup
 from reprieve.ui.dialogs.lean import LeanDialog
 from reprieve.ui.dialogs.restored import RestoredDialog
 from reprieve.ui.dialogs.titles_and_labels import LabelsDialog, TitleDialog
+from reprieve.ui.erase import asking
 
+_MOST_KEYS = 5
 _KEEP = "Have Reprieve renew it for good, and put it back if it vanishes"
 _KEPT = "Reprieve renews it for good, and puts it back if it vanishes. Press to stop"
 
@@ -74,6 +76,15 @@ class Commands(QObject):
         self.import_backup = self._add(
             "Import an old backup…", "Ctrl+I", lambda: choose_backup(controller, window)
         )
+        self.erase = self._add(
+            "Erase…", "", lambda: asking.erase_sessions(controller, window, self.sessions)
+        )
+        self.erase_project = self._add(
+            "Erase its whole project…",
+            "",
+            lambda: asking.erase_project(controller, window, self.sessions[0].project),
+        )
+        self.erase.setToolTip("Remove it for good, from the archive and from its client")
         self.lean.setToolTip("A small copy that resumes the same conversation")
         self.elsewhere.setIconText(self.elsewhere.text())
         self.elsewhere.setToolTip("Make a session in another client that carries this one on")
@@ -94,6 +105,7 @@ class Commands(QObject):
             [self.checkpoint, self.memory],
             [self.rename, self.label, self.details],
             [self.export, self.print],
+            [self.erase, self.erase_project],
         ):
             menu.addSeparator()
             menu.addActions(group)
@@ -114,6 +126,21 @@ class Commands(QObject):
             star = partial(self._star, session, [message], True)
             menu.addAction("Star, to keep in lean copies", star)
 
+    def fill_for_selection(self, menu: QMenu, selected: Callable[[], str]) -> None:
+        menu.addSeparator()
+        menu.addAction("Erase the selected text…", lambda: self._erase_text(selected()))
+
+    def fill_for_match(self, menu: QMenu, hit: api.Hit) -> None:
+        keys = {key.text: key for key in api.secrets_in(hit.text)}
+        for key in list(keys.values())[:_MOST_KEYS]:
+            text = f"Erase the key {key.masked}…".replace("&", "&&")
+            menu.addAction(text, partial(self._erase_text, key.text))
+        if (matched := hit.matched) and matched not in keys:
+            menu.addAction("Erase the matched text…", partial(self._erase_text, matched))
+
+    def _erase_text(self, text: str) -> None:
+        asking.erase_shown_text(self._controller, self._window, text, self.sessions)
+
     def _star(self, session: Session, messages: list[str], starred: bool) -> None:
         for message in messages:
             self._controller.run_on_one(
@@ -129,10 +156,12 @@ class Commands(QObject):
             action.setEnabled(can.can_copy)
         for action in (self.elsewhere, self.web_chat, self.checkpoint):
             action.setEnabled(can.can_carry)
-        for action in (self.label, self.export):
+        for action in (self.label, self.export, self.erase):
             action.setEnabled(bool(sessions))
         for action in (self.restore, self.restore_elsewhere):
             action.setEnabled(can.can_restore)
+        projects = {session.project for session in sessions}
+        self.erase_project.setEnabled(len(projects) == 1 and all(projects))
         self.original.setEnabled(len(sessions) == 1 and bool(sessions[0].original))
         self.restore.setText(f"Restore version {version}" if version else "Restore")
         self.rescue.setEnabled(can.can_rescue)

@@ -19,6 +19,8 @@ from reprieve.ui.window.timeline import Timeline
 
 class FilterBar(QWidget):
     changed = Signal()
+    erase_wanted = Signal(str)
+    """With a project's path."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -121,6 +123,7 @@ class FilterBar(QWidget):
         sessions, path = self._listed(self.chosen._replace(project=None)), self.chosen.project
         picker = ProjectPicker(self.project, api.projects(sessions), len(sessions), path or "")
         picker.picked.connect(partial(self._choose, "project"))
+        picker.erase_wanted.connect(self.erase_wanted)
 
     def _offer_more(self) -> None:
         self.more.menu().clear()

@@ -1,7 +1,7 @@
 """The window itself."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
@@ -15,6 +15,7 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
 from reprieve.ui.dialogs.importing import begin_import
 from reprieve.ui.dialogs.retention import RetentionDialog
+from reprieve.ui.erase import asking
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.memory.found import MemoryMatch
@@ -51,7 +52,7 @@ class Window(QMainWindow):
         style(self)
         self.commands = Commands(controller, self)
         self.banner, self.browser = Banner(controller), Browser(controller, indexer)
-        self.panel = Panel(self.commands)
+        self.panel = Panel(self.commands, controller.eraser)
         self._reading = QStackedWidget()
         self._reading.addWidget(self.panel)
         self.status = StatusLine(controller)
@@ -80,6 +81,7 @@ class Window(QMainWindow):
         self.commands.read_wanted.connect(self._read)
         self.commands.memory_wanted.connect(self._show_memory)
         self.browser.period_wanted.connect(self.offer_longer_period)
+        self.browser.filters.erase_wanted.connect(partial(asking.erase_project, controller, self))
         self.browser.counted.connect(self._show_counts)
         self.pages.category_chosen.connect(self.browser.filters.show_category)
         controller.changed.connect(self._show_health)
@@ -138,7 +140,10 @@ class Window(QMainWindow):
 
     def choose_transcript(self) -> None:
         kinds = "Transcripts (*.jsonl *.json *.zst);;All files (*)"
-        choose_file(self, "Open a transcript", kinds, lambda path: FileWindow(Path(path)))
+        choose_file(self, "Open a transcript", kinds, self._open_file)
+
+    def _open_file(self, path: str | Path) -> None:
+        FileWindow(Path(path), self._controller.eraser)
 
     def offer_longer_period(self) -> None:
         if survey := self._controller.survey:
@@ -165,6 +170,8 @@ class Window(QMainWindow):
 
     def _show_menu(self, where: QPoint) -> None:
         menu = self.commands.fill(QMenu(self))
+        if self.browser.view is self.browser.results and (hit := self.browser.results.hit()):
+            self.commands.fill_for_match(menu, hit)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(self.browser.view.viewport().mapToGlobal(where))
 
@@ -208,7 +215,7 @@ class Window(QMainWindow):
 
         def take(backups: list[Path]) -> None:
             for path in [path for path in paths if path not in backups][:_MOST_DROPPED]:
-                FileWindow(path)
+                self._open_file(path)
             if backups:
                 begin_import(self._controller, self, list(map(str, backups)))
 

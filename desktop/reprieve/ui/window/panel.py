@@ -5,11 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QCoreApplication, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from reprieve import api
 from reprieve.api import ReadingPlace, Session, SessionKey, Source, Workspace
 from reprieve.ui import widgets
+from reprieve.ui.eraser import Eraser
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.viewer import Viewer
 from reprieve.ui.window.commands import Commands
@@ -32,9 +33,9 @@ class StartingPoint(NamedTuple):
 
 
 class Panel(QWidget):
-    def __init__(self, commands: Commands) -> None:
+    def __init__(self, commands: Commands, eraser: Eraser) -> None:
         super().__init__()
-        self._commands = commands
+        self._commands, self._eraser = commands, eraser
         self._sessions: Sequence[Session] = ()
         self.start = StartingPoint()
         self._asked: StartingPoint | None = None
@@ -55,7 +56,10 @@ class Panel(QWidget):
         self.header.version_chosen.connect(self._pick_version)
         self._jobs.failed.connect(self.viewer.clear)
         self.viewer.menu_opening.connect(commands.fill_for_message)
+        self.viewer.selection_menu_opening.connect(self._offer_erasing)
         self.viewer.moved.connect(self._note_place)
+        eraser.began.connect(self._make_way)
+        eraser.erased.connect(self._forget)
         self.viewer.toolbar.conversation_only.toggled.connect(commands.note_conversation_only)
         if application := QCoreApplication.instance():
             application.aboutToQuit.connect(self.save_place)
@@ -89,6 +93,21 @@ class Panel(QWidget):
             (session, place), self._unsaved = self._unsaved, None
             self._jobs.run(partial(api.note_reading_place, session=session, place=place))
 
+    def _offer_erasing(self, menu: QMenu) -> None:
+        self._commands.fill_for_selection(menu, self.viewer.page.selected_text)
+
+    def _make_way(self, preview: "api.ErasePreview") -> None:
+        if all(session.key != self._reading for session in preview.sessions):
+            self.save_place()
+        self._forget()
+
+    def _forget(self) -> None:
+        """The next report brings back the session, if it is still there."""
+        self._showing = self._reading = self._unsaved = None
+        self.start = self.start._replace(highlight=())
+        self._settle.stop()
+        self.viewer.forget()
+
     def _note_place(self, place: ReadingPlace) -> None:
         if self._reading:
             self._unsaved = self._reading, place
@@ -100,7 +119,7 @@ class Panel(QWidget):
         stored = [] if is_live else [transcript.version for transcript in session.transcripts]
         places = [copy.transcript.location for copy in session.copies]
         showing = session.key, self.start, stored, places, session.project, session.prompts
-        if showing != self._showing:
+        if showing != self._showing and not self._eraser.is_outdated:
             self._showing = showing
             self._settle.start()
 

@@ -1,6 +1,7 @@
 """The choice of a project: a list with counts, which a search box narrows."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from reprieve import words
 from reprieve.api import Project
 from reprieve.ui import widgets
 
@@ -26,6 +28,7 @@ _MOST_LINES = 12
 class ProjectPicker(QFrame):
     picked = Signal(str)
     """The project's path, or nothing for all of them."""
+    erase_wanted = Signal(str)
 
     def __init__(self, opener: QWidget, projects: Sequence[Project], total: int, path: str) -> None:
         super().__init__(opener, Qt.WindowType.Popup)
@@ -40,12 +43,16 @@ class ProjectPicker(QFrame):
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._items = [self._add(each) for each in (Project("", ALL_PROJECTS, total), *projects)]
         chosen = (item for item in self._items if item.data(0, _PATH).casefold() == path.casefold())
-        self.list.setCurrentItem(next(chosen, self._items[0]))
+        self.list.setCurrentItem(current := next(chosen, self._items[0]))
         self._nothing = widgets.Note()
         self.field.textChanged.connect(self._narrow)
         self.list.itemClicked.connect(self._pick)
         self.setLayout(layout := widgets.column(self.field, self._nothing, self.list, gap=8))
         layout.setContentsMargins(8, 8, 8, 8)
+        if own := current.data(0, _PATH):
+            name = words.one_line(current.text(0), 36).replace("&", "&&")
+            erase = widgets.flat_button(f"Erase “{name}”…", partial(self._erase, own))
+            layout.addLayout(widgets.row(erase, widgets.STRETCH))
         widgets.styled("popup", self).ensurePolished()
         lines = min(len(self._items), _MOST_LINES) * self.list.sizeHintForRow(0)
         self.list.setFixedHeight(lines + 4)
@@ -68,6 +75,10 @@ class ProjectPicker(QFrame):
         self._nothing.say("" if first else "No project has that in its name.")
         if first:
             self.list.setCurrentItem(first)
+
+    def _erase(self, path: str) -> None:
+        self.close()
+        self.erase_wanted.emit(path)
 
     def _pick(self) -> None:
         if (item := self.list.currentItem()) and not item.isHidden():

@@ -115,6 +115,9 @@ class ResultList(QListView):
             return [found], StartingPoint(hit.version, hit.message or None, hit.subagent, terms)
         return [], StartingPoint(hit.version, hit.snippet, "", terms, found.key)
 
+    def hit(self) -> api.Hit | None:
+        return row.hit if (row := self._current()) else None
+
     def _current(self) -> ResultRow | None:
         return next((self.rows.rows[index.row()] for index in self.selectedIndexes()), None)
 

@@ -1,4 +1,4 @@
-"""The Safety page: the checklist, the mirrors, what runs by itself, and what is not archived."""
+"""The Safety page: the checklist, mirrors, secrets, what runs by itself, and what is left out."""
 
 import time
 from functools import partial
@@ -13,6 +13,7 @@ from reprieve.ui.dialogs.base import confirm
 from reprieve.ui.dialogs.bucket_fields import AccessKeysDialog
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog
 from reprieve.ui.dialogs.recovery_key import KeyDialog
+from reprieve.ui.erase.secrets_list import SecretsList
 from reprieve.ui.window.checklist import Checklist, StandingMark
 from reprieve.ui.window.passed_over import PassedOverList
 
@@ -42,7 +43,7 @@ class SafetyPage(QScrollArea):
         self._list = widgets.column()
         self.sync = widgets.button("Sync now", controller.upkeep.sync_now)
         self.switches = {job: QCheckBox(text) for job, (text, _) in _JOBS.items()}
-        self.passed_over = PassedOverList()
+        self.secrets, self.passed_over = SecretsList(controller), PassedOverList()
         self._lay_out()
         controller.reported.connect(self._refresh)
         controller.upkeep.changed.connect(self._refresh)
@@ -62,7 +63,7 @@ class SafetyPage(QScrollArea):
             detail = widgets.row(22, widgets.quiet_label(about), gap=0)
             jobs.addLayout(widgets.column(self.switches[job], detail, gap=2))
         mirrors = widgets.section("Mirrors", _MIRRORS, self._list, adding)
-        widgets.fill_page(self, self.checklist, mirrors, jobs, self.passed_over)
+        widgets.fill_page(self, self.checklist, mirrors, self.secrets, jobs, self.passed_over)
 
     def _refresh(self) -> None:
         if not (report := self._controller.report):

@@ -7,6 +7,8 @@ from PySide6.QtGui import QCloseEvent
 from reprieve import api
 from reprieve.api import Session
 from reprieve.ui.controller import Controller
+from reprieve.ui.erase.dialog import EraseDialog
+from reprieve.ui.eraser import Eraser
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.toast import Toast
 from reprieve.ui.viewer import Viewer
@@ -24,9 +26,10 @@ class SessionWindow(SeparateWindow):
         commands = Commands(controller, self)
         for action in (commands.read, commands.memory, commands.original):
             action.setVisible(False)
-        self.panel = Panel(commands)
+        self.panel = Panel(commands, controller.eraser)
         self.panel.show_sessions([session], start)
         controller.reported.connect(self._refresh)
+        controller.eraser.erased.connect(self._close_if_gone)
         controller.told.connect(self._tell)
         self.present(self.panel)
         self.panel.viewer.setFocus()
@@ -35,9 +38,21 @@ class SessionWindow(SeparateWindow):
         if self.isActiveWindow():
             Toast.of(self).say(message)
 
+    def _close_if_gone(self) -> None:
+        survey = self._controller.survey
+        if not survey or any(session.key == self._key for session in survey.with_lost):
+            return
+        self.setWindowTitle("Erased")
+        self.panel.show_sessions([])
+        self.panel.viewer.clear("This session was erased")
+        if dialog := self.findChild(EraseDialog):  # It would close with this window, unread.
+            dialog.finished.connect(self.close)
+        else:
+            self.close()
+
     def _refresh(self) -> None:
         survey = self._controller.survey
-        for fresh in survey.by_id.get(self._key.id, ()) if survey else ():
+        for fresh in survey.by_id.get(self._key.id, survey.lost) if survey else ():
             if fresh.key == self._key:
                 self.setWindowTitle(fresh.title)
                 self.panel.show_sessions([fresh])
@@ -49,16 +64,25 @@ class SessionWindow(SeparateWindow):
 
 
 class FileWindow(SeparateWindow):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, eraser: Eraser | None = None) -> None:
         super().__init__(path.name)
         self.viewer = Viewer()
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self.viewer.clear)
-        self._jobs.run(
-            lambda _: api.open_file(path), lambda found: self.viewer.show_transcript(*found)
-        )
+        self._path = path
+        if eraser:  # It may be a client's own file.
+            eraser.began.connect(self.viewer.forget)
+            eraser.erased.connect(self._read)
+        self._read()
         self.present(self.viewer)
         self.viewer.setFocus()
+
+    def _read(self) -> None:
+        path = self._path
+        self.viewer.forget()
+        self._jobs.run_instead(
+            lambda _: api.open_file(path), lambda found: self.viewer.show_transcript(*found)
+        )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.viewer.clear()
