@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 
 import pytest
 
@@ -18,7 +19,7 @@ from tests.archive.handling import entries, flip, forget, one_pass, put, root, s
 from tests.erase.prompts import ask
 from tests.support import others
 from tests.support.samples import CLEARED, FORK, FULL
-from tests.support.sessions import backdate, write_json
+from tests.support.sessions import backdate, lines, write_json
 from tests.support.traces import traces
 
 WORD = "quinceblossom"
@@ -385,3 +386,32 @@ class TestMemoryAndProjects:
         put("CLAUDE.md", b"New rules")
         reprieve("archive")
         assert plain_reader.versions(root())["CLAUDE.md"] == [b"New rules"]
+
+
+@pytest.mark.usefixtures("other_samples")
+def test_a_session_that_only_says_the_same_word_is_no_copy(reprieve, home):
+    """Codex CLI's messages have no ids, and are known by their words."""
+    folder = next(home.glob(".codex/sessions/*/*/*"))
+    ids = [str(uuid.uuid4()) for _ in range(3)]
+    for id, prompts in zip(ids, (["Hi", "Go on"], ["Go on"], ["Hi"]), strict=True):
+        records = [{"type": "session_meta", "payload": {"id": id, "cwd": "/projects/app"}}]
+        for prompt in prompts:
+            for role, kind, text in (("user", "input", prompt), ("assistant", "output", id)):
+                content = [{"type": f"{kind}_text", "text": text}]
+                message = {"type": "message", "role": role, "content": content}
+                records.append({"type": "response_item", "payload": message})
+        (folder / f"rollout-2026-01-01T00-00-00-{id}.jsonl").write_bytes(lines(*records))
+    shown = reprieve.json("erase", ids[0], "--copies")
+    assert [session["id"] for session in shown["sessions"] + shown["alike"]] == ids[:1]
+
+
+def test_a_restored_copy_that_was_erased_does_not_lend_its_id_to_the_next(new_session, reprieve):
+    session = new_session().say("First")
+    reprieve("archive")
+    session.path.unlink()
+    session.say("Second")
+    reprieve("archive")
+    erased = reprieve.json("restore", session.id, "--version", 1)["id"]
+    reprieve("erase", erased, "--yes")
+    again = reprieve.json("restore", session.id, "--version", 1)["id"]
+    assert reprieve.session(again)["archived"]

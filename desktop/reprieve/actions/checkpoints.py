@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from reprieve import advice, words
 from reprieve.actions import marks, memory
+from reprieve.actions.computers import memory_tag
 from reprieve.actions.copies import lean
 from reprieve.actions.memory import MemoryFile, Reversal
 from reprieve.actions.restore.run import Restored
 from reprieve.archive.marks import Mark
-from reprieve.archive.names import tag
 from reprieve.errors import ReprieveError
 from reprieve.sessions import lookup
 from reprieve.sessions.session import Session
@@ -80,7 +80,11 @@ def make_checkpoint(workspace: Workspace, session: Session, given: str) -> Check
         raise ReprieveError(f"There is already a checkpoint “{name}”. Choose another name.")
     message = lean.lay_out(workspace, session).thread[-1].message
     memory.capture_or_fail(workspace, [*memory.live_memory(workspace), *session.files])
-    absent = [_tag(file) for file in memory.memory_files(workspace) if not file.live]
+    absent = [
+        memory_tag(file.stages[-1].version)
+        for file in memory.memory_files(workspace)
+        if not file.live
+    ]
     moment, reached = time.time(), workspace.ledger_index.reached()
     value = {"message": message, "time": moment, "reached": reached, "absent": absent}
     marks.record(workspace, [Mark(session.client.name, session.id, _MARK + name, value)])
@@ -97,7 +101,7 @@ def preview_checkpoint(workspace: Workspace, checkpoint: Checkpoint) -> Preview:
             for number, stage in enumerate(file.stages, 1)
             if stage.entry <= checkpoint.reached.get(stage.version.machine, 0)
         ]
-        if not then or _tag(file) in absent:
+        if not then or memory_tag(file.stages[-1].version) in absent:
             newer += [file] if file.live else []
         elif file.is_dropped or file.is_imported:
             continue
@@ -123,7 +127,3 @@ def _is_as_now(workspace: Workspace, file: MemoryFile, number: int) -> bool:
         return whole.digest()
 
     return number == len(file.stages) or digest(number) == digest(len(file.stages))
-
-
-def _tag(file: MemoryFile) -> str:
-    return tag("/".join(file.key))

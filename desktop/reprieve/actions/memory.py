@@ -32,7 +32,7 @@ from reprieve.system.paths import from_text, full_path, inside, shown
 from reprieve.workspace import Workspace, activity
 
 LARGEST_SHOWN = 2 * 10**6
-_MOST_COMPARED = 20_000
+MOST_COMPARED = 20_000
 
 
 class MemoryFile(NamedTuple):
@@ -190,8 +190,8 @@ def diff_memory(workspace: Workspace, file: MemoryFile, old: int, new: int) -> l
     before, after = (
         memory_text(workspace, file.stage(number)).splitlines() for number in (old, new)
     )
-    if max(len(before), len(after)) > _MOST_COMPARED:
-        raise ReprieveError(f"Files of over {_MOST_COMPARED:,} lines are not compared.")
+    if max(len(before), len(after)) > MOST_COMPARED:
+        raise ReprieveError(f"Files of over {MOST_COMPARED:,} lines are not compared.")
     return list(
         difflib.unified_diff(before, after, f"version {old}", f"version {new}", lineterm="")
     )

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from reprieve import words
-from reprieve.actions.memory import MemoryFile, memory_text
+from reprieve.actions.memory import MOST_COMPARED, MemoryFile, memory_text
 from reprieve.conversation.changes import FIRST_CHANGE, marked
 from reprieve.conversation.chunks import chunks
 from reprieve.conversation.markup import to_html
@@ -13,7 +13,6 @@ from reprieve.conversation.model import Part, Style
 from reprieve.workspace import Workspace
 
 _FRONT_MATTER = re.compile(r"(?s)\A---\n(.*?\n)---\n")
-_MOST_COMPARED = 20_000
 
 
 class MemoryView(NamedTuple):
@@ -34,8 +33,8 @@ def view_memory(
     if not against:
         return MemoryView(html, "" if text.strip() else "This version is empty.")
     old = memory_text(workspace, file.stage(against))
-    if max(old.count("\n"), text.count("\n")) > _MOST_COMPARED:
-        return MemoryView(html, f"Files of over {_MOST_COMPARED:,} lines are not compared.")
+    if max(old.count("\n"), text.count("\n")) > MOST_COMPARED:
+        return MemoryView(html, f"Files of over {MOST_COMPARED:,} lines are not compared.")
     html, added, removed = marked(_html(file, old, plain), html)
     parts = [f"{words.count(added, 'word')} added (underlined)"] if added else []
     parts += [f"{words.count(removed, 'word')} removed (struck out)"] if removed else []

@@ -20,12 +20,12 @@ def copies_of(sessions: Sequence[Session], known: Sequence[Session]) -> list[Ses
         ids = {name for session in new for name in (session.id, session.full_id)}
         # A fork begins at a later message of its source. A lean copy's source can seem to.
         originals = [session for session in new if not session.copy_of]
-        later = set().union(*(s.summary.messages - {_first(s)} for s in originals))
+        later = set().union(*(s.summary.messages - {s.summary.digests[:DIGEST]} for s in originals))
         new = [
             session
             for session in known
             if session.key not in seen
-            and (session.copy_of in ids or builds_on(session, ids) or _first(session) in later)
+            and (session.copy_of in ids or builds_on(session, ids) or _opens_within(session, later))
         ]
         seen.update(session.key for session in new)
         copies += new
@@ -35,9 +35,11 @@ def copies_of(sessions: Sequence[Session], known: Sequence[Session]) -> list[Ses
 def alike(
     sessions: Sequence[Session], copies: Sequence[Session], known: Sequence[Session]
 ) -> list[Session]:
-    """Others that begin with the same message. Any of them may be the original."""
-    named, firsts = {s.key for s in (*sessions, *copies)}, set(map(_first, sessions)) - {b""}
-    return [session for session in known if session.key not in named and _first(session) in firsts]
+    """Others that begin with the same messages. Any of them may be the original."""
+    named, firsts = {s.key for s in (*sessions, *copies)}, set(map(_opening, sessions)) - {b""}
+    return [
+        session for session in known if session.key not in named and _opening(session) in firsts
+    ]
 
 
 def builds_on(session: Session, ids: Collection[str]) -> bool:
@@ -72,8 +74,15 @@ def _plain(path: str) -> str:
     return os.path.normcase(os.path.normpath(path))
 
 
-def _first(session: Session) -> bytes:
-    return session.summary.digests[:DIGEST]
+def _opening(session: Session) -> bytes:
+    """A prompt with its answer. Some clients' messages have no ids, and many begin with “Hi”."""
+    opening = session.summary.digests[: 2 * DIGEST]
+    return opening if len(opening) == 2 * DIGEST else b""
+
+
+def _opens_within(session: Session, messages: Collection[bytes]) -> bool:
+    opening = _opening(session)
+    return opening[:DIGEST] in messages and opening[DIGEST:] in messages
 
 
 def _folders(sessions: Iterable[Session]) -> set[tuple[str, str]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from reprieve.actions.restore.destination import Destination, source_for
 from reprieve.actions.restore.versions import messages_in
 from reprieve.archive import prefix
+from reprieve.capture.guard import session_tag
 from reprieve.capture.sources import ClientFolder
 from reprieve.clients.types import Copy, Move
 from reprieve.sessions import lookup
@@ -61,14 +62,16 @@ def find_place(
         return Destination(source, move, path)
     # The same request gives the same id, so a second click makes no second copy.
     request = " ".join([folder, *recorded, *(transcript.version.file for transcript in chosen)])
-    while copy := known_session(
-        workspace, session, new := restorer.new_id(uuid.uuid5(_COPIES, request))
-    ):
-        if there := already_there(copy.copies):
-            return there
-        if not copy.live and [t.summary.messages for t in copy.transcripts] == [
-            messages_in(chosen)
-        ]:
+    erased = workspace.erasures().subjects
+    while True:
+        new = restorer.new_id(uuid.uuid5(_COPIES, request))
+        if copy := known_session(workspace, session, new):
+            if there := already_there(copy.copies):
+                return there
+            had = [transcript.summary.messages for transcript in copy.transcripts]
+            if not copy.live and had == [messages_in(chosen)]:
+                break
+        elif session_tag(client.name, new) not in erased:
             break
         request += " again"
     move = move._replace(new_session=new)
