@@ -107,11 +107,14 @@ def test_half_way_it_cannot_be_left_and_raises_no_alarm(start, heron, half_way, 
     dialog = offer(user, heron)
     confirm(user)
     user.until(half_way.is_set)
+    QApplication.processEvents()  # A report from before may still be on its way.
+    before = user.controller.report
     user.controller.archive_now()
     user.key(Key.Key_Escape)
     dialog.close()
     user.controller.quit_wanted.emit()
-    user.qtbot.wait(300)
+    user.qtbot.wait(1000)
+    assert user.controller.report is before
     assert dialog.isVisible()
     assert (user.controller.headline, quits) == ("Erasing", [])
     half_way.go_on.set()
