@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import uuid
@@ -308,11 +309,23 @@ class TestItStaysGone:
         reprieve("archive", "--start-new")
         assert (root() / "FORMAT").read_text() == "reprieve-archive 2\n"
 
-    def test_an_open_index_is_emptied_too(self, two, reprieve, own):
-        with index.opened(own / "cache") as window:
-            assert index.bookmarks(window)
-            reprieve("erase", two[0].id, "--yes")
-            assert traces(WORD, own) == []
+    def test_caches_that_a_tray_has_open_keep_nothing_in_logs_or_free_pages(
+        self, request, reprieve, own, monkeypatch
+    ):
+        def as_on_other_systems(*arguments, **options):
+            connection = connect(*arguments, **options)
+            connection.execute("PRAGMA secure_delete = OFF")
+            return connection
+
+        def erase(workspace):
+            gone, _ = request.getfixturevalue("two")
+            reprieve("erase", gone.id, "--yes")
+            return traces(WORD, own) + traces(gone.id, own)
+
+        connect = sqlite3.connect
+        monkeypatch.setattr(sqlite3, "connect", as_on_other_systems)
+        with index.opened(own / "cache"):
+            assert perform(erase) == []
         assert reprieve.json("search", "marmalade")
 
     def test_a_look_that_began_before_stores_nothing_and_raises_no_alarm(self, two, reprieve, own):

@@ -172,8 +172,6 @@ class Repository:
         for left in reversed(range(_ATTEMPTS if self._tip else 0)):
             base = self._tip
             commit = self._commit_tree(f"{base}^{{tree}}", "Start again after an erase")
-            # Only then does git see that the remote has every file, and fetch none to send it.
-            disk.replace_file(self._local / "shallow", f"{base}\n".encode())
             try:
                 self._git(*_PUSH, f"--force-with-lease={BRANCH}:{base}", f"{commit}:{BRANCH}")
             except GitError as error:
