@@ -37,24 +37,28 @@ def write_export(path, service, size):
     print(count)
 
 
+def _written(path, service, size):
+    """In another process, since this one's memory would count as the import's."""
+    call = f"write_export({str(path)!r}, {service!r}, {size})"
+    return int(measure(sys.executable, "-c", f"from {__spec__.name} import *; {call}").output)
+
+
 def case(service):
     def run(report, options):
+        def imported(name, expected, *more):
+            done = reprieve("import", path, "--json", *more)
+            new = json.loads(done.output)["new"]
+            assert (new["sessions"], new["files"]) == (expected, expected)
+            report.note(f"{service}: {name}", str(done))
+            report.limit(f"{service}: {name}, memory", done.peak / MB, MOST_MEMORY, " MB")
+
         with scratch_home() as home:
-            # In another process, whose memory would count as the import's.
-            code = "from tests.benchmarks.exports import write_export as w; "
-            code += f"w({str(path := home / 'export.zip')!r}, {service!r}, {SIZE})"
-            count = int(measure(sys.executable, "-c", code).output)
+            count = _written(path := home / "export.zip", service, SIZE)
             report.note(f"{service}: {SIZE / MB:,.0f} MB of JSON", f"{count:,} conversations")
-            for name, more, expected in (
-                ("preview", ["--dry-run"], count),
-                ("import", [], count),
-                ("the same again", [], 0),
-            ):
-                done = reprieve("import", path, "--json", *more)
-                new = json.loads(done.output)["new"]
-                assert (new["sessions"], new["files"]) == (expected, expected)
-                report.note(f"{service}: {name}", str(done))
-                report.limit(f"{service}: {name}, memory", done.peak / MB, MOST_MEMORY, " MB")
+            imported("import", count)
+            added = _written(path, service, SIZE + SIZE // 20) - count
+            imported("preview of a later export", added, "--dry-run")
+            imported("import of that", added)
 
     return run
 

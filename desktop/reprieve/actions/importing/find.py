@@ -15,7 +15,7 @@ from reprieve.actions.importing.packages import UNREADABLE, BackupFile, InnerPac
 from reprieve.archive import frames, ledger
 from reprieve.archive.marks import Mark, read_mark_entry
 from reprieve.archive.names import MACHINE, STORED
-from reprieve.capture.sources import MEMORY, client_of
+from reprieve.capture.sources import IMPORTED, MEMORY, client_of
 from reprieve.clients import CLIENTS, backup_files
 from reprieve.clients.backup_files import Belonging
 from reprieve.clients.parts import Client
@@ -41,6 +41,10 @@ class Find(NamedTuple):
     @property
     def belonging(self) -> Belonging:
         return Belonging(self.client, self.path)
+
+    @property
+    def source(self) -> str:
+        return (self.client.key if self.client else MEMORY) + IMPORTED
 
     @property
     def is_memory(self) -> bool:

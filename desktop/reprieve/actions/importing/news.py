@@ -119,11 +119,14 @@ class ArchivedFiles:
         self._workspace = workspace
         self._known: dict[FileKey, dict[str, Version]] = defaultdict(dict)
         for version in workspace.ledger_index.versions():
-            self._known[file_key(client_of(version.source), version.path)][version.file] = version
+            if not _is_fixed(client := client_of(version.source), version.path):
+                self._known[file_key(client, version.path)][version.file] = version
         self._latest: dict[FileKey, Version] = {}
         self._guard = Guard(workspace.erasures())
 
     def note_imported(self, find: Find, version: Version) -> None:
+        if _is_fixed(*find.belonging):
+            return
         self._latest[key := file_key(*find.belonging)] = version
         # A memory file may go back to an earlier state, which is then its latest.
         if not find.is_memory:
@@ -132,7 +135,9 @@ class ArchivedFiles:
     def has(self, find: Find, location: str) -> bool:
         """Whether some version is that file, or that with more."""
         key, size = file_key(*find.belonging), os.stat(location).st_size
-        known = [*filter(None, [self._latest.get(key)]), *self._known[key].values()]
+        known = [*filter(None, [self._latest.get(key)]), *self._known.get(key, {}).values()]
+        if _is_fixed(*find.belonging):
+            known = versions_of(self._workspace, find)
         return any(self._holds(version, find, location, size) for version in known)
 
     def _holds(self, version: Version, find: Find, location: str, size: int) -> bool:
@@ -150,6 +155,16 @@ class ArchivedFiles:
             self._guard.open((version.source, find.path), location) as start,
         ):
             return begins_with(stored, version.path, find, start)
+
+
+def versions_of(workspace: Workspace, find: Find) -> list[Version]:
+    """Those that were imported under the same path."""
+    return workspace.ledger_index.versions_of([(find.source, find.path)])
+
+
+def _is_fixed(client: Client | None, path: str) -> bool:
+    """A chat or its file has one path, so it can be looked up. An export has too many to hold."""
+    return bool(client and client.export and not client.memory.holds(path))
 
 
 def begins_with(whole: BinaryIO, path: str, find: Find, start: BinaryIO) -> bool:

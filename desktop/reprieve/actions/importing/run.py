@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +21,14 @@ from reprieve.actions.importing.news import (
     new_marks,
     news_of,
     unpack,
+    versions_of,
 )
 from reprieve.actions.importing.packages import UNREADABLE
 from reprieve.actions.importing.plan import ImportPlan
+from reprieve.archive.versions import Version
 from reprieve.capture.run import capture, capture_now
 from reprieve.capture.scan import Scan
-from reprieve.capture.sources import IMPORTED, MEMORY, LiveFile, SourceFolder, is_imported
+from reprieve.capture.sources import LiveFile, SourceFolder, is_imported
 from reprieve.capture.store import BATCH
 from reprieve.clients.types import Summary
 from reprieve.errors import ArchiveUnusableError
@@ -41,6 +43,7 @@ from reprieve.workspace import Workspace, activity
 
 _MOST_FILES = 500
 _LONGEST_BLANK = 2**16
+_UNREAD = Summary()
 
 
 class Imported(NamedTuple):
@@ -67,8 +70,8 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     """Archive what the plan found. What is done stays done if this is stopped."""
     allow(workspace, plan.allowed)
     capture(workspace, Scan(workspace))  # So that what is live is not taken for new.
-    before = survey(workspace)
     importer, progress = _Importer(workspace, plan), workspace.progress
+    before = survey(workspace)
     meter = Meter(progress, "Importing", plan.length)
     workspace.progress = unwatched  # Its meter is the one that counts.
     for find in plan.finds:
@@ -78,7 +81,8 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     workspace.progress = progress
     finish(workspace)
     marking.record(workspace, marks := new_marks(workspace, plan.marks))
-    news = news_of(before, _imported_transcripts(workspace, before), importer.taken, marks)
+    said = _imported_transcripts(workspace, before, importer.taken)
+    news = news_of(before, said, importer.taken, marks)
     problems = [f"Not imported: {problem}" for problem in plan.backup.problems.values()]
     done = Imported(news, importer.versions, importer.length, problems)
     activity.note(
@@ -89,17 +93,32 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     return done
 
 
-def _imported_transcripts(workspace: Workspace, before: Survey) -> dict[SessionKey, list[Summary]]:
+def _imported_transcripts(
+    workspace: Workspace, before: Survey, taken: Sequence[Find]
+) -> dict[SessionKey, list[Summary]]:
     """A new session's long transcript is not read, which would double the time of an import."""
     had, summariser = {session.key for session in before.sessions}, Summariser(workspace)
     said = defaultdict(list)
+    for key, version, summary in _transcripts_of(workspace, taken):
+        is_read = key in had or version.length <= _LONGEST_BLANK
+        said[key].append(summariser.of_version(version) if is_read else summary)
+    return said
+
+
+def _transcripts_of(
+    workspace: Workspace, taken: Sequence[Find]
+) -> Iterator[tuple[SessionKey, Version, Summary]]:
+    """At least those that were taken. Chats are known by their paths, which saves much memory."""
+    if all(find.client and find.client.export for find in taken):
+        for find in taken:
+            if find.client and (role := find.client.layout.role(find.path)):
+                key = SessionKey(find.client.name, role.session)
+                yield from ((key, version, _UNREAD) for version in versions_of(workspace, find))
+        return
     for name, files in lookup.archived(workspace).sessions.items():
-        key = SessionKey(*name)
         for version, summary in files.transcripts:
             if is_imported(version.source):
-                is_read = key in had or version.length <= _LONGEST_BLANK
-                said[key].append(summariser.of_version(version) if is_read else summary)
-    return said
+                yield SessionKey(*name), version, summary
 
 
 class _Importer:
@@ -127,8 +146,7 @@ class _Importer:
         except UNREADABLE as error:
             self._plan.backup.note_problem(find.member.name, error)
             return
-        name = (find.client.key if find.client else MEMORY) + IMPORTED
-        source = SourceFolder(Path(self._plan.backup.top, find.root.lstrip("/")), name)
+        source = SourceFolder(Path(self._plan.backup.top, find.root.lstrip("/")), find.source)
         self._batch[key] = find, LiveFile(source, Found(find.path, location, stamp, ""))
         self._waiting += stamp.size if find.member.location else 0
 
