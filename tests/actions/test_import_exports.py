@@ -3,10 +3,13 @@
 import codecs
 import json
 import re
+import shutil
 
 import pytest
 import zstandard
+from click.testing import CliRunner
 
+from reprieve.cli import commands
 from reprieve.system.folders import find_folders
 from tests.support import exports as made
 from tests.support.exports import (
@@ -337,3 +340,31 @@ def test_a_stored_chat_opens_and_is_imported_as_a_file(reprieve, tmp_path, monke
     assert reprieve.json("import", path)["added"] == [chat.id]
     reprieve("import", archive)
     assert "one kingfisher" in reprieve("export", chat.id).stdout
+
+
+def test_an_erased_chat_and_its_files_stay_out(reprieve, tmp_path):
+    export = export_of(tmp_path, chat := gpt_garden(), C, files=GARDEN_FILES)
+    reprieve("import", export)
+    reprieve("erase", chat.id, "--yes")
+    assert "since you erased them" in reprieve("import", export).stderr
+    assert titles(reprieve) == ["C"]
+    assert [name for name, content in stored().items() if b"kingfisher" in content] == []
+
+
+def test_an_erased_secret_makes_no_new_version(reprieve, tmp_path):
+    secret = "sk-made-up-0123456789abcdef"
+    export = export_of(tmp_path, chat := ClaudeChat("Key").say(f"Use {secret} here", "Done."))
+    reprieve("import", export)
+    CliRunner().invoke(commands, ["erase", "--text", "--yes"], input=secret)
+    assert "Nothing is new" in reprieve("import", export).stdout
+    assert [name for name, content in stored().items() if secret.encode() in content] == []
+    assert spoken(reprieve, chat, aside=True) == []
+
+
+def test_an_export_is_joined_with_the_archive_when_the_cache_is_gone(reprieve, tmp_path):
+    chat = ClaudeChat("Kept").say("One", "Two")
+    reprieve("import", export_of(tmp_path, chat))
+    shutil.rmtree(find_folders().cache)
+    del chat.say("Three", "Four").say("Five", "Six").messages[:2]
+    assert reprieve.json("import", export_of(tmp_path, chat))["extended"] == [chat.id]
+    assert spoken(reprieve, chat)[:2] == ["One", "Two"]

@@ -1,5 +1,6 @@
 """Turning exported conversations into transcripts, each joined with what is known of it."""
 
+import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,12 +12,14 @@ from reprieve.actions.importing.json_objects import TOO_DEEP
 from reprieve.actions.importing.packages import BackupFile
 from reprieve.actions.importing.spool import Spool
 from reprieve.archive import reader
+from reprieve.archive.erasures import blanked
+from reprieve.archive.fingerprints import spans_in
 from reprieve.archive.versions import Version
 from reprieve.clients.backup_files import Belonging
 from reprieve.clients.chats import layout
 from reprieve.clients.chats.stored import StoredChat
 from reprieve.clients.data_exports import LibraryFile
-from reprieve.conversation.lines import Record, read_records
+from reprieve.conversation.lines import Record, parse, read_records, to_line
 from reprieve.conversation.records import Json
 from reprieve.errors import ReprieveError
 from reprieve.workspace import Workspace
@@ -27,6 +30,7 @@ class ChatFinds:
         self, workspace: Workspace, archived: dict[Belonging, list[Version]], spool: Spool
     ) -> None:
         self._workspace, self._archived, self._spool = workspace, archived, spool
+        self._secrets = workspace.erasures().fingerprints
         self._library: dict[str, list[LibraryFile]] = defaultdict(list)
         self.finds: dict[Belonging, Find] = {}
         self.files: set[Belonging] = set()
@@ -38,7 +42,8 @@ class ChatFinds:
 
     def add(self, data: Json, kind: ExportFile, member: BackupFile) -> None:
         """Raises `ValueError` if it is no conversation."""
-        client, export, exported = kind.client, kind.export, kind.export.chat(data)
+        client, export = kind.client, kind.export
+        exported = export.chat(self._without_secrets(data))
         named = {id for message in exported.messages for id in export.file_ids(message.data)}
         files = [
             {"id": file.id, "message": file.message, "exported": file.data}
@@ -55,6 +60,15 @@ class ChatFinds:
         self.files.update(Belonging(client, layout.file_path(id)) for id in chat.file_ids(export))
         made = self._spool.add(member.name, content, export.updated(data) or member.mtime)
         self.finds[place] = Find(made, *place)
+
+    def _without_secrets(self, data: Json) -> Json:
+        """As the archive would hold it, or each import would find the erased words to be new."""
+        if not self._secrets:
+            return data
+        with contextlib.suppress(ReprieveError):  # One that is nested too deeply is named later.
+            line = to_line(data)
+            return parse(blanked(line, 0, spans_in(line, 0, self._secrets))) or data
+        return data
 
     def _known(self, place: Belonging) -> Iterator[StoredChat]:
         """The fullest first. Another computer may have imported another export."""

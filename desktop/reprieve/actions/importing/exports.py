@@ -26,6 +26,7 @@ from reprieve.clients.parts import Client
 from reprieve.conversation.lines import parse_value
 from reprieve.conversation.records import Json, text_at
 from reprieve.errors import ArchiveUnusableError
+from reprieve.sessions.inventory import read_ledgers
 from reprieve.sessions.summaries import Summariser
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -47,7 +48,9 @@ class ExportSearch:
     def __init__(self, workspace: Workspace, backup: Backup, scratch: Path) -> None:
         self._workspace, self._backup, self._spool = workspace, backup, Spool(scratch / "spool")
         self._archived: dict[Belonging, list[Version]] = defaultdict(list)
-        for version in workspace.ledger_index.versions() if workspace.has_archive() else ():
+        workspace.has_archive()  # One that is out of reach cannot be joined with.
+        read_ledgers(workspace)
+        for version in workspace.ledger_index.versions():
             if (client := client_of(version.source)) and client.export:
                 self._archived[Belonging(client, version.path)].append(version)
         self._chats = ChatFinds(workspace, self._archived, self._spool)

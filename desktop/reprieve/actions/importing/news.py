@@ -12,13 +12,14 @@ from reprieve.archive import reader
 from reprieve.archive.marks import Mark
 from reprieve.archive.versions import Version
 from reprieve.capture.guard import Guard
-from reprieve.capture.sources import MEMORY, client_of
+from reprieve.capture.sources import MEMORY, LiveFile, client_of
 from reprieve.clients.parts import Client
 from reprieve.clients.types import Role, Summary
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import DamageError
+from reprieve.sessions import lookup
 from reprieve.sessions.session import MarkName, Session, SessionKey
-from reprieve.sessions.survey import Survey
+from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.workspace import Workspace
 
@@ -67,8 +68,32 @@ class News(NamedTuple):
         return lines or [NOTHING_NEW if self.is_nothing else others]
 
 
+class Before(NamedTuple):
+    """What there was before an import, as far as it can make a difference."""
+
+    sessions: Sequence[Session]
+    lost: Sequence[Session] = ()
+    waiting: Sequence[LiveFile] = ()
+
+
+def state_before(workspace: Workspace, finds: Sequence[Find], *, checks_sizes: bool) -> Before:
+    """An export has tens of thousands of chats, so only those that it changes are looked at."""
+    if not all(find.client and find.client.export for find in finds):
+        found = survey(workspace, checks_sizes=checks_sizes)
+        return Before(found.sessions, found.lost, found.waiting)
+    changed, damaged = [], workspace.state.archive.get().damage
+    for find in finds:
+        if find.client and (role := find.client.layout.role(find.path)):
+            versions = versions_of(workspace, find)
+            # A chat that was joined with its one version is longer, or else the same.
+            is_same = [v.length for v in versions if v.file not in damaged] == [find.member.size]
+            if versions and not is_same:
+                changed.append(SessionKey(find.client.name, role.session))
+    return Before(lookup.load(workspace, changed))
+
+
 def news_of(
-    before: Survey,
+    before: Before,
     said: dict[SessionKey, list[Summary]],
     files: Collection[Find],
     marks: Collection[Mark],

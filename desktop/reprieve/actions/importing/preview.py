@@ -7,23 +7,23 @@ from typing import NamedTuple
 from reprieve.actions.importing.find import Find
 from reprieve.actions.importing.news import (
     ArchivedFiles,
+    Before,
     FileKey,
     News,
     begins_with,
     file_key,
     new_marks,
     news_of,
+    state_before,
     unpack,
 )
 from reprieve.actions.importing.packages import UNREADABLE
 from reprieve.actions.importing.plan import ImportPlan
-from reprieve.capture.scan import Scan
 from reprieve.capture.sources import LiveFile, client_of
 from reprieve.clients.types import Role, Summary
 from reprieve.errors import ArchiveUnusableError
 from reprieve.sessions.session import SessionKey
 from reprieve.sessions.summaries import summarise_file
-from reprieve.sessions.survey import Survey, survey
 from reprieve.system import sharing
 from reprieve.system.progress import Meter
 from reprieve.workspace import Workspace
@@ -36,8 +36,8 @@ class _NewTranscript(NamedTuple):
 
 def preview(workspace: Workspace, plan: ImportPlan) -> News:
     workspace.has_archive()  # One that is out of reach cannot be compared with.
-    scan = Scan(workspace)
-    before, archived = survey(workspace, scan, checks_sizes=False), ArchivedFiles(workspace)
+    before = state_before(workspace, plan.finds, checks_sizes=False)
+    archived = ArchivedFiles(workspace)
     # An import archives these first, so they are not new either.
     live: dict[FileKey, list[LiveFile]] = defaultdict(list)
     for file in before.waiting:
@@ -82,7 +82,7 @@ def _as_transcript(find: Find, location: str) -> list[_NewTranscript]:
 
 
 def _by_session(
-    before: Survey, transcripts: list[_NewTranscript]
+    before: Before, transcripts: list[_NewTranscript]
 ) -> dict[SessionKey, list[Summary]]:
     """A subagent's transcript is a session only if the one that started it is unknown."""
     started = {session.id for session in before.sessions if not session.summary.parent}

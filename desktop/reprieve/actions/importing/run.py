@@ -15,11 +15,13 @@ from reprieve.actions.importing.find import Find
 from reprieve.actions.importing.news import (
     NOTHING_NEW,
     ArchivedFiles,
+    Before,
     FileKey,
     News,
     file_key,
     new_marks,
     news_of,
+    state_before,
     unpack,
     versions_of,
 )
@@ -35,7 +37,6 @@ from reprieve.errors import ArchiveUnusableError
 from reprieve.sessions import lookup
 from reprieve.sessions.session import SessionKey
 from reprieve.sessions.summaries import Summariser
-from reprieve.sessions.survey import Survey, survey
 from reprieve.system.paths import shown
 from reprieve.system.progress import Meter, unwatched
 from reprieve.system.walk import Found, Stamp
@@ -71,7 +72,7 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
     allow(workspace, plan.allowed)
     capture(workspace, Scan(workspace))  # So that what is live is not taken for new.
     importer, progress = _Importer(workspace, plan), workspace.progress
-    before = survey(workspace)
+    before = state_before(workspace, plan.finds, checks_sizes=True)
     meter = Meter(progress, "Importing", plan.length)
     workspace.progress = unwatched  # Its meter is the one that counts.
     for find in plan.finds:
@@ -94,7 +95,7 @@ def take(workspace: Workspace, plan: ImportPlan) -> Imported:
 
 
 def _imported_transcripts(
-    workspace: Workspace, before: Survey, taken: Sequence[Find]
+    workspace: Workspace, before: Before, taken: Sequence[Find]
 ) -> dict[SessionKey, list[Summary]]:
     """A new session's long transcript is not read, which would double the time of an import."""
     had, summariser = {session.key for session in before.sessions}, Summariser(workspace)

@@ -21,6 +21,8 @@ class _Node(NamedTuple):
     parent: str
     states: Sequence[object]
     """Each form in which it was exported, oldest first."""
+    lacks: str = ""
+    """The parent that it names, if no export has had that."""
 
 
 class StoredChat(NamedTuple):
@@ -51,7 +53,9 @@ class StoredChat(NamedTuple):
             if record.get("type") == HEADER:
                 id, states = text_at(record, "id"), states_in(record)
             elif name := text_at(record, "id"):
-                nodes[name] = _Node(text_at(record, "parent"), states_in(record))
+                nodes[name] = _Node(
+                    text_at(record, "parent"), states_in(record), text_at(record, "lacks")
+                )
             files += blocks(record.get("files"))
         return cls(id, states, nodes, next(reversed(nodes), _ROOT), _by_id(files))
 
@@ -66,8 +70,9 @@ class StoredChat(NamedTuple):
             if before := old.nodes.get(id):
                 is_shortcut = node.parent == _nearest(before.parent, old.nodes, new.nodes)
                 parent = before.parent if is_shortcut else node.parent
-                node = _Node(parent, _together(before.states, node.states))
+                node = _Node(parent, _together(before.states, node.states), before.lacks)
             nodes[id] = node
+        nodes |= {id: _Node(n.lacks, n.states) for id, n in nodes.items() if n.lacks in nodes}
         # What the newer one lacks at its end was still said.
         last = old.last if not new.last or new.last in _path(old.last, nodes) else new.last
         states = _together(old.states, new.states)
@@ -85,6 +90,7 @@ class StoredChat(NamedTuple):
         yield _line(header, self.states, files[_ROOT])
         for id, parent in _walk(self.nodes, self.last):
             record = {"type": MESSAGE, "id": id, "parent": parent}
+            record |= {"lacks": lacks} if (lacks := self.nodes[id].lacks) else {}
             yield _line(record, self.nodes[id].states, files[id])
 
     def file_ids(self, export: DataExport) -> set[str]:
@@ -129,9 +135,11 @@ def _linked(messages: Sequence[ExportedMessage]) -> dict[str, _Node]:
     nodes: dict[str, _Node] = {}
     for id, parent, _, data in messages:
         if id in nodes:
-            nodes[id] = _Node(nodes[id].parent, _together(nodes[id].states, [data]))
+            nodes[id] = nodes[id]._replace(states=_together(nodes[id].states, [data]))
+        elif parent is not None and parent in known:
+            nodes[id] = _Node(parent, [data])
         else:
-            nodes[id] = _Node(parent if parent is not None and parent in known else before, [data])
+            nodes[id] = _Node(before, [data], parent or "")
         before = id
     return {id: nodes[id]._replace(parent=parent) for id, parent in _walk(nodes)}
 
