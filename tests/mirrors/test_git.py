@@ -11,7 +11,7 @@ from reprieve.actions.sync import run
 from reprieve.errors import ReprieveError
 from reprieve.mirrors import backend, bundles, git_program
 from reprieve.mirrors import git as repository
-from reprieve.mirrors.history import GitHistory
+from reprieve.mirrors.git_history import GitHistory
 from tests.archive.handling import noise, snapshot
 from tests.mirrors.machines import git
 from tests.support.needs import need_programs, not_on_windows

@@ -25,8 +25,8 @@ from reprieve.actions.importing.packages import (
 from reprieve.clients.backup_files import as_transcript
 from reprieve.conversation.streams import unpacked
 from reprieve.errors import ReprieveError, explain
+from reprieve.mirrors.git_history import GitHistory
 from reprieve.mirrors.git_program import GitError
-from reprieve.mirrors.history import GitHistory
 from reprieve.system.paths import plain, shown, unbounded
 
 

@@ -22,7 +22,7 @@ from reprieve.archive.marks import Mark
 from reprieve.capture.guard import Guard
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError
-from reprieve.mirrors.history import GitHistory
+from reprieve.mirrors.git_history import GitHistory
 from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
