@@ -4,12 +4,17 @@ import os
 import plistlib
 import sys
 import threading
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 
+from reprieve.capture.memory_fate import place_of
+from reprieve.capture.scan import walk_memory
+from reprieve.capture.sources import LiveFile
 from reprieve.system import autostart, consent, paths, scheduler
 from reprieve.system.walk import Walk
+from reprieve.workspace import perform
 from tests.support.sessions import write_json
 
 
@@ -123,3 +128,17 @@ def test_a_secret_is_known_by_any_spelling(home):
     with mock.patch.object(sys, "platform", "darwin"):
         tree = Walk(home, ["skills"], ["oauth_creds.json"], [], lambda path: False).run()
     assert list(tree.by_path) == ["skills/SKILL.md"]
+
+
+def test_a_memory_file_may_lie_in_an_added_folder_by_another_spelling(home, reprieve):
+    (file := home / "notes" / "CLAUDE.md").parent.mkdir()
+    file.write_text("Rules")
+    reprieve.configure(f"memory = ['{home / 'Notes'}']")
+    ((source, tree),) = walk_memory([str(file)], []).items()
+    (found,) = tree.files
+
+    def place(workspace):
+        with mock.patch.object(paths, "sys", SimpleNamespace(platform="darwin")):
+            return place_of(workspace, LiveFile(source, found))
+
+    assert perform(place).added == str(home / "Notes")

@@ -12,7 +12,6 @@ from reprieve import words
 from reprieve.archive import reader
 from reprieve.capture.memory_text import LARGEST_READ, Content, is_halved, lost_most
 from reprieve.capture.sources import ClientFolder, Key, LiveFile
-from reprieve.catalog.ledger_index import Stage
 from reprieve.errors import ReprieveError
 from reprieve.system import sharing
 from reprieve.system.paths import from_text, is_within, plain, to_text
@@ -126,7 +125,7 @@ class _History:
         return is_small or lost_most(self.content(watch.last), content)
 
     def content(self, name: str) -> Content:
-        stage: Stage = self._stages[name]
+        stage = self._stages[name]
         if stage.version.length <= LARGEST_READ:
             listed = self._workspace.ledger_index.frames(stage.version)
             with contextlib.suppress(ReprieveError):  # Health tells of damage.
@@ -154,7 +153,8 @@ def place_of(workspace: Workspace, file: LiveFile) -> Place | None:
     """None for a file whose loss would be no news."""
     path = os.path.normpath(os.path.join(file.source.root, from_text(file.found.path)))
     added = min((str(p) for p in workspace.settings.memory if is_within(path, str(p))), default="")
-    below = Path(path).relative_to(added).parts if added else Path(path).parts[-1:]
+    # By counting, since on macOS the two may spell a folder differently.
+    below = Path(path).parts[len(Path(added).parts) if added else -1 :]
     if any(_SCRATCH.fullmatch(part) for part in below if part != ".claude"):
         return None
     if isinstance(file.source, ClientFolder):
