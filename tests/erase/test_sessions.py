@@ -19,6 +19,7 @@ from tests.archive import plain_reader
 from tests.archive.handling import entries, flip, forget, one_pass, put, root, snapshot, stored
 from tests.erase.prompts import ask
 from tests.support import others
+from tests.support.needs import need_links
 from tests.support.samples import CLEARED, FORK, FULL
 from tests.support.sessions import backdate, lines, write_json
 from tests.support.traces import traces
@@ -428,3 +429,29 @@ def test_a_restored_copy_that_was_erased_does_not_lend_its_id_to_the_next(new_se
     reprieve("erase", erased, "--yes")
     again = reprieve.json("restore", session.id, "--version", 1)["id"]
     assert reprieve.session(again)["archived"]
+
+
+def test_a_second_erase_does_not_forget_what_the_first_covered(two, reprieve, own, home, tmp_path):
+    gone, content = two[0], two[0].path.read_bytes()
+    backup = shutil.copytree(home, tmp_path / "backup")
+    reprieve("erase", gone.id, "--yes")
+    gone.path.write_bytes(content)
+    reprieve("erase", gone.id, "--yes")
+    reprieve("import", backup)
+    assert traces(WORD, own) == []
+
+
+def test_a_file_manager_s_notes_do_not_keep_a_folder_s_name(two, reprieve, own):
+    for folder in [path for path in root().glob("*/files/**") if path.is_dir()]:
+        (folder / ".DS_Store").write_text(" ".join(os.listdir(folder)))
+    reprieve("erase", two[0].id, "--yes")
+    assert traces(two[0].id, own) == list(root().rglob(f"*{two[0].id}*")) == []
+
+
+def test_the_archive_in_use_is_never_called_an_old_copy(two, reprieve, tmp_path):
+    need_links()
+    old = root()
+    reprieve("move", tmp_path / "moved")
+    shutil.rmtree(old)
+    old.symlink_to(tmp_path / "moved")
+    assert "old copy" not in reprieve("erase", two[0].id).stdout

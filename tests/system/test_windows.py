@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -40,6 +41,22 @@ def test_a_write_outwaits_a_reader(tmp_path):
     disk.replace_file(file, b"new")
     reading.join()
     assert file.read_bytes() == b"new"
+
+
+def test_an_erase_outwaits_a_reader(new_session, reprieve, monkeypatch):
+    session, unlink, refused = new_session().say("Hello"), Path.unlink, []
+    reprieve("archive")
+
+    def unlink_unless_open(path, missing_ok=False):
+        if path.suffix == ".zst" and not refused:
+            refused.append(path)
+            raise PermissionError(errno.EACCES, "It is being used by another process")
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(sharing, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(Path, "unlink", unlink_unless_open)
+    reprieve("erase", session.id, "--yes")
+    assert [path.exists() for path in refused] == [False]
 
 
 def test_a_file_has_one_stamp_whether_or_not_it_is_open(tmp_path):

@@ -17,6 +17,8 @@ from reprieve.archive.writer import ArchiveWriter
 from reprieve.system import disk, sharing
 
 _STEPS = "steps.json"
+# macOS leaves it in a folder that was looked at. It has the names of what lay there.
+_FINDERS_NOTES = ".DS_Store"
 
 
 class Staging:
@@ -68,10 +70,10 @@ def complete(writer: ArchiveWriter) -> None:
             disk.sync_folder(parent)
         _record(writer, steps["machine"], {n: line.encode() for n, line in steps["lines"]})
         writer.archive.note_erase()
-        (folder / _STEPS).unlink()
+        sharing.remove(folder / _STEPS)
         disk.sync_folder(folder)
     for staged in list(folder.iterdir()):
-        staged.unlink()
+        sharing.remove(staged)
     folder.rmdir()
     disk.sync_folder(root)
 
@@ -96,7 +98,8 @@ def _write(path: Path, content: Iterable[bytes]) -> None:
 
 def _remove(root: Path, file: Path) -> None:
     """With the folders that it leaves empty, whose names tell of projects and sessions."""
-    file.unlink(missing_ok=True)
+    sharing.remove(file)
     for folder in file.relative_to(root).parents[:-2]:
         with contextlib.suppress(OSError):
+            (root / folder / _FINDERS_NOTES).unlink(missing_ok=True)
             (root / folder).rmdir()

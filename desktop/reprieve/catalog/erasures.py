@@ -8,8 +8,9 @@ from reprieve.archive.erasures import ANSWER, ERASE, TIDIED, UNERASE, Erasure
 from reprieve.archive.fingerprints import Fingerprint
 
 KINDS = (ERASE, UNERASE, ANSWER, TIDIED)
-PARTS = CLIENTS, CACHES = "clients", "caches"
-"""The work that follows an erase of the archive."""
+_IN_CLIENTS, _IN_CACHES = "clients", "caches"
+PARTS = _IN_CLIENTS, _IN_CACHES
+"""The parts of the work that follows an erase of the archive."""
 
 
 class Answer(NamedTuple):
@@ -42,7 +43,7 @@ class Erasures:
         local: Collection[str] = (),
         own: str | None = None,
     ) -> None:
-        """Of entries of the `KINDS`, by machine. Only those of `local` machines can answer."""
+        """`entries` are of the `KINDS`, each with its machine. Only `local` machines can answer."""
         self.answers: dict[str, Answer] = {}
         self.tidied: set[tuple[str, str]] = set()
         """An erasure's id, and a part of the work."""
@@ -57,7 +58,7 @@ class Erasures:
                 self.answers[entry["id"]] = Answer.read(entry)
             # Each computer that uses the archive has caches of its own.
             elif entry["kind"] == TIDIED and machine in (
-                local if entry.get("part") == CLIENTS else [own]
+                local if entry.get("part") == _IN_CLIENTS else [own]
             ):
                 self.tidied.add((entry["id"], entry["part"]))
         self.known = [_unless_allowed(erasure, allowed) for erasure in found]
@@ -73,7 +74,12 @@ class Erasures:
 
     @property
     def subjects(self) -> dict[str, Sequence[str]]:
-        return {subject: tags for e in self.accepted for subject, tags in e.subjects.items()}
+        """With the tags from every erase of each, since a later one may have found fewer files."""
+        found: dict[str, Sequence[str]] = {}
+        for erasure in self.accepted:
+            for subject, tags in erasure.subjects.items():
+                found[subject] = [*found.get(subject, ()), *tags]
+        return found
 
     @property
     def fingerprints(self) -> list[Fingerprint]:

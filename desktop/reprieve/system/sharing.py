@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,11 +16,20 @@ def open_to_read(path: str | Path, buffering: int = -1) -> BinaryIO:
 
 
 def replace(source: Path, target: Path) -> None:
-    """Windows refuses while either file is open, if only in a virus scanner."""
+    _patiently(lambda: os.replace(source, target))
+
+
+def remove(path: Path) -> None:
+    """It need not be there."""
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _patiently(change: Callable[[], None]) -> None:
+    """Windows refuses to rename or delete a file that is open, if only in a virus scanner."""
     deadline = time.monotonic() + _PATIENCE
     while True:
         try:
-            return os.replace(source, target)
+            return change()
         except PermissionError:
             if sys.platform != "win32" or time.monotonic() > deadline:
                 raise

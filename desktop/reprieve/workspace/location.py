@@ -35,7 +35,9 @@ class Location:
     def left_behind(self, root: Path) -> list[Path]:
         """The archives that are still where the one in use has been before."""
         places = (self._folders.data / from_text(name) for name in self._state.archive.get().known)
-        return [place for place in places if place != root and os.path.exists(place / "FORMAT")]
+        archives = (place for place in places if os.path.exists(place / "FORMAT"))
+        # The user is told to delete these, and a link or another letter case may name `root`.
+        return [p for p in archives if not (os.path.exists(root) and p.samefile(root))]
 
     def remember(self, root: Path, *, is_empty: bool = False, is_copy: bool = False) -> None:
         """Make this the archive in use. One that is neither empty nor a copy needs a check."""
