@@ -63,7 +63,7 @@ with deferred_imports(globals()):
     from reprieve.sessions import describe
     from reprieve.sessions.lookup import find as find_session, find_readable, load as load_sessions
     from reprieve.sessions.lookup import reload as reload_session
-    from reprieve.sessions.retirements import authorship, retirement, to_pin
+    from reprieve.sessions.retirements import retirement, to_pin
     from reprieve.sessions.heading import Heading, heading
     from reprieve.sessions.session import Session, SessionKey
     from reprieve.sessions.survey import Survey, survey
@@ -99,7 +99,6 @@ with deferred_imports(globals()):
     from reprieve.conversation.markup import is_safe_link, line_html, to_html
     from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style, Transcript
     from reprieve.conversation.model import NOT_CONVERSATION
-    from reprieve.conversation.plain import without_markdown
     from reprieve.conversation.outputs import has_preview, with_whole_outputs
     from reprieve.conversation.chunks import chunks
     from reprieve.conversation.raw import raw_records
@@ -152,7 +151,7 @@ with deferred_imports(globals()):
     from reprieve.actions.checkpoints import checkpoints, find_checkpoint, make_checkpoint
     from reprieve.actions.checkpoints import checkpoints_of, preview_checkpoint, restore_checkpoint
     from reprieve.actions.memory import MemoryFile, find_memory, memory_file, memory_files
-    from reprieve.actions.memory import copy_memory, diff_memory, diff_memory_now, memory_text
+    from reprieve.actions.memory import copy_memory, diff_memory_now
     from reprieve.actions.memory_losses import GotBack, dismiss_memory, get_memory_back
     from reprieve.actions.memory_losses import memory_losses
     from reprieve.capture.memory_watch import MemoryLoss
@@ -160,7 +159,7 @@ with deferred_imports(globals()):
     from reprieve.actions.restore.memory_files import restore_deleted, restore_memory
     from reprieve.actions.find_notes import find_notes
     from reprieve.actions.memory_view import MemoryView, view_memory
-    from reprieve.actions.suggestions import Suggestion, decline_suggestions, describe_suggestions
+    from reprieve.actions.suggestions import Suggestion, decline_suggestions
     from reprieve.actions.own_memory import Extent, add_memory, measure_memory, remove_memory
 
     # Erasing

@@ -1,1 +1,1 @@
-"""Archive format 1. Knows bytes, and no client."""
+"""The stored files and their ledgers. It knows bytes, and no client."""

@@ -49,7 +49,10 @@ class _Draft:
             self.files.replace(version.file, self._blanked(old, version, listed))
 
     def _blanked(self, old: BinaryIO, version: Version, listed: Sequence[Frame]) -> Iterator[bytes]:
-        """Damaged frames stay as they are, and the room for frames that have not come is kept."""
+        """Damaged frames stay as they are. Bytes that no entry lists were not searched, and go.
+
+        Zeros keep their room between the listed frames, for any that a mirror has yet to bring.
+        """
         spans, shift, end = self._erasure.spans_in(version.file), 0, len(frames.header(version))
         yield frames.header(version)
         for frame in listed:

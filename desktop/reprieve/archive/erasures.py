@@ -44,9 +44,9 @@ class Erasure(NamedTuple):
     subjects: Mapping[str, Sequence[str]] = {}
     """For each session or memory file, the tags of its files that do not bear its name."""
     files: frozenset[str] = frozenset()
-    """The stored files that go whole."""
+    """The `name_tag` of each stored file that goes whole."""
     spans: Mapping[str, Sequence[Span]] = {}
-    """By stored file."""
+    """By the `name_tag` of a stored file."""
     entries: Mapping[str, Sequence[Sequence[int]]] = {}
     """By machine, the first and last of each run of entries that it changes."""
     id: str = ""

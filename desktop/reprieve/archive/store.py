@@ -33,12 +33,12 @@ class Archive:
         self._erase_seen = self._last_erase()
 
     def note_damage(self, file: str) -> None:
-        """Is given each stored file in which reading meets damage, in any thread or process."""
+        """Record that reading this stored file met damage, unless an erase may be the cause."""
         if self.is_steady():
             self._note_damage(file)
 
     def is_steady(self) -> bool:
-        """False once another's erase has changed files. They then differ from what was listed."""
+        """False during an erase, and after one by another `Archive`: what was listed is stale."""
         return self._erase_seen in (self._last_erase(), None) and not self.staging.exists()
 
     def note_erase(self) -> None:

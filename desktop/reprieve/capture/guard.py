@@ -23,6 +23,7 @@ from reprieve.system.paths import to_text
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+# A name with such an id in it is taken to mean one file, in whichever folder it lies.
 _UNIQUE = re.compile(r"[0-9a-f]{7}", re.IGNORECASE)
 
 
@@ -36,17 +37,16 @@ def key_tag(key: Key) -> str:
 
 def file_tag(client: Client | None, path: str) -> str:
     """The same for a file wherever its project's folder is, and in any backup."""
-    role = client.layout.role(path) if client else None
     if not client:
         return name_tag(f"{MEMORY}/{'/'.join(path.split('/')[-2:])}")
-    if role and role.session:
+    if (role := client.layout.role(path)) and role.session:
         return session_tag(client.name, role.session)
     stem = path.rpartition("/")[2].partition(".")[0]
     return name_tag(f"{client.name}/{stem if role and _UNIQUE.search(stem) else path}")
 
 
 def live_tag(file: LiveFile, *, as_it_is: bool = False) -> str:
-    """With `as_it_is`, a file that is changed or made anew has another."""
+    """For a file's place on this computer. With `as_it_is`, any change gives it another tag."""
     stamp = file.found.stamp
     state = f" {stamp.size} {stamp.mtime_ns}" if as_it_is else ""
     return name_tag(to_text(file.found.location) + state)
@@ -73,7 +73,7 @@ class Guard:
         return self._owners.get(file_tag(client, path)) if self._owners else None
 
     def keeps_out(self, file: LiveFile) -> bool:
-        """A new memory file or plan in an erased one's place is archived like any other."""
+        """Whether it was erased. A new memory file or plan in an erased one's place was not."""
         if not self._owners:
             return False
         if role_of(*file.key):

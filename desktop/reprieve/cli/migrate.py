@@ -51,7 +51,8 @@ def command(
     }
     lines = [done.text]
     for reason, names in left.items():
-        lines += [] if names is done.problems else [reason, *(f"  {name}" for name in names)]
+        if names is not done.problems:  # Those are told last, as errors.
+            lines += [reason, *(f"  {name}" for name in names)]
     report(as_json, value, *lines)
     tell(done.notes)
     fail_on(done.problems)

@@ -1,1 +1,1 @@
-"""The tray's background loop, and what it reports: health and notifications."""
+"""What watches over the archive: the tray's loop, health, notifications, upkeep and `doctor`."""

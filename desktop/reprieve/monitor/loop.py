@@ -107,7 +107,7 @@ class Monitor:
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
-        """This one waits. No pass runs inside it, so that none reports on work half done."""
+        """Wait for the pass to end, and let none run meanwhile to report on work half done."""
         self._is_interrupted = True
         try:
             with self._turn:

@@ -12,7 +12,7 @@ from reprieve.clients.types import Prompt, Summary
 from reprieve.conversation.outputs import MAX_OUTPUT
 from reprieve.errors import ReprieveError
 from reprieve.sessions.classify import SessionFiles
-from reprieve.sessions.history_files import AnyFile, HistoryFiles
+from reprieve.sessions.history_files import AnyFile, HistoryFiles, source_of
 from reprieve.sessions.session import Session
 from reprieve.system import sharing
 from reprieve.system.paths import inside
@@ -60,7 +60,7 @@ def prompts(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, list
     """By id, and in order. Each history file is read once."""
     ids = {session.id for session in sessions}
     found: dict[str, Counter[Prompt]] = defaultdict(Counter)
-    for file in dict.fromkeys(w for session in sessions for w in session.history_files):
+    for file in dict.fromkeys(each for session in sessions for each in session.history_files):
         told: dict[str, Counter[Prompt]] = defaultdict(Counter)
         for prompt in _read(workspace, file, ids):
             told[prompt.session][prompt] += 1
@@ -70,7 +70,7 @@ def prompts(workspace: Workspace, sessions: Sequence[Session]) -> dict[str, list
 
 
 def _read(workspace: Workspace, file: AnyFile, ids: set[str]) -> list[Prompt]:
-    source = file.source if isinstance(file, Version) else file.source.name
+    source = source_of(file)
 
     def beside(name: str) -> str:
         with contextlib.suppress(OSError, ReprieveError):

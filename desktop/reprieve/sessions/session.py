@@ -233,7 +233,7 @@ class Session(NamedTuple):
         return self.deadline is not None and self.deadline.at <= moment
 
     def transcript(self, number: int | None = None) -> ArchivedTranscript:
-        """That version, or the newest."""
+        """That version. By default the newest, unless one from a backup is the fullest."""
         if not self.transcripts:
             raise ReprieveError(f"{self.quoted_title} is not archived yet. {advice.ARCHIVE}")
         if number is None:

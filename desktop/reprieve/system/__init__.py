@@ -1,1 +1,1 @@
-"""The operating system."""
+"""Files, locks, processes and the desktop, with all that differs between operating systems."""

@@ -32,7 +32,7 @@ class _Writes(threading.local):
 
 
 writes = _Writes()
-"""How many durable writes this thread has made. An action that has must not be run again."""
+"""How many durable writes this thread has made. An action that made any is not run again."""
 
 
 @contextlib.contextmanager

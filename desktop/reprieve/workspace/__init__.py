@@ -198,7 +198,10 @@ class Workspace:
             self.retrying(lambda: self.ledger_index.catch_up(afresh=True))
 
     def erasures(self, *, unanswered: bool = False) -> Erasures:
-        """Without `unanswered` it costs nothing until the first erase, but may lack those."""
+        """Those that the ledgers tell of. Until this archive's first erase, it gives none.
+
+        `unanswered` reads the ledgers even then, to find those of other computers.
+        """
         if not (unanswered or self.archive.has_erasures()):
             return Erasures()
         self.ledger_index.catch_up()
@@ -206,7 +209,10 @@ class Workspace:
         return Erasures(entries, self.archive.local_machines(), self.archive.own_machine())
 
     def note_arrivals(self, files: Iterable[str]) -> None:
-        """Have these searched for erased content. Call it first, so that no crash hides them."""
+        """Have these stored files searched for erased content. Call it before writing to them.
+
+        Any other name has only the erased sessions looked for.
+        """
         if self.erasures().accepted:
             new = set(files)
             self.state.erase.change(lambda r: r._replace(arrived=sorted({*r.arrived, *new})))
