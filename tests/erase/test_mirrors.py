@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from reprieve.actions.sync.fetch import Fetch
 from reprieve.archive import ledger
 from reprieve.catalog.erasures import Answer
 from reprieve.mirrors.bundles import Bundle, Packer
@@ -342,6 +343,17 @@ def test_a_second_computer_on_the_same_archive_clears_its_own_caches(machine):
     one("erase", session.id, "--yes")
     other("archive")
     assert traces(CORE, other.root) == []
+
+
+def test_a_fetch_after_an_erase_raises_no_alarm_on_its_way(machine, drive, monkeypatch):
+    one, other, reasons = machine(drive, PLAIN), machine(drive, PLAIN), []
+    one("erase", talk(one)[0].id, "--yes")
+    other.session_in().say("Unrelated")
+    other.sync()
+    fetch = Fetch.run
+    monkeypatch.setattr(Fetch, "run", lambda it: (fetch(it), reasons.append(one.reasons())))
+    one.sync()
+    assert reasons == [""]
 
 
 def test_a_computer_without_the_key_takes_no_cleaned_bundle_for_a_clone_s(machine, drive, key):

@@ -135,7 +135,9 @@ def memory_file(workspace: Workspace, key: Key) -> MemoryFile | None:
 def find_memory(workspace: Workspace, given: str) -> MemoryFile:
     """The memory file with this path, or with enough of its end to tell it from the others."""
     known, path = memory_files(workspace), full_path(given)
-    exact = [f for f in known if f.path == path or (f.live and f.live.found.location == path)]
+    exact = [
+        f for f in known if f.path in (path, given) or (f.live and f.live.found.location == path)
+    ]
     match exact[:1] or [file for file in known if file.path.endswith(os.sep + given)]:
         case [file]:
             return file

@@ -243,7 +243,7 @@ def _of_erasing(workspace: Workspace, survey: Survey) -> Iterator[Reason]:
     if record.waiting:
         detail = f"Nothing is erased here unless you accept. {advice.ANSWER_ERASURES}"
         yield Reason(ReasonKind.ERASE_WAITING, "Another computer erased something", detail)
-    if workspace.has_unfinished_erase():
+    if workspace.has_unfinished_erase(or_arrivals=False):
         detail = f"Some of it is still on this computer. {record.problem or advice.FINISH_ERASE}"
         yield Reason(ReasonKind.ERASE_UNFINISHED, "An erase is not finished", detail)
     elif survey.returned:

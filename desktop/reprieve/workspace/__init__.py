@@ -217,12 +217,13 @@ class Workspace:
             new = set(files)
             self.state.erase.change(lambda r: r._replace(arrived=sorted({*r.arrived, *new})))
 
-    def has_unfinished_erase(self) -> bool:
+    def has_unfinished_erase(self, *, or_arrivals: bool = True) -> bool:
+        """`or_arrivals` counts files that are yet to be searched, as any sync may bring."""
         if self.archive.staging.exists():
             return True
         known = self.erasures()
         is_untidy = any(map(known.untidied, erasures.PARTS))
-        return is_untidy or bool(known.accepted and self.state.erase.get().arrived)
+        return is_untidy or bool(or_arrivals and known.accepted and self.state.erase.get().arrived)
 
     def forget_erased(self) -> None:
         """Leave nothing in the catalog that came from content which the archive no longer has."""

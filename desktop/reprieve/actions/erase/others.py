@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from reprieve import words
 from reprieve.actions.erase.extent import EraseExtent
-from reprieve.actions.erase.plan import ErasePlan
+from reprieve.actions.erase.planning import plan_erasure
 from reprieve.actions.erase.preview import ErasePreview, preview_of
 from reprieve.actions.erase.run import RefusedError, carry_out
 from reprieve.actions.erase.secret import Secret
@@ -42,7 +42,7 @@ def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[Key
 
 def waiting_erasures(workspace: Workspace) -> dict[str, ErasePreview]:
     """What each would take from this computer, by its id."""
-    plans = {e.id: ErasePlan.of_erasure(workspace, e) for e in _waiting(workspace)}
+    plans = {e.id: plan_erasure(workspace, e) for e in _waiting(workspace)}
     return {id: preview_of(workspace, plan) for id, plan in plans.items()}
 
 
@@ -51,9 +51,7 @@ def accept_erasures(workspace: Workspace, ids: Collection[str] | None = None) ->
     done = []
     for erasure in _waiting(workspace, ids):
         try:
-            done.append(
-                carry_out(workspace, functools.partial(ErasePlan.of_erasure, workspace, erasure))
-            )
+            done.append(carry_out(workspace, functools.partial(plan_erasure, workspace, erasure)))
         except RefusedError as error:
             done.append(ErasePreview(refusals=[str(error)]))
         else:

@@ -6,6 +6,7 @@ from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.finish import finish
 from reprieve.actions.erase.mentions import forget_mentions, forget_typed
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
+from reprieve.actions.erase.planning import plan_request
 from reprieve.actions.erase.preview import ErasePreview, preview_of
 from reprieve.capture.guard import key_tag, live_tag
 from reprieve.capture.reconcile import reconcile_all
@@ -20,11 +21,11 @@ class RefusedError(ReprieveError):
 
 
 def preview_erase(workspace: Workspace, request: EraseRequest) -> ErasePreview:
-    return preview_of(workspace, ErasePlan.of_request(workspace, request))
+    return preview_of(workspace, plan_request(workspace, request))
 
 
 def erase(workspace: Workspace, request: EraseRequest) -> ErasePreview:
-    return carry_out(workspace, lambda: ErasePlan.of_request(workspace, request))
+    return carry_out(workspace, lambda: plan_request(workspace, request))
 
 
 def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> ErasePreview:

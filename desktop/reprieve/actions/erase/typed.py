@@ -57,3 +57,9 @@ def typed_spans(content: bytes, prompts: Collection[str]) -> list[Span]:
         and not (found["is_a_kind"] or found["is_a_key"])
         and is_theirs(str(parse_value(b'"%s"' % found["text"]) or "").strip())
     ]
+
+
+def content_of(file: Path) -> bytes:
+    with contextlib.suppress(FileNotFoundError):
+        return file.read_bytes()
+    return b""
