@@ -276,6 +276,15 @@ def test_without_the_program_an_erase_clears_reprieve_and_says_what_is_left(repr
     assert speech(reprieve, ID) == said
 
 
+@pytest.mark.usefixtures("no_program")
+def test_a_session_that_went_on_after_such_an_erase_is_left_to_the_user(reprieve):
+    reprieve.attempt("erase", ID, "--yes")
+    rows.say("user", "New work")
+    reprieve.attempt("archive")
+    assert f"{ID}.jsonl could not be cleared" not in reprieve("archive").stderr
+    assert traces("New work", find_folders().data) == []
+
+
 def test_an_erased_secret_does_not_come_back_from_the_database(reprieve):
     rows.say("user", f"Use {KEY}")
     assert ID in reprieve("erase", "--text", "--yes", stdin=KEY).stdout

@@ -11,7 +11,7 @@ from reprieve.mirrors.bundles import Bundle, Packer
 from reprieve.mirrors.folder import Folder
 from reprieve.mirrors.git import BRANCH, Repository
 from tests.archive import plain_reader
-from tests.archive.handling import flip, snapshot
+from tests.archive.handling import flip, put, snapshot
 from tests.erase.prompts import ask
 from tests.mirrors.machines import git
 from tests.support.traces import KEY, git_objects, traces
@@ -354,6 +354,21 @@ def test_a_fetch_after_an_erase_raises_no_alarm_on_its_way(machine, drive, monke
     monkeypatch.setattr(Fetch, "run", lambda it: (fetch(it), reasons.append(one.reasons())))
     one.sync()
     assert reasons == [""]
+
+
+def test_a_paste_that_arrives_for_an_erased_session_stays_if_another_has_it(machine, drive):
+    one, other = machine(drive, PLAIN), machine(drive, PLAIN)
+    paste = {"1": {"contentHash": "0123abcd"}}
+    gone = one.session_in().say("Hello")
+    ask(one.session_in(), "Pasted", **paste)
+    one.enter()
+    put("paste-cache/0123abcd.txt", b"Shared")
+    one("erase", gone.id, "--yes")
+    one("archive")
+    ask(other.session_in(id=gone.id), "Pasted", **paste)
+    other.sync()
+    one.sync()
+    assert plain_reader.versions(one.archive)["paste-cache/0123abcd.txt"] == [b"Shared"]
 
 
 def test_a_computer_without_the_key_takes_no_cleaned_bundle_for_a_clone_s(machine, drive, key):

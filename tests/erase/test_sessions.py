@@ -455,3 +455,29 @@ def test_the_archive_in_use_is_never_called_an_old_copy(two, reprieve, tmp_path)
     shutil.rmtree(old)
     old.symlink_to(tmp_path / "moved")
     assert "old copy" not in reprieve("erase", two[0].id).stdout
+
+
+def test_what_is_said_before_a_failed_deletion_is_tried_again_stays(
+    new_session, reprieve, monkeypatch
+):
+    def refuse(file):
+        raise PermissionError(13, "It is in use")
+
+    session = new_session().say("Hello")
+    with monkeypatch.context() as patch:
+        patch.setattr(live, "delete", refuse)
+        reprieve("erase", session.id, "--yes", status=1)
+    session.say("New work")
+    reprieve("archive")
+    assert b"New work" in session.path.read_bytes()
+    assert "in its client again" in reprieve.reasons()
+
+
+def test_another_session_s_subagent_of_the_same_name_stays(new_session, reprieve):
+    sessions, files = [new_session(project).say("Hello") for project in ("/a", "/b")], []
+    for session in sessions:
+        files.append(session.path.with_name("agent-a1b2c3d.jsonl"))
+        files[-1].write_bytes(lines(session.record("user", "Look") | {"isSidechain": True}))
+    reprieve("archive")
+    reprieve("erase", sessions[0].id, "--yes")
+    assert [file.exists() for file in files] == [False, True]

@@ -279,3 +279,14 @@ def test_a_second_secret_in_the_same_frames(pasted, reprieve, own):
     assert traces(CORE, own) == traces("hunter2", own) == []
     assert reprieve.cat(pasted.id) == pasted.path.read_bytes()
     assert reprieve.json("verify")["damaged"] == []
+
+
+def test_it_is_found_where_only_a_held_state_has_it(reprieve, own):
+    for text in ("One text", "Another", f"A third, {KEY}"):
+        put("CLAUDE.md", text.encode())
+        one_pass(background=True)
+    put("CLAUDE.md", b"Cleaned")
+    assert traces(CORE, own / "state/held")
+    erase(reprieve)
+    reprieve("archive")
+    assert traces(CORE, own) == []

@@ -22,7 +22,7 @@ from reprieve.sessions.open import other_versions, reader_of, shows_live, source
 from reprieve.sessions.session import Session
 from reprieve.sessions.survey import survey
 from reprieve.system import disk
-from reprieve.system.paths import shown
+from reprieve.system.paths import containing, shown
 from reprieve.system.progress import Meter, Progress, unwatched
 from reprieve.workspace import Workspace
 
@@ -192,6 +192,5 @@ def _unused(path: Path) -> Path:
 
 
 def _refuse_own_places(workspace: Workspace, path: Path) -> None:
-    real = Path(os.path.realpath(path))
-    if any(real.is_relative_to(os.path.realpath(own)) for own in workspace.own_folders):
+    if containing(path, workspace.own_folders):
         raise ReprieveError(f"{shown(path)} is among Reprieve's own files. Choose another place.")

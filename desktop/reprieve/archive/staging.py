@@ -81,8 +81,11 @@ def complete(writer: ArchiveWriter) -> None:
 def _record(writer: ArchiveWriter, machine: str, lines: Mapping[int, bytes]) -> None:
     """Add the entries that an earlier attempt has not. Without them, the rest would be damage."""
     folder = writer.archive.ledger(machine)
-    last = ledger.last_number(folder)
-    writer.copy_entries(machine, {number: lines[number] for number in lines if number > last})
+    if ledger.last_number(folder) >= min(lines):  # A power cut may have left any part of them.
+        found = (entry for month in ledger.months(folder) for entry in ledger.read_month(month))
+        there = {entry.number for entry in found if isinstance(entry, ledger.LedgerEntry)}
+        lines = {number: lines[number] for number in lines.keys() - there}
+    writer.copy_entries(machine, lines)
     disk.sync_file(ledger.months(folder)[-1])  # That attempt may have ended before its sync.
 
 

@@ -42,7 +42,8 @@ def file_tag(client: Client | None, path: str) -> str:
     if (role := client.layout.role(path)) and role.session:
         return session_tag(client.name, role.session)
     stem = path.rpartition("/")[2].partition(".")[0]
-    return name_tag(f"{client.name}/{stem if role and _UNIQUE.search(stem) else path}")
+    is_unique = role and role.role is Role.TRANSCRIPT and _UNIQUE.search(stem)
+    return name_tag(f"{client.name}/{stem if is_unique else path}")
 
 
 def live_tag(file: LiveFile, *, as_it_is: bool = False) -> str:

@@ -19,7 +19,7 @@ class Answer(NamedTuple):
     id: str
     accepted: bool = True
     live: Sequence[str] = ()
-    """The tags of the live files to delete or to change, besides sessions' own and histories."""
+    """The tags of the live files to delete, as they were then, and of those with the secret."""
     stays: Sequence[str] = ()
     """The subjects whose files are the user's own. They stay, and are not archived again."""
     fingerprint: Fingerprint | None = None

@@ -91,6 +91,8 @@ class Database(NamedTuple):
     """Has the client take a transcript for this path. It is given a folder for scratch files."""
     delete: Callable[[Path, str], None]
     """Has the client delete the session of this root and path."""
+    count_messages: Callable[[Path, str], int]
+    """How many that session has there now."""
 
     def files(self, root: Path) -> list[Path]:
         try:

@@ -13,7 +13,7 @@ from reprieve.archive.fingerprints import Finder, spans_in
 from reprieve.archive.marks import MARK, Mark, read_mark_entry
 from reprieve.archive.versions import Version, read_frame_entry
 from reprieve.capture.guard import history_spans, session_tag
-from reprieve.capture.sources import client_of, role_of
+from reprieve.capture.sources import Key, client_of, role_of
 from reprieve.clients.types import Role
 from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import DamageError
@@ -53,8 +53,12 @@ class EraseExtent:
             if session_tag(*key) in subjects:
                 self.dropped.update(files.side_files, (version for version, _ in files.transcripts))
         self._add_marks(lambda mark: session_tag(mark.client, mark.session) in subjects)
-        gone, kept = set[tuple[str, str]](), set[tuple[str, str]]()
-        for version in (v for v in among if role_of(v.source, v.path) is Role.HISTORY_FILE):
+        histories = [v for v in self.versions if role_of(v.source, v.path) is Role.HISTORY_FILE]
+        unread, gone, kept = set(histories).difference(among), set[Key](), set[Key]()
+        # The others are read only to see whether they need a file that would go.
+        for version in sorted(histories, key=unread.__contains__):
+            if version in unread and not gone:
+                break
             content = b"".join(self.contents(version))
             spans = history_spans((version.source, version.path), content, subjects)
             self._add_spans(version, spans)
@@ -123,6 +127,8 @@ class EraseExtent:
         archive, listed = self._workspace.archive, self._workspace.ledger_index.frames(version)
 
         def read() -> Iterator[bytes]:
+            if version.listed < version.length:
+                self.unread.add(version)
             offset = 0
             for frame in listed:
                 for at in range(offset, frame.offset, frames.MOST_CONTENT):

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from reprieve.actions.erase import live
 from reprieve.actions.erase.commit import commit
@@ -80,7 +81,7 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
     def tidy(file: LiveFile, *, is_held: bool = False) -> None:
         location = file.found.location
         if not is_held and guard.keeps_out(file):
-            if live.is_clients_own(file):
+            if live.state_tag(file) in marked:
                 live.delete(file)
             return
         if guard.subjects and role_of(*file.key) is Role.HISTORY_FILE:
@@ -114,17 +115,21 @@ def _in_caches(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
     yield from _attempt("The cache", workspace.forget_erased)
     yield from _attempt("The held files", Throttle(workspace).drop_strays)
     for repository in filter(os.path.isdir, cache.glob("mirrors/*")):
-        # One that is in use is emptied as its sync ends.
-        with (
-            contextlib.suppress(TimeoutError),
-            locks.file_lock(repository.with_suffix(".lock")).acquire(0),
-        ):
-            disk.remove_folder(repository)
+        yield from _attempt(str(repository), functools.partial(_remove_repository, repository))
     for parent in (workspace.archive.root, cache):
         scratch.remove_abandoned(parent)
     disk.remove_leftovers()
     _forget_damage(workspace, erasures)
     state_file.compact(workspace.folders.state)
+
+
+def _remove_repository(repository: Path) -> None:
+    """One that is in use is emptied as its sync ends."""
+    lock = locks.file_lock(repository.with_suffix(".lock"))
+    with contextlib.suppress(TimeoutError), lock.acquire(0):
+        disk.remove_folder(repository)
+        if repository.exists():
+            raise OSError("Some program has a file in it open")
 
 
 def _forget_damage(workspace: Workspace, erasures: Erasures) -> None:

@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 import zstandard
 
-from reprieve.archive.erasures import Span, blanked
+from reprieve.archive.erasures import Span, blanked, name_tag
 from reprieve.archive.fingerprints import Finder, search
+from reprieve.capture.guard import live_tag
 from reprieve.capture.sources import ClientFolder, LiveFile, client_of, is_memory, role_of
 from reprieve.clients.types import UUID, Role
 from reprieve.conversation.streams import is_packed, unpacked
@@ -38,6 +39,14 @@ def is_clients_own(file: LiveFile) -> bool:
 def is_extract(file: LiveFile) -> bool:
     """Whether it only stands for rows in a client's database."""
     return isinstance(file.source, ClientFolder) and file.source.client.database is not None
+
+
+def state_tag(file: LiveFile) -> str:
+    """It changes if the user goes on with the session, so that no new work is deleted."""
+    if (client := client_of(file.source.name)) and client.database:
+        messages = client.database.count_messages(file.source.root, file.found.path)
+        return name_tag(f"{live_tag(file)} {messages}")
+    return live_tag(file, as_it_is=True)
 
 
 def in_use_now(sessions: Iterable[Session]) -> list[Session]:

@@ -51,8 +51,8 @@ class ErasePlan:
         """The extracts of sessions that have the secret in a client's database, where it stays."""
         self.typed: dict[Path, set[str]] = {}
         """The `typed_lists` that change, each with the prompts that go, unless a secret does."""
-        self.backups: list[str] = []
-        """Reprieve's copies of clients' settings that hold the secret."""
+        self.own_files: list[Path] = []
+        """The held states, and the backups of clients' settings, that have the secret."""
         self.refusals: list[str] = []
         """Why it cannot be done now."""
         self.problems = [
@@ -63,7 +63,7 @@ class ErasePlan:
     @property
     def is_nothing(self) -> bool:
         live_files = self.to_delete or self.to_change or self.to_edit or self.in_databases
-        return not (self.extent or live_files or self.backups or self.typed)
+        return not (self.extent or live_files or self.own_files or self.typed)
 
     @property
     def changed(self) -> list[Session]:

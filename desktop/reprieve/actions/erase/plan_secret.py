@@ -1,5 +1,7 @@
 """Adding a secret to a plan: its places in the archive and in the clients' files."""
 
+from pathlib import Path
+
 from reprieve import words
 from reprieve.actions.erase import live
 from reprieve.actions.erase.plan import ErasePlan
@@ -7,6 +9,7 @@ from reprieve.actions.erase.secret import Secret
 from reprieve.actions.erase.typed import content_of, typed_lists
 from reprieve.capture.changes import is_matched
 from reprieve.capture.sources import LiveFile, is_memory
+from reprieve.capture.throttle import Throttle
 from reprieve.errors import DamageError, explain
 
 
@@ -33,8 +36,9 @@ def add_secret(plan: ErasePlan, secret: Secret) -> None:
     plan.typed = {file: set() for file in lists} | plan.typed
     _warn_of_databases(plan, is_known)
     plan.warn_of_remains(plan.changed)
-    backups = workspace.folders.backups.glob("*")
-    plan.backups = [str(file) for file in backups if any(secret.find(file.read_bytes()))]
+    held = (Path(file.found.location) for file in Throttle(workspace).held())
+    own = [*workspace.folders.backups.glob("*"), *held]
+    plan.own_files = [file for file in own if any(secret.find(content_of(file)))]
     plan.secret = secret
     if unread := sorted({version.path for version in extent.unread}):
         plan.problems.append(

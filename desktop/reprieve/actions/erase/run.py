@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.finish import finish
+from reprieve.actions.erase.live import state_tag
 from reprieve.actions.erase.mentions import forget_mentions, forget_typed
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
 from reprieve.actions.erase.planning import plan_request
 from reprieve.actions.erase.preview import ErasePreview, preview_of
 from reprieve.capture.guard import key_tag, live_tag
 from reprieve.capture.reconcile import reconcile_all
-from reprieve.capture.sources import role_of
 from reprieve.catalog.erasures import Answer
 from reprieve.errors import ReprieveError
 from reprieve.workspace import Workspace, activity
@@ -57,7 +57,7 @@ def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> Erase
 
 
 def _answer(plan: ErasePlan) -> Answer:
-    doomed = [live_tag(file, as_it_is=True) for file in plan.to_delete if not role_of(*file.key)]
+    doomed = map(state_tag, plan.to_delete)
     changed = map(live_tag, [*plan.to_change, *plan.in_databases] if plan.secret else ())
     stays = [key_tag(file.key) for file in plan.to_edit if key_tag(file.key) in plan.subjects]
     return Answer(

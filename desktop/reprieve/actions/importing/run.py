@@ -152,9 +152,12 @@ class _Importer:
         self._waiting += stamp.size if find.member.location else 0
 
     def flush(self) -> None:
+        files = [file for _, file in self._batch.values()]
         # An erased session may be here under another file name, which only its content gives away.
-        self._workspace.note_arrivals(file.source.name for _, file in self._batch.values())
-        captured = capture_now(self._workspace, [file for _, file in self._batch.values()])
+        # That is noted first in case of a crash, and again in case a pass has looked meanwhile.
+        self._workspace.note_arrivals(sources := {file.source.name for file in files})
+        captured = capture_now(self._workspace, files)
+        self._workspace.note_arrivals(sources)
         self.versions, self.length = self.versions + captured.files, self.length + captured.length
         self._plan.backup.problems |= {problem: problem for problem in captured.problems}
         for find, file in self._batch.values():

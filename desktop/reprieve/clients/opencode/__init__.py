@@ -34,6 +34,12 @@ def _delete(root: Path, path: str) -> None:
     program.delete(layout.database_of(root, path), Path(path).stem)
 
 
+def _count_messages(root: Path, path: str) -> int:
+    from reprieve.clients.opencode import program
+
+    return program.count_messages(layout.database_of(root, path), Path(path).stem)
+
+
 def _typed(root: Path) -> list[Path]:
     named, usual = places.from_variable("XDG_STATE_HOME"), root.parent.parent / "state"
     lists = ("prompt-history.jsonl", "prompt-stash.jsonl")
@@ -60,7 +66,7 @@ CLIENT = parts.Client(
         side_name=layout.side_name,
     ),
     load_transcripts=_transcripts,
-    database=parts.Database(layout.is_database, _extract, _insert, _delete),
+    database=parts.Database(layout.is_database, _extract, _insert, _delete, _count_messages),
     remains=parts.Remains(
         _typed,
         warning="What OpenCode deletes can stay readable in its database file until you quit it "

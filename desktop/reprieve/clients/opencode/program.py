@@ -55,6 +55,10 @@ def delete(database: Path, session: str) -> None:
             raise ReprieveError(f"OpenCode did not delete it: {said}. Delete it there yourself.")
 
 
+def count_messages(database: Path, session: str) -> int:
+    return len(_held(database, session) or ())
+
+
 def _import(database: Path, file: Path, document: Json, project: str) -> None:
     id = document["info"]["id"]
     file.write_bytes(to_line(document))
