@@ -48,8 +48,10 @@ cp "$deb" "$root/reprieve.deb"
 echo "Installing"
 apt_get install /reprieve.deb
 # Before anything else is installed, which might bring a library that Depends forgot.
+# The plugins left out here are the optional ones of deb.py.
 links=$(inside env LD_LIBRARY_PATH=/opt/reprieve/_internal \
-    find /opt/reprieve -type f -name '*.so*' ! -name libqgtk3.so -exec ldd {} +)
+    find /opt/reprieve -type f -name '*.so*' \
+    ! -name libqgtk3.so ! -name libcupsprintersupport.so -exec ldd {} +)
 if grep 'not found' <<<"$links"; then fail "Libraries are missing."; fi
 apt_get install git cron desktop-file-utils
 inside desktop-file-validate /usr/share/applications/reprieve.desktop

@@ -7,7 +7,7 @@ had found one of the two sessions damaged, and its tray was holding a state of a
 import json
 import re
 import tarfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -48,7 +48,7 @@ def test_every_record_is_carried_over(has_written, state, home):
     assert state.job("hooks").get().program == str(home.parent / "bin/python")
     assert state.upkeep.get().checked > 0
     assert state.mirror(str(home.parent / "drive")).get().succeeded
-    bundles = state.bundles(Path("/tmp/frozen/reprieve/archive"), "/tmp/frozen/drive")
+    bundles = state.bundles(PurePosixPath("/tmp/frozen/reprieve/archive"), "/tmp/frozen/drive")
     assert len(bundles.get().seen) == 1
     assert state.passes.get().time
     assert list(state.archive.get().reached.values()) == [6]
