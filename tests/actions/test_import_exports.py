@@ -366,5 +366,8 @@ def test_an_export_is_joined_with_the_archive_when_the_cache_is_gone(reprieve, t
     reprieve("import", export_of(tmp_path, chat))
     shutil.rmtree(find_folders().cache)
     del chat.say("Three", "Four").say("Five", "Six").messages[:2]
-    assert reprieve.json("import", export_of(tmp_path, chat))["extended"] == [chat.id]
+    foreseen = reprieve.json("import", export := export_of(tmp_path, chat), "--dry-run")["new"]
+    assert (foreseen["added"], foreseen["extended"]) == ([], [chat.id])
+    shutil.rmtree(find_folders().cache)
+    assert reprieve.json("import", export)["extended"] == [chat.id]
     assert spoken(reprieve, chat)[:2] == ["One", "Two"]
