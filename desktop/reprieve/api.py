@@ -30,7 +30,7 @@ with deferred_imports(globals()):
 
     # Values, and how to put them to the user
     from reprieve.conversation.export import Format
-    from reprieve.conversation.labels import when as date_and_time
+    from reprieve.conversation.captions import when as date_and_time
     from reprieve.conversation.model import Voice
     from reprieve.system.command import Command
     from reprieve.system.paths import shown
@@ -87,7 +87,7 @@ with deferred_imports(globals()):
     from reprieve.conversation.export.markdown import as_markdown
     from reprieve.conversation.highlight import escape as escape_html, lexer_for
     from reprieve.conversation.images import UNREADABLE as UNREADABLE_IMAGE, image_bytes
-    from reprieve.conversation.labels import (
+    from reprieve.conversation.captions import (
         Turns,
         about_turn,
         badges,
@@ -130,7 +130,6 @@ with deferred_imports(globals()):
     from reprieve.capture.sources import ClientFolder
     from reprieve.clients.parts import Program
     from reprieve.clients.types import Retention
-    from reprieve.sessions.resume import Resume
 
     # Lean, carried and mended copies
     from reprieve.actions.copies.lean import LeanLayout, Plan as LeanPlan
@@ -188,6 +187,7 @@ with deferred_imports(globals()):
     from reprieve.actions.sync.now import list_mirrors, recovery_key, sync_now
     from reprieve.actions.sync.status import SAME_DISK, MirrorStatus
     from reprieve.mirrors.bucket_address import OTHER as OTHER_PROVIDER, PROVIDERS, is_bucket
+    from reprieve.mirrors.bucket_address import BucketAddress
     from reprieve.mirrors.keys import Key as MirrorKey
     from reprieve.system.cloud_folders import CloudFolder
     from reprieve.workspace.settings import MirrorKind

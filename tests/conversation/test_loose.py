@@ -51,6 +51,12 @@ def test_a_large_output_is_found_by_its_last_part(tmp_path, path):
     assert output_of(tmp_path, path) == ["all of it"]
 
 
+def test_side_files_are_found_beside_a_compressed_file_named_in_capitals(tmp_path):
+    (tmp_path / "A").mkdir()
+    (tmp_path / "A/x.txt").touch()
+    assert LooseFile(tmp_path / "A.JSONL.ZST").side_names() == ["x.txt"]
+
+
 def test_neither_a_path_in_the_transcript_nor_a_link_beside_it_is_opened(tmp_path):
     need_links()
     private = tmp_path / "private.txt"

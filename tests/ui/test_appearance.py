@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from reprieve import api
 from reprieve.ui import theme
-from reprieve.ui.widgets import open_windows
+from reprieve.ui.separate_window import open_windows
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from reprieve import api
 from reprieve.actions.erase import live, run
-from reprieve.ui import icons, widgets
+from reprieve.ui import icons
 from reprieve.ui.child_process import ChildProcess
 from reprieve.ui.erase import asking
+from reprieve.ui.separate_window import open_windows
 from reprieve.ui.viewer.raw_window import RawWindow
 from tests.erase.prompts import ask
 from tests.mirrors.conftest import drive, key, machine  # noqa: F401
@@ -201,14 +202,14 @@ def test_a_window_of_its_own_closes_once_the_outcome_is_read(start, heron):
     user.select(heron)
     for _ in range(2):
         user.window.commands.read.trigger()
-    window, _ = widgets.open_windows
+    window, _ = open_windows
     window.panel.header._commands.erase.trigger()
     confirm(user)
     user.sees("Erased 1 session")
     settle(user)
-    assert [each.windowTitle() for each in widgets.open_windows] == ["Erased"]
+    assert [each.windowTitle() for each in open_windows] == ["Erased"]
     user.press("Close")
-    user.until(lambda: not widgets.open_windows)
+    user.until(lambda: not open_windows)
 
 
 def test_the_window_follows_an_erase_by_another_process(start, new_session, reprieve):
@@ -219,7 +220,7 @@ def test_the_window_follows_an_erase_by_another_process(start, new_session, repr
     user.choose(f"Marmalade: {KEY}")
     user.until(lambda: KEY in user.reading())
     user.window._open_file(session.path)
-    (file_window,) = widgets.open_windows
+    (file_window,) = open_windows
     viewer = user.window.panel.viewer
     viewer.page.raw_wanted.emit(viewer.page.sheet.rows[-1].entry)
     user.until(lambda: viewer.findChildren(RawWindow))
@@ -232,6 +233,18 @@ def test_the_window_follows_an_erase_by_another_process(start, new_session, repr
     user.until(lambda: "Marmalade: xxxx" in user.reading())
     user.press("Memory")
     user.until(lambda: "Sowed xxxx" in user.control("Text").toPlainText())
+
+
+@pytest.mark.parametrize("entry", ["Export…", "Lean copy…", "Rename…", "Details…"])
+def test_a_dialog_about_a_session_closes_when_that_is_erased(start, heron, reprieve, entry):
+    user = start()
+    user.select(heron)
+    user.menu("Session", entry)
+    user.dialog().finished.connect((closed := []).append)
+    reprieve("erase", heron.id, "--yes")
+    user.controller.look()
+    user.until(lambda: user.titles() == ["The otter"])
+    assert closed
 
 
 def test_search_says_that_it_is_incomplete_until_it_is_built_again(start, heron, monkeypatch):

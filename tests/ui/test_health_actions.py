@@ -84,6 +84,14 @@ def test_the_last_words_of_a_child_process_name_no_command(qtbot, new_session, r
     assert ended.args[0].endswith("choose “Start a new archive…”.")
 
 
+def test_a_child_process_that_cannot_start_says_so(qtbot, monkeypatch, tmp_path):
+    monkeypatch.setattr("reprieve.api.own_command", lambda: [str(tmp_path / "removed")])
+    child = ChildProcess(None)
+    with qtbot.waitSignal(child.ended, timeout=PATIENCE * 1000) as ended:
+        child.start("index")
+    assert "could not be started" in ended.args[0]
+
+
 def test_the_mirrors_are_checked_from_the_menu(start, monkeypatch):
     user, started = start(), []
     monkeypatch.setattr(ChildProcess, "start", lambda _, *command: started.append(command))

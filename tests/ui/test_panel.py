@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
 
+from reprieve.ui.separate_window import open_windows
 from reprieve.ui.viewer.column import Top
-from reprieve.ui.widgets import open_windows
 from reprieve.ui.window.panel import StartingPoint
 from tests.archive.handling import one_pass
 from tests.support.pdf import pages_of

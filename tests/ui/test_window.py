@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel
 
 from reprieve.monitor import loop
-from reprieve.ui.widgets import open_windows
+from reprieve.ui.separate_window import open_windows
 from tests.archive.handling import flip, one_pass, root, stored
 from tests.support.sessions import age, lines
 

@@ -146,6 +146,7 @@ class User:
         line = box.findText(text, Qt.MatchFlag.MatchContains)
         assert line >= 0, f"{name} offers no {text}"
         self._pick(box, line)
+        self.until(lambda: not QApplication.activePopupWidget())
 
     def type(self, text, into=None):
         """In place of what the named field holds, or else wherever the focus is."""
@@ -242,7 +243,9 @@ class MouseUser(User):
         self._enter(box)
         view, index = box.view(), box.model().index(line, 0)
         view.scrollTo(index)
-        QTest.mouseMove(view.viewport(), view.visualRect(index).center())
+        # Qt ignores a quick click unless the pointer has moved, and it may rest there already.
+        for point in (view.visualRect(index).topLeft(), view.visualRect(index).center()):
+            QTest.mouseMove(view.viewport(), point)
         self._choose(view, index)
 
     def _drop(self, bar, title):

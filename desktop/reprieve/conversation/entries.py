@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 from reprieve.conversation import calls
 from reprieve.conversation.messages import Attachment, Item, Message, ToolCall, ToolOutput
-from reprieve.conversation.model import Entry, Kind, Origin, Part, Style, parts_of
+from reprieve.conversation.model import BY_THE_MODEL, Entry, Kind, Origin, Part, Style, parts_of
 
-_BY_THE_MODEL = frozenset({Kind.ASSISTANT, Kind.THINKING, Kind.TOOL})
 _IN_MARKDOWN = frozenset({Kind.ASSISTANT, Kind.THINKING, Kind.COMPACTION})
 
 
@@ -30,8 +29,8 @@ class EntryMaker:
             kind, title, detail = Kind.TOOL, "Tool output", "its call is missing"
             has_text = item.text or item.whole
             parts = (Part.of(Style.OUTPUT, item.text, whole=item.whole),) if has_text else ()
-            parts += attached(item.attachments)
-        model = self._model if kind in _BY_THE_MODEL else ""
+            parts += _attached(item.attachments)
+        model = self._model if kind in BY_THE_MODEL else ""
         failed = not isinstance(item, ToolCall) and item.failed
         title = sys.intern(title)  # They are few, and repeated in every record.
         return Entry(key, kind, title, detail, parts, self._origins, self._time, model, failed)
@@ -42,10 +41,10 @@ def _parts(message: Message) -> tuple[Part, ...]:
     text = message.text.strip() if style is Style.TEXT else message.text
     language = "bash" if style is Style.CODE else ""
     parts = parts_of(style, text, language)
-    return attached(message.attachments) + parts if message.attachments else parts
+    return _attached(message.attachments) + parts if message.attachments else parts
 
 
-def attached(attachments: Iterable[Attachment]) -> tuple[Part, ...]:
+def _attached(attachments: Iterable[Attachment]) -> tuple[Part, ...]:
     return tuple(map(_attachment, attachments))
 
 

@@ -2,13 +2,12 @@
 
 from reprieve import words
 from reprieve.conversation.messages import Message, Step
-from reprieve.conversation.model import Kind
+from reprieve.conversation.model import SPEECH
 from reprieve.conversation.plain import without_markdown
 from reprieve.conversation.reader import Reader
 
 _LENGTH = 120
 _MOST_HELD = 2**18
-_SPEECH = (Kind.USER, Kind.ASSISTANT)
 
 
 class LastWords:
@@ -29,7 +28,7 @@ class LastWords:
 
     def text(self) -> str:
         items = (item for step in reversed(self._steps) for item in self._reader.items(step)[::-1])
-        said = (item.text for item in items if isinstance(item, Message) and item.kind in _SPEECH)
+        said = (item.text for item in items if isinstance(item, Message) and item.kind in SPEECH)
         lines = (words.one_line(without_markdown(text[: 8 * _LENGTH]), _LENGTH) for text in said)
         self._text = next(filter(None, lines), self._text)
         self._steps, self._held = [], 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from reprieve.conversation.streams import unpacked
+from reprieve.conversation.streams import is_packed, unpacked
 from reprieve.errors import ReprieveError
 from reprieve.system import sharing
 
@@ -39,4 +39,5 @@ class LooseFile:
         return sharing.open_to_read(self._side_folder() / name)
 
     def _side_folder(self) -> Path:
-        return self.path.with_name(Path(self.path.name.removesuffix(".zst")).stem)
+        plain = self.path.stem if is_packed(self.path.name) else self.path.name
+        return self.path.with_name(Path(plain).stem)

@@ -20,7 +20,7 @@ def written(
     subagents: Iterable[str] = (),
     outputs: Iterable[str] = (),
 ) -> bytes:
-    """For `LostReader`. The last two are names of side files."""
+    """For `LostReader`. `subagents` and `outputs` are names of side files."""
     typed = (
         {"id": f"prompt-{number}", "timestamp": time and words.iso(time), "prompt": text}
         for number, (time, text) in enumerate(prompts, 1)

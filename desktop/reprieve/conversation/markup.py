@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
+from reprieve.conversation.captions import badges
 from reprieve.conversation.highlight import escape, highlight, printable
-from reprieve.conversation.labels import badges
 from reprieve.conversation.model import Entry, Part, Style
 from reprieve.words import one_line
 

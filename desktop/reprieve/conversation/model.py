@@ -22,6 +22,7 @@ class Kind(enum.StrEnum):
 
 
 SPEECH = frozenset({Kind.USER, Kind.ASSISTANT})
+BY_THE_MODEL = frozenset({Kind.ASSISTANT, Kind.THINKING, Kind.TOOL})
 MARKERS = frozenset({Kind.MODEL, Kind.COMPACTION, Kind.BRANCH, Kind.DAMAGE, Kind.SIGHT})
 NOT_CONVERSATION = frozenset({Kind.BOOKKEEPING, Kind.TOOL, Kind.THINKING, Kind.NOTICE})
 """What “conversation only” leaves out."""
@@ -34,7 +35,7 @@ class Style(enum.StrEnum):
     DIFF = "diff"
     OUTPUT = "output"
     IMAGE = "image"  # Its text is base64.
-    REMARK = "remark"  # Reprieve's words about the part before.
+    REMARK = "remark"  # Reprieve's own words, such as why a part is cut short or missing.
 
 
 # Most of a long session is output that stays folded, so it is held compressed.

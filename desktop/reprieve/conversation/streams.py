@@ -28,7 +28,7 @@ def unpacked(stream: BinaryIO, name: str) -> BinaryIO:
 
 
 def joined(starts: Sequence[tuple[Opener, int]], rest: Opener) -> BinaryIO:
-    """So many bytes of each of the `starts`, and then all of the `rest`."""
+    """Each of the `starts` up to the length that comes with it, and then all of the `rest`."""
     return io.BufferedReader(_Joined(starts, rest), 2**16) if starts else rest()
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 
 
 class ActionButton(QPushButton):
@@ -23,7 +23,7 @@ class ActionButton(QPushButton):
     def _follow(self) -> None:
         action = self._action
         self.setText(action.iconText())
-        self.setToolTip(widgets.tip(action.toolTip()))
+        self.setToolTip(escaping.tip(action.toolTip()))
         self.setAccessibleDescription(action.toolTip())
         self.setEnabled(action.isEnabled())
         self.setChecked(action.isChecked())

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QObject, QProcess, Qt, Signal
 
 from reprieve import advice, api
 
@@ -17,6 +17,8 @@ class ChildProcess(QObject):
         super().__init__(parent)
         self._process = QProcess(self)
         self._process.started.connect(self._lower_priority)
+        # Queued, or `ended` could come before `start` has returned.
+        self._process.errorOccurred.connect(self._fail, Qt.ConnectionType.QueuedConnection)
         self._process.finished.connect(self._finish)
 
     def is_running(self) -> bool:
@@ -40,6 +42,11 @@ class ChildProcess(QObject):
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self._process.processId(), 10)
+
+    def _fail(self, error: QProcess.ProcessError) -> None:
+        """Qt sends no `finished` for a program that never ran, as after an update has moved it."""
+        if error is QProcess.ProcessError.FailedToStart:
+            self.ended.emit("Work in the background could not be started. Start Reprieve again.")
 
     def _finish(self, status: int) -> None:
         said = bytes(self._process.readAllStandardError().data()).decode(errors="replace")

@@ -123,7 +123,7 @@ class Controller(QObject):
         *,
         long: bool = False,
     ) -> None:
-        """A pass follows. `long` work has a queue of its own, so that it holds up no rescue."""
+        """In the background, and then a pass. `long` work queues apart, to hold up no rescue."""
         (self._long_jobs if long else self._jobs).run(action, then)
 
     def run_on(

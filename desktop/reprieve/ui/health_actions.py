@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from reprieve import api, words
 from reprieve.api import Reason, ReasonKind, Session
@@ -137,7 +137,7 @@ def against_expiry(controller: Controller, sessions: Sequence[Session]) -> list[
         _rescue(controller, sessions),
         HealthAction(
             api.longer_period_label(survey, sessions) if survey else "Change the period…",
-            partial(_offer_longer_period, controller),
+            partial(offer_longer_period, controller),
         ),
         HealthAction("Show", partial(controller.window_wanted.emit, sessions)),
         HealthAction("Keep", partial(controller.keep, sessions, True), f"renew {it} for good"),
@@ -157,11 +157,11 @@ def _rescue(controller: Controller, sessions: Sequence[Session]) -> HealthAction
     return HealthAction("Rescue", partial(controller.rescue, sessions), about)
 
 
-def _offer_longer_period(controller: Controller) -> None:
+def offer_longer_period(controller: Controller, window: QWidget | None = None) -> None:
     from reprieve.ui.dialogs.retention import RetentionDialog
 
     if survey := controller.survey:
-        RetentionDialog(controller, survey, QApplication.activeWindow()).present()
+        RetentionDialog(controller, survey, window or QApplication.activeWindow()).present()
 
 
 def _offer_carrying(controller: Controller, sessions: Sequence[Session]) -> None:

@@ -4,10 +4,11 @@ import re
 from importlib.resources import files
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTreeWidget, QTreeWidgetItem
 
 from reprieve.ui import theme, widgets
+from reprieve.ui.separate_window import SeparateWindow, open_windows
 
 _FIRST = (
     "using",
@@ -39,7 +40,7 @@ code {{ font-family: "{mono}"; }}
 
 
 def show_manual() -> "Manual":
-    manual = next((w for w in widgets.open_windows if isinstance(w, Manual)), None) or Manual()
+    manual = next((w for w in open_windows if isinstance(w, Manual)), None) or Manual()
     manual.activateWindow()
     return manual
 
@@ -60,7 +61,7 @@ def anchor(heading: str) -> str:
     return re.sub(r"<.*?>|&\w+;|[^\w -]", "", heading).lower().replace(" ", "-")
 
 
-class Manual(widgets.SeparateWindow):
+class Manual(SeparateWindow):
     def __init__(self) -> None:
         super().__init__("Reprieve's manual")
         self._pages = pages()
@@ -82,6 +83,9 @@ class Manual(widgets.SeparateWindow):
         self.follow(QUrl(next(iter(self._pages))))
 
     def follow(self, link: QUrl) -> None:
+        if link.scheme() == "https":
+            QDesktopServices.openUrl(link)
+            return
         if item := self._items.get(link.path()):
             self.contents.setCurrentItem(item)
         self.text.scrollToAnchor(link.fragment())

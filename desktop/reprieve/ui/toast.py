@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import shiboken6
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -14,16 +13,11 @@ _MARGIN = 24
 _WIDEST = 560
 
 
-def alive(window: QWidget | None) -> QWidget | None:
-    """None if it was closed while its work went on."""
-    return window if window and shiboken6.isValid(window) else None
-
-
 def tell(
     window: QWidget | None, text: str, *, action: tuple[str, Callable[[], object]] | None = None
 ) -> None:
     """In the window that asked, if it is still there."""
-    if window := alive(window):
+    if window := widgets.alive(window):
         Toast.of(window).say(text, action=action)
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from reprieve import api, words
 from reprieve.api import ReasonKind, describe
-from reprieve.ui import icons
+from reprieve.ui import escaping, icons
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import HealthAction, actions_for, against_expiry
 
@@ -40,7 +40,7 @@ class _Menu(QMenu):
         self._items = items
         for action, item in zip(self.actions(), items, strict=True):
             action.setSeparator(not item.text)
-            action.setText(item.text.replace("&", "&&"))
+            action.setText(escaping.caption(item.text))
             action.setEnabled(bool(item.act or item.submenu or not item.text))
         for line, submenu in self._submenus.items():
             submenu.fill(items[line].submenu)

@@ -1,11 +1,10 @@
 """The small widgets and layouts from which pages and dialogs are built."""
 
-import html
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+import shiboken6
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QListWidget,
     QListWidgetItem,
+    QMenu,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from reprieve.ui import appearance, icons, theme
+from reprieve.ui import icons, theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -33,30 +33,6 @@ PAGE_WIDTH = 808
 STRETCH = -1
 """In a row or a column, it takes the spare room. Any other number is a gap in pixels."""
 
-# Windows without a parent, which would be collected as soon as they are shown.
-open_windows: set["SeparateWindow"] = set()
-
-
-class SeparateWindow(QWidget):
-    """A window that outlives the main one."""
-
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        theme.style(self)
-        QShortcut(QKeySequence("Ctrl+W"), self, self.close)
-        self.addActions(appearance.current().size_actions)
-
-    def present(self, content: QWidget) -> None:
-        stack(self, content)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1060, 760)))
-        open_windows.add(self)
-        self.show()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        open_windows.discard(self)
-
 
 class Note(QLabel):
     """A line of plain text that takes no room while it is empty."""
@@ -64,8 +40,7 @@ class Note(QLabel):
     def __init__(self, *, is_warning: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setProperty("warning" if is_warning else "quiet", True)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.hide()
+        selectable(self).hide()
 
     def say(self, text: str) -> None:
         self.setText(text)
@@ -132,6 +107,11 @@ class _CheckItem(QListWidgetItem):
     value: object  # Not in Qt's own data, which would turn a named tuple into a list.
 
 
+def alive(window: QWidget | None) -> QWidget | None:
+    """None if it was closed while its work went on."""
+    return window if window and shiboken6.isValid(window) else None
+
+
 def named(name: str, widget: Widget) -> Widget:
     """The widget, with the name by which a screen reader calls it."""
     widget.setAccessibleName(name)
@@ -155,8 +135,18 @@ def quiet_label(text: str = "", *, wrap: bool = True) -> QLabel:
     return styled("quiet", label(text, wrap=wrap))
 
 
+def selectable(text: QLabel) -> QLabel:
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return text
+
+
 def rule() -> QFrame:
     return styled("rule", QFrame())
+
+
+def ruled(*lines: QWidget | QLayout) -> list[QWidget | QLayout]:
+    """The lines, with a rule between each two."""
+    return [*lines[:1], *(part for line in lines[1:] for part in (rule(), line))]
 
 
 def button(text: str, act: Callable[[], object]) -> QPushButton:
@@ -171,6 +161,14 @@ def flat_button(text: str, act: Callable[[], object]) -> QPushButton:
     return made
 
 
+def drop_down(text: str, menu: QMenu | None = None) -> QPushButton:
+    """A flat button with an arrow. Without a menu, the caller shows what drops."""
+    made = styled("drops", QPushButton(text, flat=True))
+    if menu:
+        styled("menu", made).setMenu(menu)
+    return made
+
+
 def shows_focus(widget: QWidget) -> bool:
     """A ring is for someone who uses the keyboard."""
     is_by_keys = widget.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
@@ -181,11 +179,6 @@ def toggle(text: str = "") -> QPushButton:
     made = QPushButton(text, flat=True)
     made.setCheckable(True)
     return made
-
-
-def tip(text: str) -> str:
-    """Tooltips guess whether they are markup, so they are always given as escaped markup."""
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
 
 
 def utf16_length(text: str) -> int:

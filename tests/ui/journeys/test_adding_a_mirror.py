@@ -52,6 +52,8 @@ def test_a_bucket_is_tested_and_added(start, new_session, rclone, monkeypatch, t
     user.pick("Encryption key", "Do not encrypt")
     user.press("Add the mirror")
     user.sees("Nothing is waiting")
+    user.sees(f"s3://{s3.BUCKET}/{tmp_path.name} at {rclone}")
+    user.sees("Its server is on this computer")
 
 
 def test_the_folders_of_sync_services_are_offered(start, home):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from reprieve.conversation.labels import opening_words, title_of, with_sight_marks
+from reprieve.conversation.captions import opening_words, title_of, with_sight_marks
 from reprieve.conversation.model import NOT_CONVERSATION, Entry, Kind, Transcript
 from reprieve.conversation.outputs import with_whole_outputs
 from reprieve.conversation.reader import Reader

@@ -3,11 +3,11 @@
 import html
 from collections.abc import Iterator
 
+from reprieve.conversation.captions import Turns, about_turn, gist
 from reprieve.conversation.chunks import chunks
 from reprieve.conversation.export.document import Document
 from reprieve.conversation.highlight import escape
 from reprieve.conversation.images import UNREADABLE, data_url
-from reprieve.conversation.labels import Turns, about_turn, gist
 from reprieve.conversation.markup import line_html, to_html
 from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Part, Style
 from reprieve.conversation.styles import colours, style_sheet

@@ -20,7 +20,7 @@ def _document(document: Document) -> Iterator[str]:
     head = {"format": VERSION, "title": document.title, "assistant": document.assistant}
     only = {"conversation_only": True} if document.is_conversation_only else {}
     yield _left_open(head | only) + ',"entries":['
-    # A program has no use for those markers, since each entry says whether it is forgotten.
+    # Each entry says whether it is forgotten, so the markers of the model's sight are left out.
     entries = (entry for entry in document.entries() if entry.kind is not Kind.SIGHT)
     for number, entry in enumerate(entries):
         yield ("," if number else "") + "\n" + _left_open(_fields(entry))

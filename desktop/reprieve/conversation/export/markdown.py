@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from markdown_it import MarkdownIt
 
+from reprieve.conversation.captions import Turns, about_turn, gist
 from reprieve.conversation.export.document import Document
 from reprieve.conversation.highlight import language_name
 from reprieve.conversation.images import UNREADABLE, data_url
-from reprieve.conversation.labels import Turns, about_turn, gist
 from reprieve.conversation.model import MARKERS, SPEECH, Entry, Part, Style
 from reprieve.words import one_line
 

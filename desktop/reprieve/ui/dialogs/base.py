@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QPushButton, QWidget
 
 from reprieve.ui import icons, widgets
+from reprieve.ui.eraser import Eraser
 from reprieve.ui.theme import style
 
 MARGIN = 22
@@ -53,8 +54,7 @@ class Dialog(QDialog):
 
     def say(self, text: str, *, quietly: bool = False) -> QLabel:
         made = widgets.quiet_label(text) if quietly else widgets.label(text)
-        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.body.addWidget(made)
+        self.body.addWidget(widgets.selectable(made))
         return made
 
     def add_choice(
@@ -77,6 +77,11 @@ class Dialog(QDialog):
 
     def add_way_out(self, text: str = "Cancel") -> QPushButton:
         return self._buttons.addButton(text, _Role.RejectRole)
+
+    def close_on_erase(self, eraser: Eraser) -> None:
+        """For a dialog about a session. Any erase may take that, or a secret out of its title."""
+        eraser.began.connect(self.reject)
+        eraser.erased.connect(self.reject)
 
     def fit(self) -> None:
         """Grow to what it holds. It never shrinks, which would move buttons under the pointer."""

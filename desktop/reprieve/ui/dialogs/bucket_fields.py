@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QWidget
 
 from reprieve import api
@@ -57,7 +57,7 @@ class BucketFields(QObject):
             f"s3://{bucket}/{self._prefix.text().strip().strip('/')}",
             endpoint=provider.endpoint(self._server.text()),
             region=self._region.text() if is_other else "",
-            allow_http=self._is_plain_http() and self._allow_http.isChecked(),
+            allow_http=self._is_http_over_network() and self._allow_http.isChecked(),
             key_id=self._key_id.text(),
             token=self._secret.text(),
         )
@@ -70,13 +70,15 @@ class BucketFields(QObject):
         self._server.setPlaceholderText(provider.example)
         only_if = {
             self._region_row: provider is api.OTHER_PROVIDER,
-            self._http_row: self._is_plain_http(),
+            self._http_row: self._is_http_over_network(),
         }
         for row in self._rows:
             self._form.setRowVisible(row, is_wanted and only_if.get(row, True))
 
-    def _is_plain_http(self) -> bool:
-        return self._server.text().strip().lower().startswith("http://")
+    def _is_http_over_network(self) -> bool:
+        server = QUrl(self._server.text().strip())
+        address = api.BucketAddress(f"{server.scheme()}://{server.authority()}", "", "", "")
+        return address.is_plain_http and not address.is_on_this_computer
 
 
 class AccessKeysDialog(Dialog):

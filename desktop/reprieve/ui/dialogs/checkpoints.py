@@ -15,6 +15,7 @@ from reprieve.ui.dialogs.base import Dialog
 class CheckpointDialog(Dialog):
     def __init__(self, controller: Controller, session: Session, parent: QWidget) -> None:
         super().__init__("Make a checkpoint", parent)
+        self.close_on_erase(controller.eraser)
         self._controller, self._session = controller, session
         self.say(f"It marks {session.quoted_title} and every memory file as they are now.")
         self.name = QLineEdit(
@@ -41,6 +42,7 @@ class GoBackDialog(Dialog):
     def __init__(self, controller: Controller, preview: api.Preview, parent: QWidget) -> None:
         checkpoint = preview.checkpoint
         super().__init__(f"Go back to “{checkpoint.name}”", parent, width=600)
+        self.close_on_erase(controller.eraser)
         self._controller, self._preview = controller, preview
         self.say(
             f"You get a lean copy of {checkpoint.session.quoted_title} that continues from "

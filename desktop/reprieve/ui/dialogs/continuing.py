@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from reprieve import api, words
-from reprieve.ui import toast
+from reprieve.ui import toast, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 
@@ -33,7 +33,9 @@ def open_client(
         if is_open:
             toast.tell(window, " ".join([f"{program.title} is opening in a terminal.", *notes]))
             return
-        dialog = Dialog(f"{program.title} is not installed", toast.alive(window), icon="attention")
+        dialog = Dialog(
+            f"{program.title} is not installed", widgets.alive(window), icon="attention"
+        )
         dialog.say(
             f"The session is ready, but {program.title} was not found on this computer. "
             "Install it, then press Continue again."

@@ -1,6 +1,7 @@
 """The system's file pickers, without blocking the event loop."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 
 from PySide6.QtCore import QDir, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -43,7 +44,7 @@ def choose_new_file(parent: QWidget, title: str, name: str, then: Chosen) -> QFi
     """It asks before a file is replaced."""
     dialog = _picker(parent, title, then)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(name.rpartition(".")[2])
+    dialog.setDefaultSuffix(PurePath(name).suffix.removeprefix("."))
     dialog.selectFile(name)
     dialog.open()
     return dialog

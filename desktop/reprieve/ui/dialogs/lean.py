@@ -18,7 +18,7 @@ from reprieve.ui.jobs import Jobs
 
 
 class LeanDialog(Dialog):
-    """`CarryDialog` overrides the methods without an underscore."""
+    """`CarryDialog` is this with a choice of client. The public methods are there for it."""
 
     heading_text, choice_text = "Make a lean copy", "Make the copy"
     custom_text = "Set the size, and keep tool calls or images."
@@ -35,6 +35,7 @@ class LeanDialog(Dialog):
         title = "Continue from here" if until else self.heading_text
         letters = QFontMetrics(parent.font() if parent else QApplication.font())
         super().__init__(title, parent, width=letters.horizontalAdvance("0" * 80))
+        self.close_on_erase(controller.eraser)
         self.controller = controller
         self.laid_out: api.LeanLayout | None = None
         self.plan: api.LeanPlan | None = None

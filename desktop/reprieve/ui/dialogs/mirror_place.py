@@ -6,13 +6,13 @@ import contextlib
 from collections import Counter
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QGridLayout, QLineEdit, QWidget
 
 from reprieve import api
 from reprieve.api import MirrorKind, shown
 from reprieve.errors import ReprieveError
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.dialogs.bucket_fields import BucketFields
 from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.jobs import Jobs
@@ -94,8 +94,8 @@ class PlaceForm(QWidget):
         self._folder.setText(folder)
 
     def _lay_out(self) -> None:
-        self.form = form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
+        self.form = form = QFormLayout()
+        self.setLayout(whole := widgets.column(form, gap=10))
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         choose = partial(choose_folder, self, "The mirror's folder", self.fill)
         self._choose = widgets.button("Choose…", choose)
@@ -108,11 +108,13 @@ class PlaceForm(QWidget):
         form.addRow("&Address", self._address)
         form.addRow("Access &token", self._token)
         self._bucket = BucketFields(form, self)
-        self._test = widgets.button("Test", self._try)
-        self._test_row = widgets.row(self._test, widgets.STRETCH)
-        form.addRow("", self._test_row)
-        form.addRow("", self._finding)
-        form.addRow("", self._warning)
+        self.test = widgets.button("Test", self._try)
+        # Below a dialog's own rows too, so that no field moves as a message comes and goes.
+        notes = widgets.column(self._finding, self._warning)
+        notes.setContentsMargins(0, 5, 0, 0)
+        foot = widgets.row(self.test, notes, widgets.STRETCH, gap=12, grow=notes)
+        foot.setAlignment(self.test, Qt.AlignmentFlag.AlignTop)
+        whole.addLayout(foot)
 
     def _offer(self, clouds: list[api.CloudFolder]) -> None:
         self._clouds, before, accounts = clouds, self._choose, Counter[str]()
@@ -121,7 +123,7 @@ class PlaceForm(QWidget):
             count = accounts[cloud.service]
             text = cloud.service if count == 1 else f"{cloud.service} {count}"
             button = widgets.button(text, partial(self.fill, shown(cloud.path)))
-            button.setToolTip(widgets.tip(shown(cloud.path.parent)))
+            button.setToolTip(escaping.tip(shown(cloud.path.parent)))
             self._cloud_grid.addWidget(button, *divmod(number, _CLOUDS_IN_A_ROW))
             QWidget.setTabOrder(before, before := button)
         self._tell(self._finding.text(), self._warning.text())
@@ -178,15 +180,14 @@ class PlaceForm(QWidget):
     def _tell(self, finding: str, warning: str = "") -> None:
         form, kind = self.form, self.kind
         self._hint.setText("" if self._joining else _HINTS.get(kind, ""))
-        self._finding.setText(finding)
-        self._warning.setText(warning)
-        for note in (self._hint, self._finding, self._warning):
-            form.setRowVisible(note, bool(note.text()))
+        form.setRowVisible(self._hint, bool(self._hint.text()))
+        self._finding.say(finding)
+        self._warning.say(warning)
         form.setRowVisible(self._folder_row, kind is MirrorKind.FOLDER)
         form.setRowVisible(self._cloud_row, kind is MirrorKind.FOLDER and bool(self._clouds))
         for field in (self._address, self._token):
             form.setRowVisible(field, kind is MirrorKind.GIT)
         self._bucket.show_rows(kind is MirrorKind.BUCKET)
-        form.setRowVisible(self._test_row, kind is not MirrorKind.FOLDER)
-        self._test.setEnabled(self.is_filled)
+        self.test.setVisible(kind is not MirrorKind.FOLDER)
+        self.test.setEnabled(self.is_filled)
         self.changed.emit()

@@ -14,11 +14,12 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.importing import offer_import
 from reprieve.ui.dialogs.mirror_place import PlaceForm
+from reprieve.ui.dialogs.mirror_words import KEY_FILE
 from reprieve.ui.dialogs.recovery_key import KeyDialog
 from reprieve.ui.jobs import Jobs
 
 _KEEPING = ("In the system's keyring", "In a key file", "Do not encrypt")
-_KEYRING, _FILE, _PLAIN = range(3)
+_FILE, _PLAIN = 1, 2  # Lines of `_KEEPING`.
 _PLAIN_WARNING = "Transcripts can hold secrets. Whoever can read the mirror could read them all."
 
 
@@ -36,7 +37,7 @@ class AddMirrorDialog(Dialog):
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.keeping = widgets.named("Encryption key", QComboBox())
         self.keeping.addItems(_KEEPING)
-        self.key_file = QLineEdit("~/reprieve-key.txt")
+        self.key_file = QLineEdit(KEY_FILE)
         self.leaves_out = QCheckBox("Leave some projects out")
         self.projects = widgets.named("Projects to leave out", widgets.CheckList())
         self.problem = widgets.Note(is_warning=True)
@@ -56,6 +57,7 @@ class AddMirrorDialog(Dialog):
         form.addRow("&Recovery key", self.key)
         form.addRow("", self.leaves_out)
         form.addRow("", self.projects)
+        QWidget.setTabOrder(self.projects, self.place.test)
         sessions = self._controller.survey.sessions if self._controller.survey else ()
         for project in sorted({s.project for s in sessions if Path(s.project).is_absolute()}):
             self.projects.add(shown(project), project)

@@ -14,10 +14,9 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import Dialog, bullets
 from reprieve.ui.dialogs.file_pickers import choose_file
 from reprieve.ui.dialogs.mirror_place import PlaceForm
+from reprieve.ui.dialogs.mirror_words import KEY_FILE
 from reprieve.ui.dialogs.moving_places import PlacesPage
 from reprieve.ui.jobs import Jobs
-
-_KEY_FILE = "~/reprieve-key.txt"
 
 
 class MoveDialog(Dialog):
@@ -180,10 +179,10 @@ class MoveDialog(Dialog):
 class _KeyPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.field = widgets.named("Recovery key", QLineEdit(placeholderText="AGE-SECRET-KEY-1…"))
         # In plain sight, since it may have to be typed from paper and checked.
+        self.field = widgets.named("Recovery key", QLineEdit(placeholderText="AGE-SECRET-KEY-1…"))
         self._problem = widgets.Note(is_warning=True)
-        self._in_file = QCheckBox(f"Keep the key in the file {_KEY_FILE} instead")
+        self._in_file = QCheckBox(f"Keep the key in the file {KEY_FILE} instead")
         self._in_file.hide()
         choose = partial(choose_file, self, "The key's file", "", self._read)
         first = widgets.row(self.field, widgets.button("From a file…", choose))
@@ -192,7 +191,7 @@ class _KeyPage(QWidget):
         self._jobs.failed.connect(self._problem.say)
 
     def added_to(self, request: api.MirrorRequest) -> api.MirrorRequest:
-        key_file = _KEY_FILE if self._in_file.isChecked() else ""
+        key_file = KEY_FILE if self._in_file.isChecked() else ""
         return request._replace(recovery_key=self.field.text(), key_file=key_file)
 
     def offer_file(self, problem: str) -> None:

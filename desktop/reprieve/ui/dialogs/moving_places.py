@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
 
 from reprieve import api, words
 from reprieve.api import shown
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.dialogs.file_pickers import choose_folder
 
 _ROWS_IN_SIGHT = 4.5
@@ -30,7 +30,7 @@ class PlacesPage(QWidget):
         for box in boxes:
             box.setChecked(True)
         area = widgets.styled("card", QScrollArea(widgetResizable=True))
-        lines = [part for row in self._rows.values() for part in (widgets.rule(), row)][1:]
+        lines = widgets.ruled(*self._rows.values())
         listed = widgets.padded(widgets.column(*lines, widgets.STRETCH, gap=8), 10, 6, 10, 6)
         area.setWidget(widgets.styled("paper", listed))
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -76,8 +76,8 @@ class _Row(QWidget):
         super().__init__()
         self._place: api.NewPlace | None = None
         self._is_answered = False
-        self.use = QCheckBox(words.one_line(folder.shown, 48).replace("&", "&&"))
-        self.use.setToolTip(widgets.tip(str(folder.path)))
+        self.use = QCheckBox(escaping.caption(words.one_line(folder.shown, 48)))
+        self.use.setToolTip(escaping.tip(str(folder.path)))
         self.use.clicked.connect(self._note_answer)
         self.use.toggled.connect(self._describe)
         self.change = widgets.named(
@@ -107,5 +107,5 @@ class _Row(QWidget):
         if self._place:
             text = f"{self._place.state(self.use.isChecked())}: {shown(self._place.path)}"
             self._where.setText(text)
-            self._where.setToolTip(widgets.tip(text))
+            self._where.setToolTip(escaping.tip(text))
             self.use.setAccessibleDescription(text)

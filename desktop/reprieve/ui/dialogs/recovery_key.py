@@ -16,6 +16,7 @@ from reprieve.api import shown
 from reprieve.ui import theme, widgets
 from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.dialogs.file_pickers import choose_new_file
+from reprieve.ui.dialogs.mirror_words import place_of
 from reprieve.ui.jobs import Jobs
 
 _SHEET = """
@@ -40,7 +41,7 @@ class KeyDialog(Dialog):
         self._mirror, self._key = mirror, key
         self._jobs = Jobs(self)
         self._jobs.failed.connect(self._tell)
-        self.say(f"It opens the mirror in {shown(mirror.target)}.", quietly=True)
+        self.say(f"It opens the mirror in {place_of(mirror)}.", quietly=True)
         self.say(api.KEY_ADVICE)
         self.text = widgets.named("Recovery key", QLineEdit(key.secret, readOnly=True))
         self.text.setCursorPosition(0)
@@ -107,7 +108,7 @@ class KeyDialog(Dialog):
 def _sheet(mirror: api.Mirror, key: api.MirrorKey) -> QTextDocument:
     facts = {
         "title": f"Recovery key for “{mirror.name}”",
-        "target": shown(mirror.target),
+        "target": place_of(mirror),
         "date": api.date_and_time(time.time()),
         "mono": QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family(),
         "secret": key.secret,

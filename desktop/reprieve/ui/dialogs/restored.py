@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reprieve import api
 from reprieve.api import Session, describe
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs import continuing
 from reprieve.ui.dialogs.base import Dialog
@@ -27,6 +27,7 @@ class RestoredDialog(Dialog):
         title = "Session already there" if restored.was_there else "Session restored"
         icon = "attention" if restored.problems else "safe"
         super().__init__(copy_title or title, parent, icon=icon, width=560)
+        self.close_on_erase(controller.eraser)
         self._resume, client = restored.resume, session.client.title
         if copy_title:
             program = restored.resume.program.title
@@ -37,7 +38,7 @@ class RestoredDialog(Dialog):
             self.say(problem)
         for note in restored.notes:
             self.say(note, quietly=True)
-        model = describe.model_name(session.model).replace("&", "&&")
+        model = escaping.caption(describe.model_name(session.model))
         self.same_model = QCheckBox(f"Use the same model ({model})")
         self._copied = widgets.Note()
         self.body.addWidget(self.same_model)

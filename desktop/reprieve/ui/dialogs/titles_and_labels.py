@@ -19,6 +19,7 @@ _Check = Qt.CheckState
 class TitleDialog(Dialog):
     def __init__(self, controller: Controller, session: Session, parent: QWidget | None) -> None:
         super().__init__("Rename session", parent)
+        self.close_on_erase(controller.eraser)
         self.text = widgets.named("Title", QLineEdit(session.title, maxLength=api.LONGEST_TITLE))
         self.text.setPlaceholderText(session.summary.title)
         self.text.selectAll()
@@ -45,6 +46,7 @@ class LabelsDialog(Dialog):
         parent: QWidget | None,
     ) -> None:
         super().__init__(f"Label {words.count(len(sessions), 'session')}", parent, width=400)
+        self.close_on_erase(controller.eraser)
         uses = Counter(label.casefold() for session in sessions for label in session.labels)
         self.labels = widgets.named("Labels", widgets.CheckList())
         for label in known:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from reprieve import api
@@ -12,7 +12,7 @@ from reprieve.ui.dialogs.base import Dialog
 from reprieve.ui.doctor.notice_trial import NoticeTrial
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.notifier import Notifier
-from reprieve.ui.window.checklist import StandingMark
+from reprieve.ui.standing_mark import StandingMark
 
 _STANDINGS = {
     Verdict.PASSED: Standing.DONE,
@@ -41,7 +41,7 @@ class DoctorDialog(Dialog):
 
         self._found.connect(self._show)
         self.trial = trial = NoticeTrial(notifier, self)
-        trial.shown.connect(self._ask)
+        trial.shown.connect(self._summary.setText)
         trial.ended.connect(self._conclude)
         jobs = Jobs(self)
         jobs.failed.connect(self._summary.setText)
@@ -53,9 +53,6 @@ class DoctorDialog(Dialog):
         self._results.append(result)
         self._lines[result.probe].show_result(result)
 
-    def _ask(self, request: str) -> None:
-        self._summary.setText(request)
-
     def _conclude(self) -> None:
         self._show(self.trial.answer.result)
         self._summary.setText(api.conclusion(self._results))
@@ -64,9 +61,8 @@ class DoctorDialog(Dialog):
 class _ProbeLine(QWidget):
     def __init__(self, probe: Probe) -> None:
         super().__init__()
-        self._mark, self._text = StandingMark(), widgets.quiet_label()
+        self._mark, self._text = StandingMark(), widgets.selectable(widgets.quiet_label())
         self._mark.show_standing(Standing.PENDING)
-        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         name = widgets.label(probe.called, bold=True)
         name.setFixedWidth(name.fontMetrics().horizontalAdvance(Probe.HOOK.called) + 8)
         self.setLayout(widgets.row(self._mark, name, self._text, gap=10, grow=self._text))

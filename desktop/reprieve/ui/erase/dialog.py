@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from reprieve import advice, api
 from reprieve.api import Workspace
-from reprieve.ui import toast, widgets
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import MARGIN, Dialog
 from reprieve.ui.erase.summary import EraseSummary
@@ -123,7 +123,7 @@ class EraseDialog(Dialog):
         self._rest_focus()
 
     def _rest_focus(self) -> None:
-        """Once more when the step is laid out, since each button that is shown moves it."""
+        """It is set again once the step is laid out, since showing a button moves the focus."""
         safe = self if self._is_erasing else self.way_out
         safe.setFocus()
         QTimer.singleShot(0, safe, safe.setFocus)
@@ -150,7 +150,7 @@ class EraseDialog(Dialog):
 
     def _finish(self, done: api.ErasePreview) -> None:
         self._is_erasing = False
-        if toast.alive(self):
+        if widgets.alive(self):
             self.erased(done)
 
     def _show_progress(self, doing: str, done: int, total: int) -> None:

@@ -100,6 +100,5 @@ def _listing(groups: Mapping[str, Sequence[str]], width: int) -> QPlainTextEdit:
 
 
 def _selectable(label: QLabel) -> QLabel:
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     label.setMinimumWidth(1)  # A long path cannot wrap, and must not widen the rest.
-    return label
+    return widgets.selectable(label)

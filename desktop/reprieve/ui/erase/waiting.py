@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from reprieve import api, words
 from reprieve.api import Workspace
 from reprieve.errors import ReprieveError
-from reprieve.ui import toast
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.erase.dialog import EraseDialog
 
@@ -55,7 +55,7 @@ class WaitingDialog(EraseDialog):
 
     def _declined(self, count: int) -> None:
         self._controller.upkeep.sync_now()
-        if toast.alive(self):
+        if widgets.alive(self):
             self.conclude(
                 "Declined", "This computer keeps it, and sends it to no mirror.", icon="done"
             )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from reprieve import api, words
 from reprieve.api import shown
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.deleted_folder import offer_deleted_folder
 from reprieve.ui.dialogs.file_pickers import choose_new_file
@@ -84,7 +84,7 @@ class FileHistory(QWidget):
         absence = file.absence[:1].upper() + file.absence[1:]
         self.place.setText(f"{absence}  ·  {folder}" if absence else folder)
         self.folder.setVisible(file.is_deleted)
-        self.place.setToolTip(widgets.tip(shown(file.path)))
+        self.place.setToolTip(escaping.tip(shown(file.path)))
         last = len(file.stages)
         for each in range(last, 0, -1):
             note = "last full" if each == full else "now" if each == file.current else ""

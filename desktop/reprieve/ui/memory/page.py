@@ -7,11 +7,11 @@ import time
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, shown
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.add_memory import add_path
 from reprieve.ui.dialogs.checkpoints import offer_going_back
@@ -56,11 +56,9 @@ class MemoryPage(QWidget):
     def _lay_out(self) -> None:
         buttons = []
         for text, fill in (("Add", self._offer_adding), ("Checkpoints", self._offer_checkpoints)):
-            button = widgets.styled("menu", widgets.styled("drops", QPushButton(text, flat=True)))
-            button.setMenu(menu := QMenu(button))
+            buttons.append(widgets.drop_down(text, menu := QMenu(self)))
             menu.aboutToShow.connect(menu.clear)
             menu.aboutToShow.connect(partial(fill, menu))
-            buttons.append(button)
         tools = widgets.row(*buttons, widgets.STRETCH, gap=4)
         head = widgets.column(self.filter, tools, self.then, self.today, gap=4)
         files = widgets.stack(QWidget(), widgets.padded(head, 12, 12, 12, 4), self.rows)
@@ -173,12 +171,12 @@ class MemoryPage(QWidget):
         menu.addSeparator()
         for path in map(str, controller.report.settings.memory if controller.report else ()):
             stop = partial(controller.run, partial(api.remove_memory, given=path))
-            menu.addAction(f"Stop archiving {shown(path)}".replace("&", "&&"), stop)
+            menu.addAction(escaping.caption(f"Stop archiving {shown(path)}"), stop)
 
     def _offer_checkpoints(self, menu: QMenu) -> None:
         survey = self._controller.survey
         for checkpoint in api.checkpoints_of(survey.sessions if survey else ()):
-            text = f"{checkpoint.name}  ·  {api.date_and_time(checkpoint.time)}".replace("&", "&&")
+            text = escaping.caption(f"{checkpoint.name}  ·  {api.date_and_time(checkpoint.time)}")
             go_back = partial(offer_going_back, self._controller, checkpoint, self.window())
             menu.addAction(text, go_back)
         if menu.isEmpty():

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from reprieve.api import Level
-from reprieve.ui import theme, widgets
+from reprieve.ui import escaping, theme, widgets
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -31,7 +31,7 @@ class Rows(QListWidget):
     def add(self, first: str, second: str, badge: str = "", *, is_warning: bool = False) -> None:
         item = QListWidgetItem(f"{first}\n{second}\n{badge}", self)
         item.setData(_IS_WARNING, is_warning)
-        item.setToolTip(widgets.tip(item.text().strip()))
+        item.setToolTip(escaping.tip(item.text().strip()))
 
 
 class _Delegate(QStyledItemDelegate):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from reprieve import api
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.add_memory import add_path
 
@@ -65,6 +65,6 @@ class _Line(QWidget):
         self._path = note.path
         self._name.setText(note.shown)
         self._reason.setText(note.reason)
-        self.setToolTip(widgets.tip(f"{note.shown}\n{note.reason}"))
+        self.setToolTip(escaping.tip(f"{note.shown}\n{note.reason}"))
         self._add.setAccessibleName(f"Archive {note.shown}")
         self._decline.setAccessibleName(f"Do not archive {note.shown}")

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QS
 
 from reprieve import api
 from reprieve.api import Entry, Kind
+from reprieve.ui.escaping import tip
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.page import Page
 from reprieve.ui.viewer.rows import Sheet
-from reprieve.ui.widgets import tip
 from reprieve.words import one_line
 
 Index = QModelIndex | QPersistentModelIndex

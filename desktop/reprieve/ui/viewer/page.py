@@ -18,11 +18,11 @@ from PySide6.QtWidgets import QApplication
 from reprieve import api
 from reprieve.api import Entry, Kind
 from reprieve.ui import appearance
+from reprieve.ui.escaping import tip
 from reprieve.ui.viewer.canvas import Action, Canvas
 from reprieve.ui.viewer.column import Top
 from reprieve.ui.viewer.rows import Row, RowRole, can_unfold
 from reprieve.ui.viewer.selection import END, Selection, Spot, written
-from reprieve.ui.widgets import tip
 
 _NOTCH = 120  # Of a wheel, in Qt's eighths of a degree.
 _SEEN_RAW = (Kind.BOOKKEEPING, Kind.DAMAGE)

@@ -31,7 +31,7 @@ class Viewer(QWidget):
     moved = Signal(object)  # With the `ReadingPlace` to which the reader went in the session.
 
     def __init__(self, *, has_toolbar: bool = True) -> None:
-        """Without it, the caller finds a place for `toolbar`."""
+        """Without `has_toolbar`, the caller finds a place for `toolbar`."""
         super().__init__()
         # The session, then each subagent opened from the last.
         self._open: list[OpenTranscript] = []

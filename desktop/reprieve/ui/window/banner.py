@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
 from reprieve import words
 from reprieve.api import Reason
-from reprieve.ui import icons, theme, widgets
+from reprieve.ui import escaping, icons, theme, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.health_actions import HealthAction, actions_for
 
@@ -24,15 +23,13 @@ class _ReasonRow(QWidget):
         self._offers: Sequence[HealthAction] = ()
         self._icon = QLabel()
         self.headline, self.detail = widgets.label(bold=True), widgets.quiet_label()
-        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        widgets.selectable(self.detail)
         main = widgets.button("", lambda: self._offers[0].act())
         main.setProperty("primary", is_first)
         self._buttons = [main, widgets.button("", lambda: self._offers[1].act())]
-        self.others = widgets.flat_button("Other choices", lambda: None)
-        widgets.styled("menu", widgets.styled("drops", self.others))
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
-        self.others.setMenu(self._menu)
+        self.others = widgets.drop_down("Other choices", self._menu)
         text = widgets.column(self.headline, self.detail, gap=0)
         choices = widgets.row(*self._buttons, self.others, gap=8)
         self.setLayout(widgets.row(self._icon, text, choices, gap=12, grow=text))
@@ -46,14 +43,14 @@ class _ReasonRow(QWidget):
         for place, button in enumerate(self._buttons):
             button.setVisible(place < len(offers))
         for button, offer in zip(self._buttons, offers, strict=False):
-            button.setText(offer.label.replace("&", "&&"))
+            button.setText(escaping.caption(offer.label))
             button.setAccessibleDescription(offer.about or reason.headline)
         self.others.setVisible(len(offers) > len(self._buttons))
 
     def _fill_menu(self) -> None:
         self._menu.clear()
         for offer in self._offers[len(self._buttons) :]:
-            action = self._menu.addAction(offer.explained.replace("&", "&&"))
+            action = self._menu.addAction(escaping.caption(offer.explained))
             action.triggered.connect(lambda _=False, act=offer.act: act())
 
 
@@ -82,7 +79,7 @@ class Banner(QWidget):
             last = self.lines[-1].others if len(self.lines) > 1 else self.more
             self.lines.append(line := _ReasonRow(is_first=False))
             self._column.addWidget(line)
-            for button in line.findChildren(type(self.more)):
+            for button in line.findChildren(QPushButton):
                 self.setTabOrder(last, button)
                 last = button
         for line, reason in zip(self.lines, shown, strict=False):

@@ -4,36 +4,17 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from reprieve import api
 from reprieve.api import Check, ChecklistItem, Cure, Standing
-from reprieve.ui import icons, widgets
+from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog
-from reprieve.ui.dialogs.retention import RetentionDialog
-from reprieve.ui.health_actions import HealthAction, actions_for
-
-_MARKS = {
-    Standing.DONE: ("done", "In place"),
-    Standing.PENDING: ("pending", "Waiting"),
-    Standing.TO_DO: ("to-do", "Not in place"),
-    Standing.ATTENTION: ("attention", "Needs attention"),
-    Standing.DANGER: ("danger", "In danger"),
-}
-
-
-class StandingMark(QLabel):
-    """A standing as a shape, which a screen reader is told in words."""
-
-    def show_standing(self, standing: Standing, called: str = "") -> None:
-        icon, usual = _MARKS[standing]
-        name = called or usual
-        self.setPixmap(icons.icon(icon).pixmap(QSize(20, 20), self.devicePixelRatioF()))
-        self.setAccessibleName(name)
-        self.setToolTip(name)
+from reprieve.ui.health_actions import HealthAction, actions_for, offer_longer_period
+from reprieve.ui.standing_mark import StandingMark
 
 
 class Checklist(QWidget):
@@ -42,8 +23,7 @@ class Checklist(QWidget):
         self._controller = controller
         self.summary = widgets.quiet_label()
         self.lines = {item: _CheckLine(item) for item in ChecklistItem}
-        ruled = [part for line in self.lines.values() for part in (widgets.rule(), line)]
-        card = widgets.card(widgets.column(*ruled[1:], gap=12))
+        card = widgets.card(widgets.column(*widgets.ruled(*self.lines.values()), gap=12))
         heading = widgets.label("Safety", scale=1.4, bold=True)
         self.setLayout(widgets.column(heading, self.summary, 8, card, gap=4))
         clock = QTimer(self, interval=30_000)
@@ -86,14 +66,11 @@ class Checklist(QWidget):
             case Cure.RAISE_PERIOD:
                 if not (survey := controller.survey):
                     return None
-                offer = partial(self._offer_longer_period, survey)
+                offer = partial(offer_longer_period, controller, self.window())
                 return HealthAction(api.longer_period_label(survey), offer)
 
     def _add_mirror(self) -> None:
         AddMirrorDialog(self._controller, self.window(), api.MirrorKind.FOLDER).present()
-
-    def _offer_longer_period(self, survey: api.Survey) -> None:
-        RetentionDialog(self._controller, survey, self.window()).present()
 
 
 class _CheckLine(QWidget):

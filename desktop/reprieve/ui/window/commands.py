@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from reprieve import api, words
 from reprieve.api import Entry, Session, describe
-from reprieve.ui import toast
+from reprieve.ui import escaping, toast, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs import continuing
 from reprieve.ui.dialogs.base import Dialog
@@ -133,7 +133,7 @@ class Commands(QObject):
     def fill_for_match(self, menu: QMenu, hit: api.Hit) -> None:
         keys = {key.text: key for key in api.secrets_in(hit.text)}
         for key in list(keys.values())[:_MOST_KEYS]:
-            text = f"Erase the key {key.masked}…".replace("&", "&&")
+            text = escaping.caption(f"Erase the key {key.masked}…")
             menu.addAction(text, partial(self._erase_text, key.text))
         if (matched := hit.matched) and matched not in keys:
             menu.addAction("Erase the matched text…", partial(self._erase_text, matched))
@@ -207,7 +207,7 @@ class Commands(QObject):
         self.carry_on.setToolTip(f"{start} in {program} to carry on")
         copy.setText("Restore and copy the command" if is_away else "Copy the command")
         model = api.to_pin(session, report.settings, time.time()) if report else ""
-        name = describe.model_name(model).replace("&", "&&")
+        name = escaping.caption(describe.model_name(model))
         same_model.setText(f"Continue with the same model ({name})")
         copy_same_model.setText(f"{copy.text()} for {name}")
         for action in (same_model, copy_same_model):
@@ -223,7 +223,7 @@ class Commands(QObject):
                 continuing.copy_command(command)
             if ready.restored and ready.needs_a_look:
                 dialog = RestoredDialog(
-                    controller, session, ready.restored, "", toast.alive(window)
+                    controller, session, ready.restored, "", widgets.alive(window)
                 )
                 dialog.same_model.setChecked(same_model)
                 dialog.present()
@@ -236,6 +236,7 @@ class Commands(QObject):
 
     def _show_details(self) -> None:
         dialog = Dialog(words.one_line(self.sessions[0].title), self._window)
+        dialog.close_on_erase(self._controller.eraser)
         for line in self.heading().details.splitlines():
             dialog.say(line)
         dialog.add_way_out("Close")
@@ -254,8 +255,8 @@ class Commands(QObject):
             wanted = [s for s in self.sessions if s.needs_restore or project]
             self._controller.restore_all(wanted, project=project)
 
-    def _choose_folder(self) -> QFileDialog:
-        return choose_folder(self._window, "Restore to this project folder", self._restore)
+    def _choose_folder(self) -> None:
+        choose_folder(self._window, "Restore to this project folder", self._restore)
 
     def _lean(self, until: str = "") -> None:
         session, version = self.sessions[0], self.version

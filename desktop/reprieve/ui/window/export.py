@@ -37,7 +37,7 @@ class Output:
         window: QWidget,
     ) -> None:
         self.sessions, self.window = sessions, window
-        self._controller = controller
+        self.controller = controller
         self._subjects = partial(api.subjects_of, sessions=sessions, version=version)
         self._warnings: list[str] = []
         self._notes: list[str] = []
@@ -54,13 +54,13 @@ class Output:
             return api.export_to_folder(workspace, self._subjects(workspace), path, options)
 
         def choose_file(name: str) -> None:
-            if toast.alive(self.window):
+            if widgets.alive(self.window):
                 choose_new_file(self.window, "Export", name, partial(self._write, one))
 
         if len(self.sessions) > 1:
             choose_folder(self.window, "Export to this folder", partial(self._write, many))
         else:
-            self._controller.run(
+            self.controller.run(
                 lambda w: api.export_name(self._subjects(w)[0], options), choose_file
             )
 
@@ -79,7 +79,7 @@ class Output:
 
         def begin() -> None:
             toast.tell(self.window, "Preparing the pages…")
-            self._controller.run(draw, conclude, long=True)
+            self.controller.run(draw, conclude, long=True)
 
         dialog = QPrintDialog(printer, self.window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -99,22 +99,23 @@ class Output:
             self._conclude(f"Exported{what} to {shown(place)}.", Path(place))
 
         toast.tell(self.window, "Exporting…")
-        self._controller.run(lambda workspace: write(workspace, Path(place)), conclude, long=True)
+        self.controller.run(lambda workspace: write(workspace, Path(place)), conclude, long=True)
 
     def _conclude(self, done: str, made: Path | None) -> None:
         action = ("Open", partial(self._open, made)) if made else None
         toast.tell(self.window, " ".join([done, *self._notes]), action=action)
         if self._warnings:
-            self._controller.conclude(done, self._warnings)
+            self.controller.conclude(done, self._warnings)
 
     def _open(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-            self._controller.failed.emit(f"No program could be started to open {shown(path)}.")
+            self.controller.failed.emit(f"No program could be started to open {shown(path)}.")
 
 
 class _OutputDialog(Dialog):
     def __init__(self, title: str, output: Output, *, conversation_only: bool) -> None:
         super().__init__(title, output.window, width=440)
+        self.close_on_erase(output.controller.eraser)
         self.conversation_only = QCheckBox("Conversation only")
         self.conversation_only.setChecked(conversation_only)
         self.redact = QCheckBox("Redact keys and tokens")

@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from reprieve import api, words
 from reprieve.api import Category, Session, SessionFilter, Survey, describe
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.window.project_picker import ALL_PROJECTS, ProjectPicker
 from reprieve.ui.window.search_bar import SPEAKERS
 from reprieve.ui.window.session_model import ORDERS, SortOrder
@@ -27,12 +27,14 @@ class FilterBar(QWidget):
         self._speakers: list[api.Voice] = []
         self._survey: Survey | None = None
         self.category, self.chosen, self.order = Category.ALL, SessionFilter(), ORDERS[0]
-        self.project = widgets.named("Project", _drop_down(ALL_PROJECTS))
+        self.project = widgets.named("Project", widgets.drop_down(ALL_PROJECTS))
         self.dates, self.timeline = widgets.toggle("Dates"), Timeline()
-        self.more = _drop_down("Filter", QMenu(self))
-        self.sort = widgets.named("Sort by", _drop_down(self.order.name, QMenu("Sort by", self)))
+        self.more = widgets.drop_down("Filter", QMenu(self))
+        self.sort = widgets.named(
+            "Sort by", widgets.drop_down(self.order.name, QMenu("Sort by", self))
+        )
         self._offer_orders(self.sort.menu())
-        self.speaker = widgets.named("Speaker", _drop_down("Anyone", QMenu(self)))
+        self.speaker = widgets.named("Speaker", widgets.drop_down("Anyone", QMenu(self)))
         voices = {name: partial(self._hear, name, [voice]) for voice, name in SPEAKERS.items()}
         _offer_one_of(self.speaker.menu(), {"Anyone": partial(self._hear, "Anyone", []), **voices})
         self._summary = widgets.quiet_label()
@@ -85,7 +87,7 @@ class FilterBar(QWidget):
         self._announce()
 
     def passing(self, chosen: SessionFilter) -> list[Session]:
-        """Of any category, and so the lost ones too."""
+        """The sessions that pass `chosen` and the dates, lost ones too."""
         sessions, days = chosen.apply(self._survey) if self._survey else [], self.timeline.days
         return [s for s in sessions if api.was_active(s, days)] if days else sessions
 
@@ -99,7 +101,7 @@ class FilterBar(QWidget):
     def _announce(self) -> None:
         chosen = self.chosen
         name = words.one_line(describe.project_name(chosen.project or ALL_PROJECTS), 14)
-        self.project.setText(name.replace("&", "&&"))
+        self.project.setText(escaping.caption(name))
         self.project.setAccessibleDescription(name)
         client = api.CLIENTS[chosen.client].title if chosen.client else ""
         label = f"labelled “{chosen.label}”" if chosen.label else ""
@@ -144,7 +146,7 @@ class FilterBar(QWidget):
     def _offer_values(self, field: str, texts: Mapping[str, str]) -> None:
         for value, text in texts.items():
             choose = partial(self._choose, field, value)
-            action = self.more.menu().addAction(text.replace("&", "&&"), choose)
+            action = self.more.menu().addAction(escaping.caption(text), choose)
             action.setCheckable(True)
             action.setChecked(value == (getattr(self.chosen, field) or ""))
 
@@ -175,10 +177,3 @@ def _offer_one_of(menu: QMenu, choices: Mapping[str, Callable[[], object]]) -> N
     for text, act in choices.items():
         group.addAction(menu.addAction(text, act)).setCheckable(True)
     group.actions()[0].setChecked(True)
-
-
-def _drop_down(text: str, menu: QMenu | None = None) -> QPushButton:
-    button = widgets.styled("drops", QPushButton(text, flat=True))
-    if menu:
-        widgets.styled("menu", button).setMenu(menu)
-    return button

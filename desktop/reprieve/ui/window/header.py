@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from reprieve import api, words
 from reprieve.api import Session, describe
-from reprieve.ui import theme, widgets
+from reprieve.ui import escaping, theme, widgets
 from reprieve.ui.buttons import ActionButton, MenuButton, SplitButton
 from reprieve.ui.window.commands import Commands
 
@@ -53,7 +53,7 @@ class Header(QWidget):
         self.caution.setContentsMargins(0, 0, 0, 8)
 
     def show_selection(self) -> None:
-        """What the commands have been given."""
+        """Describe the sessions that the commands have been given."""
         commands = self._commands
         sessions, available = commands.sessions, commands.available
         self.carry_on.setVisible(available.can_continue)
@@ -111,7 +111,7 @@ class _ElidedLabel(QLabel):
 
     def say(self, text: str, in_full: str) -> None:
         self.setText(text)
-        self.setToolTip(in_full and widgets.tip(in_full))
+        self.setToolTip(in_full and escaping.tip(in_full))
         self.setAccessibleDescription(in_full)
 
     def minimumSizeHint(self) -> QSize:

@@ -1,4 +1,4 @@
-"""The window itself."""
+"""The main window, which puts its parts together and connects them."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -14,8 +14,8 @@ from reprieve.ui import widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_file
 from reprieve.ui.dialogs.importing import begin_import
-from reprieve.ui.dialogs.retention import RetentionDialog
 from reprieve.ui.erase import asking
+from reprieve.ui.health_actions import offer_longer_period
 from reprieve.ui.indexer import Indexer
 from reprieve.ui.jobs import Jobs
 from reprieve.ui.memory.found import MemoryMatch
@@ -68,7 +68,7 @@ class Window(QMainWindow):
         self._lay_out()
         menus.fill(self.menuBar(), self, controller)
 
-        # Within the transcript, the same keys find within it.
+        # Not for the whole window, since in a transcript these keys open its find bar.
         for part in (self.pages.sidebar, self.browser):
             find = QShortcut(QKeySequence.StandardKey.Find, part, self.search)
             find.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -146,8 +146,7 @@ class Window(QMainWindow):
         FileWindow(Path(path), self._controller.eraser)
 
     def offer_longer_period(self) -> None:
-        if survey := self._controller.survey:
-            RetentionDialog(self._controller, survey, self).present()
+        offer_longer_period(self._controller, self)
 
     def search(self) -> None:
         self.pages.turn_to_sessions()

@@ -1,5 +1,6 @@
 """The menu bar. With no tray, this is where everything can be reached."""
 
+import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -63,9 +64,11 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
     pages = window.pages
     menu.addAction("Search all sessions", QKeySequence("Ctrl+Shift+F"), window.search)
     menu.addSeparator()
-    menu.addAction("Sessions", QKeySequence("Alt+1"), pages.turn_to_sessions)
+    # On a Mac, Option and a digit type a character, such as “#” or “@”. Qt's Ctrl is Command there.
+    held = "Ctrl+Alt" if sys.platform == "darwin" else "Alt"
+    menu.addAction("Sessions", QKeySequence(f"{held}+1"), pages.turn_to_sessions)
     for number, name in enumerate(("Memory", "Safety", "Settings", "Activity"), 2):
-        menu.addAction(name, QKeySequence(f"Alt+{number}"), pages.tabs[name].click)
+        menu.addAction(name, QKeySequence(f"{held}+{number}"), pages.tabs[name].click)
     menu.addSeparator()
     for number, (category, line) in enumerate(pages.categories.items(), 1):
         menu.addAction(category.value, QKeySequence(f"Ctrl+{number}"), line.click)

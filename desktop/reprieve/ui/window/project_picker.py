@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from reprieve import words
 from reprieve.api import Project
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 
 ALL_PROJECTS = "All projects"
 
@@ -50,7 +50,7 @@ class ProjectPicker(QFrame):
         self.setLayout(layout := widgets.column(self.field, self._nothing, self.list, gap=8))
         layout.setContentsMargins(8, 8, 8, 8)
         if own := current.data(0, _PATH):
-            name = words.one_line(current.text(0), 36).replace("&", "&&")
+            name = escaping.caption(words.one_line(current.text(0), 36))
             erase = widgets.flat_button(f"Erase “{name}”…", partial(self._erase, own))
             layout.addLayout(widgets.row(erase, widgets.STRETCH))
         widgets.styled("popup", self).ensurePolished()
@@ -64,7 +64,7 @@ class ProjectPicker(QFrame):
     def _add(self, project: Project) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list, [project.name, f"{project.sessions:,}"])
         item.setData(0, _PATH, project.path)
-        item.setToolTip(0, widgets.tip(project.path or ALL_PROJECTS))
+        item.setToolTip(0, escaping.tip(project.path or ALL_PROJECTS))
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return item
 

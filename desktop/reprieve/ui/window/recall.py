@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from reprieve import api
 from reprieve.api import shown
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.file_pickers import choose_folder
 from reprieve.ui.jobs import Jobs
@@ -86,7 +86,7 @@ class RecallSettings(QWidget):
         menu, survey = self._close.menu(), self._controller.survey
         menu.clear()
         for project in api.projects(survey.with_lost if survey else ()):
-            menu.addAction(project.name.replace("&", "&&"), partial(self._shut, project.path))
+            menu.addAction(escaping.caption(project.name), partial(self._shut, project.path))
         menu.addSeparator()
         choose = partial(choose_folder, self.window(), "Close this folder's projects", self._shut)
         menu.addAction("Another folder…", choose)

@@ -6,15 +6,16 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QPushButton, QScrollArea, QWidget
 
 from reprieve import api, words
-from reprieve.api import shown
-from reprieve.ui import widgets
+from reprieve.ui import escaping, widgets
 from reprieve.ui.controller import Controller
 from reprieve.ui.dialogs.base import confirm
 from reprieve.ui.dialogs.bucket_fields import AccessKeysDialog
+from reprieve.ui.dialogs.mirror_words import place_of, same_disk_warning
 from reprieve.ui.dialogs.mirrors import AddMirrorDialog
 from reprieve.ui.dialogs.recovery_key import KeyDialog
 from reprieve.ui.erase.secrets_list import SecretsList
-from reprieve.ui.window.checklist import Checklist, StandingMark
+from reprieve.ui.standing_mark import StandingMark
+from reprieve.ui.window.checklist import Checklist
 from reprieve.ui.window.passed_over import PassedOverList
 
 _JOBS = {
@@ -107,7 +108,7 @@ class _MirrorCard(QWidget):
         self._controller, self.mirror = controller, mirror
         self._mark, self._state = StandingMark(), widgets.label()
         self._problem = widgets.Note(is_warning=True)
-        facts = [shown(mirror.target), "encrypted" if mirror.public_key else "not encrypted"]
+        facts = [place_of(mirror), "encrypted" if mirror.public_key else "not encrypted"]
         if mirror.leave_out:
             facts.append(f"{words.count(len(mirror.leave_out), 'project')} left out")
         name, about = (
@@ -116,7 +117,7 @@ class _MirrorCard(QWidget):
         )
         text = widgets.column(name, about, self._state, self._problem, gap=2)
         about.setMinimumWidth(1)  # A long path cannot wrap, and must not widen the page.
-        about.setToolTip(widgets.tip(shown(mirror.target)))
+        about.setToolTip(escaping.tip(place_of(mirror)))
         row = widgets.row(self._mark, text, gap=12, grow=text)
         if mirror.kind is api.MirrorKind.BUCKET:
             row.addWidget(widgets.button("Access keys…", self._change_access_keys))
@@ -130,7 +131,7 @@ class _MirrorCard(QWidget):
     def show_status(self, found: api.MirrorStatus) -> None:
         self._mark.show_standing(api.mirror_standing(found, time.time()))
         self._state.setText(found.text(time.time()))
-        same_disk = api.SAME_DISK if found.is_on_same_disk else ""
+        same_disk = same_disk_warning(self.mirror) if found.is_on_same_disk else ""
         notes = [found.last.problem or found.last.warning, same_disk]
         self._problem.say("\n".join(filter(None, notes)))
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 
 from reprieve import api, words
 from reprieve.api import Session, describe
-from reprieve.ui import widgets
+from reprieve.ui import escaping
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -77,5 +77,5 @@ class SessionModel(QAbstractListModel):
             about = filter(None, [session.client.title, _model(session), _size(session)])
             outlook = describe.outlook(session, time.time())
             lines = session.title, session.project, " · ".join(about), outlook
-            return widgets.tip("\n".join(filter(None, lines)))
+            return escaping.tip("\n".join(filter(None, lines)))
         return None

@@ -49,7 +49,7 @@ def paint(
 
 
 def paint_plain(painter: QPainter, row: QRect, view: QWidget, title: str, below: str) -> None:
-    """The same for what is no session, and has no badge."""
+    """A row for what is no session, and so has no badge."""
     _paint_quietly(painter, _line(row, view, 1), view, below)
     painter.setFont(theme.font(view, scale=1.04))
     painter.setPen(view.palette().text().color())

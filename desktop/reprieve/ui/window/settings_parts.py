@@ -18,10 +18,9 @@ class ListedPath(NamedTuple):
     verb: str = "Remove"
 
 
-def group(first: QWidget | QLayout, *others: QWidget | QLayout) -> QFrame:
+def group(*lines: QWidget | QLayout) -> QFrame:
     """A card of lines, with a rule between each two."""
-    ruled = [part for line in others for part in (widgets.rule(), line)]
-    return widgets.card(widgets.column(first, *ruled, gap=10))
+    return widgets.card(widgets.column(*widgets.ruled(*lines), gap=10))
 
 
 class PathList(QWidget):

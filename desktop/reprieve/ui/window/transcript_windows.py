@@ -10,9 +10,9 @@ from reprieve.ui.controller import Controller
 from reprieve.ui.erase.dialog import EraseDialog
 from reprieve.ui.eraser import Eraser
 from reprieve.ui.jobs import Jobs
+from reprieve.ui.separate_window import SeparateWindow
 from reprieve.ui.toast import Toast
 from reprieve.ui.viewer import Viewer
-from reprieve.ui.widgets import SeparateWindow
 from reprieve.ui.window.commands import Commands
 from reprieve.ui.window.panel import Panel, StartingPoint
 

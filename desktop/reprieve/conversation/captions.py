@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from reprieve.conversation.model import MARKERS, SPEECH, Entry, Kind, Style
+from reprieve.conversation.model import BY_THE_MODEL, MARKERS, SPEECH, Entry, Kind, Style
 from reprieve.conversation.plain import without_markdown
 from reprieve.words import count, one_line
 
 _GLANCE = 160
-_ASSISTANTS = frozenset({Kind.ASSISTANT, Kind.THINKING, Kind.TOOL})
 _PROSE = (Style.TEXT, Style.MARKDOWN)
 
 
 def speaker(entry: Entry, assistant: str) -> str:
     """Whose turn an entry belongs to, or "" for the client's own."""
-    if entry.kind in _ASSISTANTS:
+    if entry.kind in BY_THE_MODEL:
         return assistant
     if entry.kind is Kind.USER:
         return entry.title
