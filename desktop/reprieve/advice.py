@@ -72,6 +72,10 @@ CARRY_ANY = _either(
     "“Continue in…” carries one to another client.",
     "“reprieve lean ID --to CLIENT” carries one to another client.",
 )
+CARRY = _either(
+    "“Continue in…” takes it to another client. You can also export it.",
+    "“reprieve lean --to” takes it to another client. You can also export it.",
+)
 UNPIN = _either("Continue without pinning it.", "Leave out --pin.")
 PICK_MESSAGE = _either(
     "Pick the message in the conversation again.",

@@ -240,6 +240,7 @@ class TestAnotherComputer:
         assert WAITS in other.reasons()
         (waiting,) = other.json("erase", "--waiting")
         assert [s["id"] for s in waiting["sessions"] + waiting["changed_sessions"]] == [theirs.id]
+        assert any("had not seen" in note for note in waiting["notes"]) == bool(waiting["sessions"])
         assert snapshot(other.home) == before[1]
         now = plain_reader.versions(other.archive)
         assert all(now[path] == contents for path, contents in before[0].items())
@@ -264,6 +265,7 @@ class TestAnotherComputer:
         other("mirror", "sync", "--accept-erasures", "--check")
         one.sync()
         assert other.cat(theirs.id) == theirs.path.read_bytes()
+        assert "erased is not sent" in other("mirror", "list").stdout
         assert (other.state(), one.state()) == ("safe", "safe")
         assert traces(CORE, one.root, drive) == []
 

@@ -481,3 +481,30 @@ def test_another_session_s_subagent_of_the_same_name_stays(new_session, reprieve
     reprieve("archive")
     reprieve("erase", sessions[0].id, "--yes")
     assert [file.exists() for file in files] == [False, True]
+
+
+def test_a_copy_in_another_client_is_named_too(new_session, reprieve, own, home):
+    session = new_session().say(WORD)
+    carried = reprieve.json("lean", session.id, "--to", "codex")["id"]
+    assert [copy["id"] for copy in reprieve.json("erase", session.id)["copies"]] == [carried]
+    assert reprieve.json("erase", carried)["copies"] == []
+    reprieve("erase", session.id, "--copies", "--yes")
+    assert traces(WORD, own, home) == []
+
+
+def test_an_erase_that_is_stuck_holds_up_no_other(new_session, reprieve, monkeypatch):
+    def delete_unless_stuck(file):
+        if stuck.id in file.found.path:
+            raise PermissionError(13, "It is in use")
+        delete(file)
+
+    stuck, other, delete = new_session().say("One"), new_session().say("Two"), live.delete
+    monkeypatch.setattr(live, "delete", delete_unless_stuck)
+    said = reprieve("erase", stuck.id, "--yes", status=1).stdout
+    assert "Deleted from" not in said
+    other.path.rename(backup := other.path.with_suffix(".bak"))
+    os.link(backup, other.path)
+    reprieve("erase", other.id, "--yes")
+    backup.rename(other.path)
+    reprieve("archive")
+    assert other.path.exists()

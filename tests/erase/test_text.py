@@ -290,3 +290,13 @@ def test_it_is_found_where_only_a_held_state_has_it(reprieve, own):
     erase(reprieve)
     reprieve("archive")
     assert traces(CORE, own) == []
+
+
+def test_a_title_that_cut_it_short_loses_its_start(new_session, reprieve, own, home):
+    session = new_session().say(f"Please deploy the site now with {KEY} thanks", "Yes")
+    session.say("Keys look like sk-ant-api03-… there")
+    reprieve("lean", session.id)
+    reprieve("lean", session.id, "--to", "codex")
+    erase(reprieve)
+    assert traces(CORE[:5], own, home) == []
+    assert b"sk-ant-api03-" in reprieve.cat(session.id)

@@ -12,10 +12,12 @@ def lines(preview: "api.ErasePreview") -> Iterator[str]:
     yield from filter(None, [preview.warning])
     yield from (f"  {line}" for line in preview.lines)
     sessions = [f"{s.id}  {preview.title_of(s)}" for s in (*preview.sessions, *preview.changed)]
+    is_deleted = preview.is_done and not preview.unfinished
+    deleted = f"{'Deleted' if is_deleted else 'To be deleted'} from the client's folder"
     for heading, names in {
         "Sessions": sessions,
         "Memory files": list(preview.memory),
-        "Deleted from the client's folder": list(preview.deleted),
+        deleted: list(preview.deleted),
         "Changed in the client's folder": list(preview.rewritten),
         "Copies that stay": [f"{s.id}  {s.title}" for s in preview.copies],
     }.items():

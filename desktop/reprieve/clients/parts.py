@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
+from reprieve import advice
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.data_exports import DataExport
 from reprieve.clients.types import (
@@ -247,7 +248,7 @@ class Client:
 
     def require_restorer(self) -> Restorer:
         if not self.restorer:
-            raise ReprieveError(f"Sessions cannot be put back into {self.title}. Export this one.")
+            raise ReprieveError(f"Sessions cannot be put back into {self.title}. {advice.CARRY}")
         return self.restorer
 
     def require_copier(self) -> "Copier":

@@ -128,6 +128,8 @@ class BundleRecord(NamedTuple):
 class EraseRecord(NamedTuple):
     waiting: Sequence[str] = ()
     """The ids of other computers' erasures that would take something from this archive."""
+    withholds: bool = False
+    """Whether there are such, or declined ones, whose content is therefore not mirrored."""
     arrived: Sequence[str] = ()
     """What a sync or a repair has written to since it was searched for erased content."""
     problem: str = ""

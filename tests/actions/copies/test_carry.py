@@ -8,7 +8,7 @@ import pytest
 
 from reprieve.clients.codex.writer import CodexWriter
 from reprieve.conversation.copies.types import Sort, estimate
-from tests.support import others
+from tests.support import exports, others
 from tests.support.carrying import TARGETS, entries, speech
 from tests.support.needs import need_links
 from tests.support.resuming import assert_in_order
@@ -179,3 +179,12 @@ def test_its_own_client_gets_a_lean_copy_in_another_folder(talk, home, reprieve)
 def test_what_cannot_be_done_is_refused(options, status, said, talk, reprieve):
     assert said in reprieve("lean", talk.id, *options, status=status).stderr
     assert len(reprieve.json("list")) == 1
+
+
+def test_what_a_web_chat_remembers_comes_along(reprieve, home, tmp_path):
+    chat = exports.claude_soup()
+    reprieve(
+        "import", exports.export_of(tmp_path, chat, files={"memories.json": [exports.MEMORIES]})
+    )
+    reprieve("lean", chat.id, "--to", "claude", "--with-memory")
+    assert (home / ".claude/CLAUDE.md").read_text().strip() == "Cooks on Sundays."

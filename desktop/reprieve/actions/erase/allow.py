@@ -1,6 +1,6 @@
 """Letting an erased session or memory file be archived again, when the user asks by name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from reprieve import words
 from reprieve.archive.erasures import UNERASE
@@ -14,14 +14,14 @@ from reprieve.system.paths import is_within
 from reprieve.workspace import Workspace
 
 
-def allow(workspace: Workspace, subjects: Iterable[str]) -> None:
-    if erased := sorted(workspace.erasures().subjects.keys() & subjects):
+def allow(workspace: Workspace, subjects: Collection[str]) -> None:
+    if subjects and (erased := sorted(_erased(workspace).intersection(subjects))):
         with workspace.writing() as writer:
             writer.record([{"kind": UNERASE, "subject": subject} for subject in erased])
 
 
 def allow_sessions(workspace: Workspace, ids: Collection[str]) -> None:
-    erased, wanted = workspace.erasures().subjects.keys(), set()
+    erased, wanted = _erased(workspace), set()
     for given in ids:
         if not (tags := erased & tags_of(given)):
             raise ReprieveError(
@@ -30,6 +30,12 @@ def allow_sessions(workspace: Workspace, ids: Collection[str]) -> None:
             )
         wanted |= tags
     allow(workspace, wanted)
+
+
+def _erased(workspace: Workspace) -> set[str]:
+    """Also what another computer erased. It is not mirrored, even if this one has declined."""
+    known = workspace.erasures(unanswered=True).known if workspace.has_archive() else []
+    return {subject for erasure in known for subject in erasure.subjects}
 
 
 def tags_of(given: str) -> set[str]:

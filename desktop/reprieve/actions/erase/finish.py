@@ -6,7 +6,7 @@ Each part is safe to repeat, and is repeated by every pass until the ledger says
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from reprieve.actions.erase import live
@@ -14,14 +14,14 @@ from reprieve.actions.erase.commit import commit
 from reprieve.actions.erase.extent import EraseExtent
 from reprieve.actions.erase.typed import typed_lists
 from reprieve.archive import order
-from reprieve.archive.erasures import TIDIED
+from reprieve.archive.erasures import TIDIED, Erasure
 from reprieve.archive.fingerprints import search
 from reprieve.capture.guard import Guard, history_spans, live_tag
 from reprieve.capture.reconcile import reconcile_all
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import LiveFile, role_of
 from reprieve.capture.throttle import Throttle
-from reprieve.catalog.erasures import PARTS, Erasures
+from reprieve.catalog.erasures import CACHES, CLIENTS, Erasures
 from reprieve.catalog.search import index
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError, explain
@@ -42,14 +42,25 @@ def finish(workspace: Workspace) -> list[str]:
             pass
     _erase_arrivals(workspace)
     problems: list[str] = []
-    for part, work in zip(PARTS, (_in_clients, _in_caches), strict=True):
-        if due := (erasures := workspace.erasures()).untidied(part):
-            problems += (found := list(work(workspace, erasures.only(due))))
-            done = ({"kind": TIDIED, order.LOCAL: True, "id": e.id, "part": part} for e in due)
-            if not found:
-                with workspace.writing() as writer:
-                    writer.record(list(done))
+    # One at a time, since a client's file that cannot be deleted must hold up no other erase.
+    for erasure in workspace.erasures().untidied(CLIENTS):
+        problems += _tidy(workspace, CLIENTS, [erasure], _in_clients)
+    if due := workspace.erasures().untidied(CACHES):
+        problems += _tidy(workspace, CACHES, due, _in_caches)
     workspace.state.erase.update(problem=" ".join(problems[:2]))
+    return problems
+
+
+def _tidy(
+    workspace: Workspace,
+    part: str,
+    due: Sequence[Erasure],
+    work: Callable[[Workspace, Erasures], Iterator[str]],
+) -> list[str]:
+    if not (problems := list(work(workspace, workspace.erasures().only(due)))):
+        done = [{"kind": TIDIED, order.LOCAL: True, "id": each.id, "part": part} for each in due]
+        with workspace.writing() as writer:
+            writer.record(done)
     return problems
 
 
@@ -94,7 +105,7 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
     for file in scan.every_file():
         is_history = role_of(*file.key) is Role.HISTORY_FILE
         if is_history or guard.keeps_out(file) or (marked and live_tag(file) in marked):
-            yield from _attempt(file.shown, functools.partial(tidy, file))
+            yield from _attempt(live.name_of(file), functools.partial(tidy, file))
     for file in Throttle(workspace).held():
         yield from _attempt(file.found.location, functools.partial(tidy, file, is_held=True))
     others = [*workspace.folders.backups.glob("*"), *typed_lists(workspace)]

@@ -41,6 +41,12 @@ def is_extract(file: LiveFile) -> bool:
     return isinstance(file.source, ClientFolder) and file.source.client.database is not None
 
 
+def name_of(file: LiveFile) -> str:
+    if (client := client_of(file.source.name)) and client.database:
+        return f"The session {PurePosixPath(file.found.path).stem} in {client.title}"
+    return file.shown
+
+
 def state_tag(file: LiveFile) -> str:
     """It changes if the user goes on with the session, so that no new work is deleted."""
     if (client := client_of(file.source.name)) and client.database:

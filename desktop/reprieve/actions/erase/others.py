@@ -36,7 +36,7 @@ def to_withhold(workspace: Workspace, erasures: Erasures, unsent: Collection[Key
             withheld.append(extent.erasure({})._replace(clock=erasure.clock))
             waiting.add(erasure.id)
     unanswered = {erasure.id for erasure in erasures.unanswered}
-    workspace.state.erase.update(waiting=sorted(unanswered & waiting))
+    workspace.state.erase.update(waiting=sorted(unanswered & waiting), withholds=bool(waiting))
     return withheld
 
 

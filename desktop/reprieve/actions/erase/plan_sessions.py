@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Sequence
 
-from reprieve import advice
 from reprieve.actions.erase import live
 from reprieve.actions.erase.extent import needed_by
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
@@ -63,8 +62,7 @@ def add_sessions(plan: ErasePlan, sessions: Sequence[Session]) -> None:
         if plan.answering:
             plan.problems.append(broken)
         else:
-            cure = f"Make a lean copy of it first, or erase it too. {advice.WITH_COPIES}"
-            plan.refusals.append(f"{broken} {cure}")
+            plan.refusals.append(f"{broken} So it has to go too. A lean copy of it can stay.")
     plan.refusals += [
         f"{session.client.title} has {session.quoted_title} open. Quit it there first, "
         "or it would write the session again."

@@ -27,6 +27,9 @@ def plan_erasure(workspace: Workspace, erasure: Erasure) -> ErasePlan:
     plan.answering, plan.subjects = erasure, {s: [*t] for s, t in erasure.subjects.items()}
     secret = Secret.spelled(plan.extent.add_erasure(erasure, plan.extent.versions))
     add_sessions(plan, [s for s in plan.known if session_tag(*s.key) in erasure.subjects])
+    is_waiting = any(session.waiting for session in plan.sessions)
+    if is_waiting or (plan.sessions and not plan.extent.is_listed_by(erasure)):
+        plan.problems.append("This computer has parts of it that the other one had not seen.")
     if secret:
         try:
             add_secret(plan, secret)

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from reprieve import advice, words
+from reprieve.actions.erase import live
 from reprieve.actions.erase.commit import leftovers
 from reprieve.actions.erase.plan import ErasePlan, EraseRequest
 from reprieve.archive.marks import is_derived
+from reprieve.conversation.redact import redact
 from reprieve.sessions.computers import computer_names
 from reprieve.sessions.session import Session, SessionKey
 from reprieve.system.paths import shown
@@ -21,7 +23,7 @@ _ELSEWHERE = (
     "what the assistant's provider keeps."
 )
 OLD_COPIES = (
-    "The service that holds a mirror, or a backup of it, may keep old copies. "
+    "A git repository, the service that holds a mirror, or a backup may keep old copies. "
     "Your other computers keep theirs until you accept the erase there."
 )
 
@@ -64,9 +66,9 @@ class ErasePreview(NamedTuple):
     hidden_titles: Collection[SessionKey] = ()
 
     def title_of(self, session: Session) -> str:
-        return (
-            "(its title holds the secret)" if session.key in self.hidden_titles else session.title
-        )
+        if session.key in self.hidden_titles:
+            return "(its title holds the secret)"
+        return redact(session.title)
 
     @property
     def headline(self) -> str:
@@ -105,8 +107,8 @@ class ErasePreview(NamedTuple):
             return ""
         # A secret stays in a client's database, as one of the `problems` says.
         changed = [session for session in self.changed if not session.client.database]
-        live = [s for s in (changed if self.is_text else self.sessions) if s.copies]
-        titles = sorted({session.client.title for session in live})
+        there = [s for s in (changed if self.is_text else self.sessions) if s.copies]
+        titles = sorted({session.client.title for session in there})
         clients = words.listed(titles or ["the client's own folder"], most=len(titles) + 1)
         if self.is_text and self.rewritten:
             was = "was" if self.is_done else "is"
@@ -117,11 +119,11 @@ class ErasePreview(NamedTuple):
             )
         if not self.deleted or self.is_text:
             return ""
-        if len(live or self.deleted) == 1:
+        if len(there or self.deleted) == 1:
             copy, was, it = "copy", "was" if self.is_done else "is", "it"
         else:
             copy, was, it = "copies", "were" if self.is_done else "are", "them"
-        after = f", so you cannot continue {it} there any more" if live else ""
+        after = f", so you cannot continue {it} there any more" if there else ""
         return f"The {copy} in {clients} {was} deleted too{after}."
 
     @property
@@ -207,7 +209,7 @@ def preview_of(workspace: Workspace, plan: ErasePlan) -> ErasePreview:
         history_entries=plan.history_entries,
         marks=sum(not is_derived(entry) for entry in extent.marks.values()),
         set_aside=len(leftovers(workspace, extent)) if extent else 0,
-        deleted=sorted(file.shown for file in plan.to_delete),
+        deleted=sorted(map(live.name_of, plan.to_delete)),
         rewritten=sorted({*(file.shown for file in plan.to_change), *map(shown, plan.typed)}),
         to_edit=sorted(file.shown for file in plan.to_edit),
         mirrors=list(workspace.settings.mirrors),

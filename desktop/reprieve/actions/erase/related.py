@@ -17,15 +17,17 @@ def copies_of(sessions: Sequence[Session], known: Sequence[Session]) -> list[Ses
     """Those that are sure to have been made from these, and theirs in turn."""
     seen, new, copies = {session.key for session in sessions}, list(sessions), []
     while new:
-        ids = {name for session in new for name in (session.id, session.full_id)}
+        keys, ids = {session.key for session in new}, {session.id for session in new}
         # A fork begins at a later message of its source. A lean copy's source can seem to.
-        originals = [session for session in new if not session.copy_of]
+        originals = [session for session in new if not session.original]
         later = set().union(*(s.summary.messages - {s.summary.digests[:DIGEST]} for s in originals))
         new = [
             session
             for session in known
             if session.key not in seen
-            and (session.copy_of in ids or builds_on(session, ids) or _opens_within(session, later))
+            and (
+                session.original in keys or builds_on(session, ids) or _opens_within(session, later)
+            )
         ]
         seen.update(session.key for session in new)
         copies += new

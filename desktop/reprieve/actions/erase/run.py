@@ -31,6 +31,7 @@ def erase(workspace: Workspace, request: EraseRequest) -> ErasePreview:
 def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> ErasePreview:
     """The plan is made under the archive's lock, so that nothing slips in after it."""
     workspace.provide_archive()
+    stuck = finish(workspace)
     reconcile_all(workspace)
     with workspace.writing() as writer:
         plan = make_plan()
@@ -50,7 +51,9 @@ def carry_out(workspace: Workspace, make_plan: Callable[[], ErasePlan]) -> Erase
                 plan.subjects,
                 plan.answering,
             )
-    problems = finish(workspace)
+    # What an earlier erase is stuck on is this one's problem only if it is to go now too.
+    names = [*done.deleted, *done.rewritten]
+    problems = [p for p in finish(workspace) if p not in stuck or p.startswith(tuple(names))]
     if not plan.is_nothing:
         activity.note(workspace, done.event, every_time=True)
     return done._replace(unfinished=problems)

@@ -21,6 +21,7 @@ _LONGEST_SPELLING = 24
 # A tool shows a private key with a number before each line, so that the whole is nowhere.
 _LINE_OF_A_KEY = re.compile(r"^\s*([A-Za-z0-9+/=]{40,})\s*$", re.MULTILINE)
 _ESCAPED_LETTER = re.compile(rb"\\u00(?:3\d|[46][^0]|[57][\dAa])")
+_UP_TO_AN_ELLIPSIS = re.compile(r"(.+?)(?:…|\\u2026)".encode())
 
 _CONTEXT = 300
 _FIELDS = (
@@ -42,6 +43,7 @@ class Secret:
         self._anchors = [_anchor(text) for text in self.texts]
         spellings = (_pattern(text, depth) for text in self.texts for depth in _DEPTHS)
         self._pattern = re.compile(b"|".join(dict.fromkeys(spellings)))
+        self._cut = _cut_short(self.texts[0])
         self._seen: set[bytes] = set()
         self._places: Counter[str] = Counter()
         self._total = 0
@@ -91,6 +93,11 @@ class Secret:
         is_near = any(anchor in content for anchor in self._anchors)
         if is_near or _ESCAPED_LETTER.search(content):
             yield from (found.span() for found in self._pattern.finditer(content))
+        whole, at = self.texts[0].encode(), -1
+        while (at := content.find(self._cut, at + 1)) >= 0:
+            cut = _UP_TO_AN_ELLIPSIS.match(content, at, at + len(whole) + len(rb"\u2026") - 1)
+            if cut and whole.startswith(cut[1]) and cut[1] != whole:
+                yield cut.span()
 
     def search(self, chunks: Iterable[bytes], path: str) -> set[Span]:
         """Its places in a file. Raises if erasing them all would wreck transcripts."""
@@ -131,6 +138,12 @@ def _is_structure(window: bytes, start: int, stop: int) -> bool:
         or _IN_A_FIELD.search(before)
         or _IN_A_NAME.match(window, stop, stop + _CONTEXT)
     )
+
+
+def _cut_short(text: str) -> bytes:
+    """The least of it that tells something, in a title that ends there. A key's kind does not."""
+    kind = re.match(r".{0,14}[-_]", text)
+    return text[: max(6, (kind.end() if kind else 0) + 3)].encode()
 
 
 def _anchor(text: str) -> bytes:

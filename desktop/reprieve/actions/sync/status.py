@@ -30,6 +30,8 @@ class MirrorStatus(NamedTuple):
     """None until it has been reached with the archive where it is now."""
     is_clean: bool = True
     """False while it may still hold something that was erased here."""
+    withholds: bool = False
+    """Whether this archive has something that another computer erased, and so does not send."""
 
     def is_stale(self, now: float) -> bool:
         is_behind = self.waiting or self.last.problem or not self.last.succeeded
@@ -50,17 +52,21 @@ class MirrorStatus(NamedTuple):
         done = f"Synced {words.when(synced, now)}" if synced else "Not synced yet"
         amount = words.size(self.waiting_bytes) if self.waiting_bytes else "A little"
         cleaning = "" if self.is_clean else " What you erased is not taken out of it yet."
+        cleaning += " What another computer erased is not sent." if self.withholds else ""
         return f"{done}. {amount if self.waiting else 'Nothing'} is waiting.{cleaning}"
 
 
 def mirror_statuses(workspace: Workspace) -> list[MirrorStatus]:
     found, mirrors = [], workspace.settings.mirrors.values()
     erased = {erasure.id for erasure in workspace.erasures().accepted} if mirrors else set()
+    withholds = bool(mirrors and workspace.state.erase.get().withholds)
     for mirror in mirrors:
         last = workspace.state.mirror(mirror.target).get()
         waiting = workspace.entries.beyond(last.reached, workspace.ledger_index.reached())
         same_disk = last.same_disk.get(workspace.archive_name)
-        found.append(MirrorStatus(mirror, last, *waiting, same_disk, erased <= set(last.cleaned)))
+        found.append(
+            MirrorStatus(mirror, last, *waiting, same_disk, erased <= set(last.cleaned), withholds)
+        )
     return found
 
 

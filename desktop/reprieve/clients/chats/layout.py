@@ -12,7 +12,10 @@ from reprieve.conversation.records import Json, text_at
 HEADER = "conversation"
 """The type of a stored chat's first record."""
 ACCOUNT, PROJECTS, FILES = "memory", "projects", "files"
-MEMORY = parts.Memory(holds=lambda path: path.partition("/")[0] in (ACCOUNT, PROJECTS))
+MEMORY = parts.Memory(
+    holds=lambda path: path.partition("/")[0] in (ACCOUNT, PROJECTS),
+    instructions=f"{ACCOUNT}/memory.md",
+)
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")
 _CHAT = re.compile(rf"conversations/({_ID.pattern})\.jsonl")
