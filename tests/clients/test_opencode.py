@@ -326,3 +326,8 @@ def test_a_secret_leaves_the_extracts_whatever_became_of_the_database(reprieve, 
         rows.execute("ALTER TABLE message RENAME TO turn")
     reprieve("erase", "--text", "--yes", stdin=KEY)
     assert traces(KEY, find_folders().data) == []
+
+
+def test_its_model_cannot_be_pinned_and_reprieve_says_so(reprieve):
+    reprieve("archive")
+    assert "cannot be told which model" in reprieve("restore", ID, "--pin", status=1).stderr

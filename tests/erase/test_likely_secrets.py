@@ -143,7 +143,7 @@ def test_it_names_the_sessions_and_files_and_neither_prints_nor_keeps_the_key(
         first.id: "Use sk-ant-••••••••5Ys0 now",
         second.id: "Other",
     }
-    assert [name[-9:] for name in found["files"]] == ["t prompts", "CLAUDE.md"]
+    assert {name[-9:] for name in found["files"]} == {"t prompts", "CLAUDE.md"}
     printed = reprieve("erase", "--secrets").output
     assert "1 likely secret" in printed
     assert CORE[:6] not in printed

@@ -299,4 +299,4 @@ def test_a_title_that_cut_it_short_loses_its_start(new_session, reprieve, own, h
     reprieve("lean", session.id, "--to", "codex")
     erase(reprieve)
     assert traces(CORE[:5], own, home) == []
-    assert b"sk-ant-api03-" in reprieve.cat(session.id)
+    assert b"sk-ant-api03-" in session.path.read_bytes()

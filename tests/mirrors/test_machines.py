@@ -11,6 +11,7 @@ from reprieve.clients.claude.layout import folder_name
 from reprieve.mirrors import bundles
 from tests.archive.handling import noise, snapshot
 from tests.mirrors.machines import git
+from tests.support import exports
 from tests.support.resuming import spoken
 
 
@@ -216,3 +217,11 @@ def test_where_one_machine_restored_a_session_does_not_move_it_on_another(machin
     one.sync(), two.sync(), two("restore", session.id, "--project", two.home)
     two.sync(), one.sync()
     assert one.session(session.id)["project"] == session.project
+
+
+def test_a_mirror_that_leaves_a_project_out_is_still_sent_web_chats(machine, drive, tmp_path):
+    one, chat = machine(drive, "--leave-out", "/projects/other"), exports.claude_soup()
+    one("import", exports.export_of(tmp_path, chat))
+    one.sync()
+    (new := machine(drive)).sync()
+    assert new.cat(chat.id) == one.cat(chat.id)

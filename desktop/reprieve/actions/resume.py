@@ -18,6 +18,8 @@ def check_pin(workspace: Workspace, session: Session) -> None:
     """Raise unless the session can still be resumed with the model that wrote it."""
     if not to_pin(session, workspace.settings, time.time()):
         why = authorship(session, workspace.settings, time.time()) or "It names no model."
+        if not session.client.require_restorer().takes_model:
+            why = f"{session.client.title} cannot be told which model to use."
         raise ReprieveError(
             f"The model of {session.quoted_title} cannot be pinned. {why} {advice.UNPIN}"
         )

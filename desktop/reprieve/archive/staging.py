@@ -57,6 +57,7 @@ def complete(writer: ArchiveWriter) -> None:
     """Take the steps that are left, if there are any. It is safe to repeat."""
     root, folder = writer.archive.root, writer.archive.staging
     if (folder / _STEPS).exists():
+        disk.sync_file(folder / _STEPS)  # On Windows, only that makes its name durable.
         disk.sync_folder(folder)
         steps = orjson.loads((folder / _STEPS).read_bytes())
         for number, file in enumerate(steps["replace"]):

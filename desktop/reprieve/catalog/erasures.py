@@ -8,8 +8,8 @@ from reprieve.archive.erasures import ANSWER, ERASE, TIDIED, UNERASE, Erasure
 from reprieve.archive.fingerprints import Fingerprint
 
 KINDS = (ERASE, UNERASE, ANSWER, TIDIED)
-_IN_CLIENTS, _IN_CACHES = "clients", "caches"
-PARTS = _IN_CLIENTS, _IN_CACHES
+IN_CLIENTS, IN_CACHES = "clients", "caches"
+PARTS = IN_CLIENTS, IN_CACHES
 """The parts of the work that follows an erase of the archive."""
 
 
@@ -58,7 +58,7 @@ class Erasures:
                 self.answers[entry["id"]] = Answer.read(entry)
             # Each computer that uses the archive has caches of its own.
             elif entry["kind"] == TIDIED and machine in (
-                local if entry.get("part") == _IN_CLIENTS else [own]
+                local if entry.get("part") == IN_CLIENTS else [own]
             ):
                 self.tidied.add((entry["id"], entry["part"]))
         self.known = [_unless_allowed(erasure, allowed) for erasure in found]

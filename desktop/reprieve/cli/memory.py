@@ -30,7 +30,7 @@ def add(path: str, yes: bool, remove: bool, as_json: bool) -> None:
         work(lambda workspace: api.remove_memory(workspace, path))
     elif (extent := work(lambda w: api.measure_memory(w, path))).is_huge and not yes:
         raise ReprieveError(
-            f"{api.shown(path)} holds {extent}, and the archive never deletes. "
+            f"{api.shown(path)} holds {extent}, which would stay in the archive for good. "
             "Choose a part of it, or add --yes."
         )
     else:

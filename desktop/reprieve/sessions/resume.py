@@ -30,7 +30,7 @@ def resume_at(
     command = restorer.resume(root, path, id, project)
     model = retirements.to_pin(session, workspace.settings, time.time())
     pinned = dataclasses.replace(command, argv=(*command.argv, f"--model={model}"))
-    return Resume(command, pinned if model and restorer.takes_model else None, restorer.program)
+    return Resume(command, pinned if model else None, restorer.program)
 
 
 def resume_live(workspace: Workspace, session: Session) -> Resume:

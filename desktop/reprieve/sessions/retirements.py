@@ -37,9 +37,10 @@ def of_model(model: str, settings: Settings) -> Retirement | None:
 
 
 def to_pin(session: Session, settings: Settings, now: float) -> str:
-    """The session's own model, while it lasts."""
-    retiring = retirement(session, settings)
-    return "" if retiring and retiring.days_left(now) <= 0 else session.model
+    """The session's own model, while it lasts and its client can be told to use it."""
+    retiring, restorer = retirement(session, settings), session.client.restorer
+    is_retired = retiring and retiring.days_left(now) <= 0
+    return session.model if restorer and restorer.takes_model and not is_retired else ""
 
 
 def authorship(session: Session, settings: Settings, now: float) -> str:

@@ -188,3 +188,12 @@ def test_what_a_web_chat_remembers_comes_along(reprieve, home, tmp_path):
     )
     reprieve("lean", chat.id, "--to", "claude", "--with-memory")
     assert (home / ".claude/CLAUDE.md").read_text().strip() == "Cooks on Sundays."
+
+
+def test_it_stays_out_of_a_project_that_others_may_share(reprieve, project, tmp_path):
+    chat = exports.claude_soup()
+    reprieve(
+        "import", exports.export_of(tmp_path, chat, files={"memories.json": [exports.MEMORIES]})
+    )
+    reprieve("lean", chat.id, "--to", "copilot", "--project", project, "--with-memory")
+    assert list(project.iterdir()) == []

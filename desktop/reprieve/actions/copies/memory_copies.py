@@ -48,7 +48,7 @@ def memory_copies(
     shared = target.layout.roots()[-1] / name if target.memory.holds(name) else None
     if not (roots := client.layout.roots()):
         # It is about the user, so it stays out of a project that others may share.
-        return _imported(workspace, client, shared or local)
+        return _imported(workspace, client, shared) if shared else []
     pairs = [(Path(folder, own), local)] if folder else []
     pairs += [(roots[-1] / own, shared)] if shared and client.memory.holds(own) else []
     return [

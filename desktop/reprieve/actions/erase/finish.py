@@ -21,7 +21,7 @@ from reprieve.capture.reconcile import reconcile_all
 from reprieve.capture.scan import Scan
 from reprieve.capture.sources import LiveFile, role_of
 from reprieve.capture.throttle import Throttle
-from reprieve.catalog.erasures import CACHES, CLIENTS, Erasures
+from reprieve.catalog.erasures import IN_CACHES, IN_CLIENTS, Erasures
 from reprieve.catalog.search import index
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError, explain
@@ -43,10 +43,10 @@ def finish(workspace: Workspace) -> list[str]:
     _erase_arrivals(workspace)
     problems: list[str] = []
     # One at a time, since a client's file that cannot be deleted must hold up no other erase.
-    for erasure in workspace.erasures().untidied(CLIENTS):
-        problems += _tidy(workspace, CLIENTS, [erasure], _in_clients)
-    if due := workspace.erasures().untidied(CACHES):
-        problems += _tidy(workspace, CACHES, due, _in_caches)
+    for erasure in workspace.erasures().untidied(IN_CLIENTS):
+        problems += _tidy(workspace, IN_CLIENTS, [erasure], _in_clients)
+    if due := workspace.erasures().untidied(IN_CACHES):
+        problems += _tidy(workspace, IN_CACHES, due, _in_caches)
     workspace.state.erase.update(problem=" ".join(problems[:2]))
     return problems
 

@@ -51,7 +51,7 @@ def _covering(
 
 
 def _is_mostly(workspace: Workspace, folder: Path, notes: Collection[Path]) -> bool:
-    """The archive never deletes, so it must not be given a folder that is full of other things."""
+    """The archive keeps all that it gets, so it must get no folder full of other things."""
     try:
         return measure_memory(workspace, str(folder)).files < 2 * len(notes)
     except ReprieveError:

@@ -36,7 +36,7 @@ class LeaveOutFilter:
             files = {(version.source, version.path) for version in versions}
             if not may_go:
                 secret_files |= files
-            elif session.project:
+            elif session.project or session.is_chat:
                 self._sessions.add((session.client.name, session.id))
                 self._files |= files
             for _, version, _ in session.transcripts if session.project else ():

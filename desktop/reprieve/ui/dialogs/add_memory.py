@@ -17,7 +17,9 @@ def add_path(controller: Controller, parent: QWidget, path: str) -> None:
 
     def consider(extent: api.Extent) -> None:
         if extent.is_huge:
-            text = f"{shown(path)} holds {extent}. The archive never deletes anything."
+            text = (
+                f"{shown(path)} holds {extent}. It all stays in the archive, unless you erase it."
+            )
             act = partial(add, extent)
             confirm(
                 parent, "That is a lot to archive", text, "Add it anyway", act, icon="attention"
