@@ -351,6 +351,15 @@ def test_an_erased_chat_and_its_files_stay_out(reprieve, tmp_path):
     assert [name for name, content in stored().items() if b"kingfisher" in content] == []
 
 
+def test_a_file_of_two_chats_goes_with_the_last_of_them(reprieve, tmp_path):
+    upload = {"id": "file_02", "name": "sightings.txt", "mime_type": "text/plain"}
+    chats = [gpt_garden(), GptChat("Again").user("Once more", attachments=[upload])]
+    reprieve("import", export_of(tmp_path, *chats, files=GARDEN_FILES))
+    for chat, is_left in zip(chats, (True, False), strict=True):
+        reprieve("erase", chat.id, "--yes")
+        assert any(b"one kingfisher" in content for content in stored().values()) == is_left
+
+
 def test_an_erased_secret_makes_no_new_version(reprieve, tmp_path):
     secret = "sk-made-up-0123456789abcdef"
     export = export_of(tmp_path, chat := ClaudeChat("Key").say(f"Use {secret} here", "Done."))

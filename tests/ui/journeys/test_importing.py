@@ -33,3 +33,20 @@ def test_memory_files_alone_are_shown_on_their_page(start, tmp_path):
     user.press("Import")
     user.press("Show them")
     user.until(user.window.memory.isVisible)
+
+
+def test_an_erased_session_comes_back_only_if_that_is_ticked(
+    start, new_session, reprieve, tmp_path
+):
+    session = new_session().say("Hello")
+    shutil.copy(session.path, tmp_path)
+    reprieve("erase", session.id, "--yes")
+    user = start()
+    ImportDialog(user.controller, str(tmp_path), user.window).present()
+    user.sees("since you erased them")
+    assert not user.dialog().go.isVisible()
+    user.press("Bring back what I erased")
+    user.sees("1 new session")
+    user.press("Import")
+    user.press("Show them")
+    user.until(lambda: [each.id for each in user.table.selected()] == [session.id])

@@ -23,7 +23,7 @@ from reprieve.sessions.survey import survey
 from reprieve.system import disk
 from reprieve.workspace import Workspace
 
-NOTHING_NEW = "Nothing is new: the archive has all of it already."
+NOTHING_NEW = "Nothing is new, so there is nothing to import."
 
 # The others speak of one archive's entries, or would have sessions restored unasked.
 _PORTABLE = (

@@ -141,7 +141,8 @@ class ImportDialog(Dialog):
     def _preview(self, news: api.ImportNews) -> None:
         plan = self._plan
         self.bring_back.setVisible(bool(self._plans[-1].erased))
-        self.found.say(f"The backup holds {words.size(plan.length)}: {', '.join(plan.lines)}.")
+        size = f"{words.size(plan.length)}: " if plan.finds else ""
+        self.found.say(f"The backup holds {size}{', '.join(plan.lines)}.")
         self._show_news(news, list(plan.backup.problems.values()), is_done=False)
         self._offer(None if news.is_nothing else "Import")
 
