@@ -9,6 +9,7 @@ import pytest
 import zstandard
 from click.testing import CliRunner
 
+from reprieve import api
 from reprieve.cli import commands
 from reprieve.system.folders import find_folders
 from tests.support import exports as made
@@ -380,3 +381,21 @@ def test_an_export_is_joined_with_the_archive_when_the_cache_is_gone(reprieve, t
     shutil.rmtree(find_folders().cache)
     assert reprieve.json("import", export)["extended"] == [chat.id]
     assert spoken(reprieve, chat)[:2] == ["One", "Two"]
+
+
+@pytest.mark.parametrize("name", ["chat.html", "Chat.HTML", "page.zip"])
+def test_the_page_of_an_export_points_to_its_conversations(name, reprieve, tmp_path):
+    page = b"<html><script>var jsonData = %s</script></html>" % json.dumps([C.data]).encode()
+    content = zipped({"chat.html": page}) if name.endswith(".zip") else page
+    (path,) = written(tmp_path, {name: content})
+    assert api.is_for_import(path)  # So that dropping it on the window gets the same answer.
+    refused = CliRunner().invoke(commands, ["import", str(path)])
+    assert refused.exit_code == 1
+    assert "or the conversations.json" in refused.output
+
+
+def test_the_page_is_not_blamed_where_the_conversations_are_there_too(tmp_path):
+    (path,) = written(tmp_path, {"x.zip": zipped(OF_GPT | dict.fromkeys(list(OF_GPT)[:2], b"[]"))})
+    refused = CliRunner().invoke(commands, ["import", str(path)])
+    assert "holds no sessions" in refused.output
+    assert "conversations.json" not in refused.output

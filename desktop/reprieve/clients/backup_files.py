@@ -15,7 +15,7 @@ COMPRESSED = re.compile(r".*\.(jsonl?|md)\.(gz|zst)", re.IGNORECASE)
 """The name of a client's file that was compressed by itself."""
 
 _TELLING = re.compile(r".*\.jsonl|session-.*\.json", re.IGNORECASE)
-_SMALL = re.compile(rf"{UUID.pattern}|\.jsonl?$", re.IGNORECASE)
+_ID_OR_ENDING = re.compile(rf"{UUID.pattern}|\.jsonl?$", re.IGNORECASE)
 
 
 class Belonging(NamedTuple):
@@ -53,7 +53,7 @@ def by_name(parts: Sequence[str]) -> Belonging | None:
 
 def in_usual_case(path: str) -> str:
     """The path with its id and ending in small letters, which some backups make capitals."""
-    return _SMALL.sub(lambda word: word[0].lower(), path)
+    return _ID_OR_ENDING.sub(lambda word: word[0].lower(), path)
 
 
 def as_transcript(name: str) -> str:

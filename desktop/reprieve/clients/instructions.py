@@ -21,6 +21,12 @@ def at_and_above(projects: Collection[str], names: Collection[str]) -> set[str]:
     return set(filter(os.path.lexists, paths))
 
 
+def with_imports(shared: Path, projects: Collection[str], names: Collection[str]) -> set[str]:
+    """The projects' instructions, and what they and the `shared` file of all projects import."""
+    found = at_and_above(projects, names)
+    return found | imported([str(shared), *found])
+
+
 def imported(importers: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for _ in range(_MOST_HOPS):

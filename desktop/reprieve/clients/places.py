@@ -1,4 +1,4 @@
-"""The folders that a client's variables and settings name."""
+"""The folders that a client's variables and settings name, and the one in which to start it."""
 
 import os
 from pathlib import Path
@@ -24,5 +24,5 @@ def from_setting(file: Path, *keys: str) -> Path | None:
 
 
 def if_there(project: str) -> str | None:
-    """The folder in which to start a client."""
+    """The folder in which to start a client. None if the project is gone."""
     return project if os.path.isdir(project) else None

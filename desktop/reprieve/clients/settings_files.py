@@ -1,4 +1,4 @@
-"""Clients' settings files, which are JSON. They may hold tokens, so only periods are taken."""
+"""Reads and edits clients' settings in JSON. They may hold tokens, and are never archived."""
 
 import json
 import os

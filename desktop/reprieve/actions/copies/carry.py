@@ -18,7 +18,7 @@ _TOKENS_PER_REMARK = 30
 def fit(
     cut: Callable[[Options], Trimmed], measure: Callable[[Trimmed], int], options: Options
 ) -> Trimmed:
-    """Notes and headings take room too, so it is measured as written, and cut until it fits."""
+    """Notes and headings take room too, so the copy is measured as written, and cut to fit."""
     asked = options._replace(stubs=True, images=False, tokens_per_stub=_TOKENS_PER_REMARK)
     while (trimmed := cut(asked)).kept:
         tokens = measure(trimmed)

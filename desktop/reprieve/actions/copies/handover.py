@@ -24,13 +24,13 @@ from reprieve.sessions.session import MarkName, Session, SessionKey
 from reprieve.system import disk
 from reprieve.workspace import Workspace, activity
 
-_LONGEST_TITLE = 60
+LONGEST_TITLE = 60
 _LINKS = (MarkName.COPY_OF, MarkName.CARRIED_FROM)
 
 
 def new_label(workspace: Workspace, session: Session, kind: str, client: Client) -> Label:
     """A title that no other copy has, so that the client's picker tells them apart."""
-    stem = words.one_line(session.title, _LONGEST_TITLE)
+    stem = words.one_line(session.title, LONGEST_TITLE)
     copies = lookup.marked(workspace, _LINKS.__contains__)
     taken = {copy.title for copy in copies if copy.client.name == client.name}
     numbered = (f"{stem} ({kind} {number})" for number in itertools.count(2))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reprieve import advice, words
 from reprieve.actions import memory
 from reprieve.actions.copies import carry
-from reprieve.actions.copies.handover import hand_over, new_label
+from reprieve.actions.copies.handover import LONGEST_TITLE, hand_over, new_label
 from reprieve.actions.copies.memory_copies import bring_along
 from reprieve.actions.copies.presets import Preset, is_larger, suits_whole
 from reprieve.actions.copies.targets import Target, find_target
@@ -180,7 +180,7 @@ def make(workspace: Workspace, chosen: Plan, *, with_memory: bool = False) -> Re
 
 def _label(workspace: Workspace, session: Session, target: Target, kind: str) -> Label:
     if not target.client:
-        return Label("", words.one_line(session.title, 60))
+        return Label("", words.one_line(session.title, LONGEST_TITLE))
     kind = kind if target.client is session.client else f"from {session.client.title}"
     return new_label(workspace, session, kind, target.client)._replace(project=target.project)
 

@@ -15,7 +15,7 @@ from reprieve.workspace import Workspace
 
 
 def repair(workspace: Workspace, session: Session) -> Restored:
-    """Its notes are the fixes."""
+    """The notes of the result say what was mended."""
     if not session.archived:  # Its side files are copied from the archive.
         capture_now(workspace, session.files)
         session = lookup.reload(workspace, session)

@@ -37,7 +37,7 @@ class ChatFinds:
         """Those that the chats name."""
 
     def add_library_file(self, file: LibraryFile) -> None:
-        """Before its chat."""
+        """Call this before its chat is added."""
         self._library[file.chat].append(file)
 
     def add(self, data: Json, kind: ExportFile, member: BackupFile) -> None:

@@ -18,6 +18,8 @@ ACCOUNT = re.compile(
     r"(?i)(.*/)?((users?|user_settings|login_history)\.json(\.jsonl)?|financial/.*)", re.DOTALL
 )
 """Named to the user, and never opened."""
+PAGE = re.compile(r"(?i)(.*/)?chat\.html")
+"""ChatGPT's export as a web page, which is the file that people open first."""
 REDUNDANT = re.compile(
     r"(?i)(.*/)?(chat\.html|export_manifest\.json|conversation_asset_file_names\.json|\.ds_store)"
 )
@@ -57,7 +59,7 @@ def recognised(stream: BinaryIO) -> ExportFile | None:
 
 def is_for_import(path: Path) -> bool:
     """Whether something that was dropped is a backup or an export, and no transcript to read."""
-    if path.is_dir() or PACKAGE.fullmatch(path.name):
+    if path.is_dir() or PACKAGE.fullmatch(path.name) or PAGE.fullmatch(path.name):
         return True
     if path.suffix.lower() != ".json" or path.name.startswith("session-"):
         return False

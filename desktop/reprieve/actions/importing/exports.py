@@ -11,7 +11,13 @@ from reprieve import words
 from reprieve.actions.importing import export_files, export_memory
 from reprieve.actions.importing.backups import Backup
 from reprieve.actions.importing.chats import ChatFinds
-from reprieve.actions.importing.export_files import ACCOUNT, CONVERSATIONS, REDUNDANT, ExportFile
+from reprieve.actions.importing.export_files import (
+    ACCOUNT,
+    CONVERSATIONS,
+    PAGE,
+    REDUNDANT,
+    ExportFile,
+)
 from reprieve.actions.importing.find import BackupSearch, Find
 from reprieve.actions.importing.json_objects import Broken, objects
 from reprieve.actions.importing.packages import PACKAGE, UNREADABLE, BackupFile
@@ -61,6 +67,8 @@ class ExportSearch:
         """Names of files, by the reason."""
         self.private: set[str] = set()
         """Those that are about the account, its logins and its payments."""
+        self.has_only_a_page = False
+        """Whether there is a `chat.html`, and no file of conversations."""
 
     def finds(self, search: BackupSearch, others: Sequence[Find]) -> Iterator[Find]:
         """After the search, which found the `others`."""
@@ -130,8 +138,11 @@ class ExportSearch:
         clients = {client: client.export for client, _ in wanted if client and client.export}
         tops = tuple(filter(None, (_top_of(member) for member, _ in files)))
         parts: set[str] = set()
+        has_page = has_conversations = False
         for member in search.members():
             name = _shown(member)
+            has_page |= bool(PAGE.fullmatch(name))
+            has_conversations |= bool(CONVERSATIONS.fullmatch(name))
             parts.update(in_parts := _PART.findall(name))
             if member.name in taken or any(kind.fullmatch(name) for kind in _SEEN_TO):
                 continue
@@ -146,6 +157,7 @@ class ExportSearch:
                 self.passed_over[_UNKNOWN].add(name)
             elif _ASSET.fullmatch(name):
                 self.passed_over[_NO_CHAT].add(name)
+        self.has_only_a_page = has_page and not has_conversations
         missing = (d for d in self.downloads if d.name.removesuffix(".zip") not in parts)
         self.downloads = list(dict.fromkeys(missing))
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +14,8 @@ from reprieve.actions.importing.databases import BackupDatabases
 from reprieve.actions.importing.erased import ErasedFinds, named, note, set_apart
 from reprieve.actions.importing.exports import ExportSearch
 from reprieve.actions.importing.find import LOOKING, BackupSearch, Find, in_order
-from reprieve.actions.importing.packages import UNREADABLE, InnerPackages
+from reprieve.actions.importing.packages import InnerPackages
+from reprieve.actions.importing.room import Room
 from reprieve.actions.sync.access import token_of
 from reprieve.actions.sync.location import mirror_in
 from reprieve.archive.marks import Mark
@@ -23,7 +23,6 @@ from reprieve.capture.guard import Guard
 from reprieve.clients.types import Role
 from reprieve.errors import ReprieveError
 from reprieve.mirrors.git_history import GitHistory
-from reprieve.system import disk
 from reprieve.system.paths import containing, full_path, shown
 from reprieve.workspace import Workspace
 from reprieve.workspace.scratch import scratch_in
@@ -101,7 +100,7 @@ def plan(workspace: Workspace, given: str, *more: str, dry_run: bool = False) ->
         backup.callback(packages.close)
         databases = BackupDatabases(backup, scratch, workspace.folders.extracts)
         search = BackupSearch(backup, packages, databases, workspace.progress)
-        room = _Room(workspace, backup)
+        room = Room(workspace, backup)
         for find in search.by_content():  # So that a bomb is refused before it is skipped over.
             if find.member.size > 0:
                 room.take(find)
@@ -119,6 +118,11 @@ def plan(workspace: Workspace, given: str, *more: str, dry_run: bool = False) ->
             raise ReprieveError(
                 f"{shown(backup.place)} only lists the parts of an export. Download each in a "
                 f"browser in which you are logged in, then import them: {' and '.join(links)}"
+            )
+        if exports.has_only_a_page and not (finds or notes or backup.problems):
+            raise ReprieveError(
+                f"{shown(backup.place)} cannot be imported: chat.html only shows ChatGPT's export "
+                "in a browser. Import the export's zip file, or the conversations.json in it."
             )
         private = _first_few(exports.private)
         private = private and f"Never stored, since they are about the account: {private}."
@@ -159,43 +163,6 @@ def _export_notes(exports: ExportSearch) -> Iterator[str]:
 def _first_few(paths: Collection[str]) -> str:
     named = ", ".join(words.one_line(shown(path)) for path in sorted(paths)[:3])
     return f"{named} and {len(paths) - 3:,} more" if len(paths) > 3 else named
-
-
-class _Room:
-    """Refuses a backup that would not fit. Of copies of one file, only the longest counts."""
-
-    def __init__(self, workspace: Workspace, backup: Backup) -> None:
-        self._workspace, self._backup = workspace, backup
-        root = workspace.archive.root if workspace.has_archive() else workspace.folders.cache
-        usage = shutil.disk_usage(root)
-        self._left = self._free = usage.free if usage.total else 2**62
-        self._longest: Counter[str] = Counter()
-
-    def take(self, find: Find) -> Find | None:
-        """Count a find, and return it with its size. None if it cannot be read."""
-        if find.member.size < 0:
-            try:
-                find = find._replace(member=find.member._replace(size=self._measure(find)))
-            except UNREADABLE as error:
-                self._backup.note_problem(find.member.name, error)
-                return None
-        self._left -= max(0, find.member.size - self._longest[find.path])
-        self._longest[find.path] = max(find.member.size, self._longest[find.path])
-        if self._left < 0:
-            raise ReprieveError(
-                f"{shown(self._backup.place)} unpacks to more than the {words.size(self._free)} "
-                "that are free on the archive's disk, so nothing was imported. Free some space."
-            )
-        return find
-
-    def _measure(self, find: Find) -> int:
-        length = 0
-        with find.member.open() as stream:
-            for chunk in disk.chunks(stream):
-                self._workspace.progress(LOOKING, 0, 0)
-                if (length := length + len(chunk)) > self._left + self._longest[find.path]:
-                    break
-        return length
 
 
 def _kind(find: Find) -> str:

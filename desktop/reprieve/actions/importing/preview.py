@@ -72,7 +72,7 @@ def _is_in(file: LiveFile, find: Find, location: str) -> bool:
 
 
 def _as_transcript(find: Find, location: str) -> list[_NewTranscript]:
-    """Empty if it is none."""
+    """Empty if the find is no transcript."""
     with open(location, "rb") as stream:  # Of any kind, so that an unreadable one is not counted.
         role = find.client.layout.role(find.path) if find.client else None
         if not (find.client and role and role.role is Role.TRANSCRIPT):

@@ -145,7 +145,7 @@ def _linked(messages: Sequence[ExportedMessage]) -> dict[str, _Node]:
 
 
 def _newest_leaf(nodes: Mapping[str, _Node], messages: Sequence[ExportedMessage], top: str) -> str:
-    """Among those from `top` on. In `nodes`, parents come first."""
+    """The newest message without a child, at or below `top`. In `nodes`, parents come first."""
     below = {top}
     for id, node in nodes.items():
         if node.parent in below:
@@ -156,7 +156,7 @@ def _newest_leaf(nodes: Mapping[str, _Node], messages: Sequence[ExportedMessage]
 
 
 def _path(id: str, nodes: Mapping[str, _Node]) -> set[str]:
-    """It and all that lead to it."""
+    """The message, and all that lead to it."""
     path: set[str] = set()
     while id in nodes and id not in path:
         path.add(id)
@@ -165,7 +165,7 @@ def _path(id: str, nodes: Mapping[str, _Node]) -> set[str]:
 
 
 def _nearest(id: str, nodes: Mapping[str, _Node], among: Mapping[str, _Node]) -> str:
-    """It, or the first on the way to the root, that is among those. Exports leave tools out."""
+    """The message or its nearest ancestor that is in `among`, as an export may lack tools."""
     for _ in nodes:
         if id in among or id not in nodes:
             break

@@ -3,17 +3,8 @@
 import os
 from pathlib import Path
 
-from reprieve.clients import parts, servers
-from reprieve.clients.claude import (
-    clocks,
-    history,
-    hooks,
-    layout,
-    memory,
-    periods,
-    running,
-    settings,
-)
+from reprieve.clients import parts, places, servers
+from reprieve.clients.claude import clocks, history, hooks, layout, memory, periods, settings
 from reprieve.clients.types import UUID
 from reprieve.system.command import Command
 from reprieve.system.paths import inside
@@ -47,7 +38,7 @@ def _resume(root: Path, path: str, session: str, project: str) -> Command:
     target = session if UUID.fullmatch(session) else str(inside(root, path))
     return Command(
         ("claude", "--resume", target),
-        folder=project if os.path.isdir(project) else None,
+        folder=places.if_there(project),
         env=() if root == _roots()[0] else ((_ROOT_VARIABLE, str(root)),),
     )
 
@@ -66,7 +57,7 @@ CLIENT = parts.Client(
         locate=layout.locate,
         side_name=layout.side_name,
         folder_of=layout.folder_of,
-        running=running.sessions,
+        running=layout.open_sessions,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(

@@ -7,7 +7,9 @@ import struct
 import sys
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
+from reprieve.clients import by_project, running
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, text_at
@@ -42,8 +44,7 @@ _LONGEST_FOLDER = 200
 
 
 def is_memory(path: str) -> bool:
-    parts = path.split("/", 3)
-    return parts[0] in MEMORY or (parts[0] == "projects" and parts[2:3] == ["memory"])
+    return by_project.is_memory(path, "projects", MEMORY)
 
 
 def role(path: str) -> FileRole | None:
@@ -73,6 +74,10 @@ def _made_up_id(stem: str, path: str) -> str:
     return f"{stem}-{hashlib.sha256(path.encode()).hexdigest()[:6]}"
 
 
+def open_sessions(root: Path) -> set[str]:
+    return running.sessions(root, "sessions/*.json", running.in_json("sessionId"))
+
+
 def side_name(path: str) -> str:
     match path.split("/"):
         case ["projects", _, name]:
@@ -83,8 +88,7 @@ def side_name(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    parts = path.split("/", 2)
-    return "/".join(parts[:2]) if parts[0] == "projects" else ""
+    return by_project.folder_of(path, "projects")
 
 
 def transcript_path(move: Move, path: str) -> str:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from reprieve.clients import instructions, parts, servers
+from reprieve.clients import instructions, parts, places, servers
 from reprieve.clients.codex import history, layout
 from reprieve.system.command import Command
 
@@ -27,7 +27,7 @@ def _roots() -> list[Path]:
 def _resume(root: Path, path: str, session: str, project: str) -> Command:
     return Command(
         ("codex", "resume", session),
-        folder=project if os.path.isdir(project) else None,
+        folder=places.if_there(project),
         env=() if root == _roots()[0] else ((_ROOT_VARIABLE, str(root)),),
         first=("codex", "unarchive", session) if path.startswith(layout.SHELVED) else (),
     )

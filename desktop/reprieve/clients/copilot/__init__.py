@@ -39,7 +39,7 @@ CLIENT = parts.Client(
         secrets=layout.SECRETS,
         role=layout.role,
         locate=layout.locate,
-        running=layout.running,
+        running=layout.open_sessions,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(

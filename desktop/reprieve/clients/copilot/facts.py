@@ -1,4 +1,4 @@
-"""A session's folder, which its events tell, and its name, which the file beside them does."""
+"""A session's folder, from its events, and its name, from the `workspace.yaml` beside them."""
 
 import re
 from typing import BinaryIO

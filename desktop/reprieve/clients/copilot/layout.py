@@ -1,6 +1,5 @@
 """Copilot CLI's files, and where they go. Each session has a folder of its own."""
 
-import contextlib
 import functools
 import json
 import posixpath
@@ -8,11 +7,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from reprieve.clients import running
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.rewriting import rewritten
 from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, iso, object_at, text_at
-from reprieve.system.in_use import is_running
 
 INSTRUCTIONS, ABOUT = "copilot-instructions.md", "workspace.yaml"
 IN_PROJECTS = ("AGENTS.md", f".github/{INSTRUCTIONS}", ".github/instructions")
@@ -40,14 +39,12 @@ def role(path: str) -> FileRole | None:
     return None
 
 
-def running(root: Path) -> set[str]:
-    """A process that was killed leaves its lock behind."""
-    found = set()
-    for lock in root.glob("session-state/*/inuse.*.lock"):
-        with contextlib.suppress(OSError, ValueError):
-            if is_running(int(lock.name.split(".")[1]), lock.stat().st_mtime):
-                found.add(lock.parent.name)
-    return found
+def open_sessions(root: Path) -> set[str]:
+    return running.sessions(root, "session-state/*/inuse.*.lock", _holder_of)
+
+
+def _holder_of(lock: Path) -> running.Owner:
+    return int(lock.name.split(".")[1]), lock.parent.name
 
 
 def beside(transcript: Path) -> list[Path]:

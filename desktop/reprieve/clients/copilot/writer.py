@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 
 from reprieve.clients import user_role
+from reprieve.clients.record_ids import RecordIds
 from reprieve.clients.types import UUID
 from reprieve.conversation.copies.copier import Writer
 from reprieve.conversation.copies.types import Label, Line, Sort
@@ -14,7 +15,7 @@ from reprieve.conversation.records import Json, iso, object_at, text_at
 
 class CopilotWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        now, parent, taken = iso(time.time()), str(uuid.uuid4()), set[str]()
+        now, parent, ids = iso(time.time()), str(uuid.uuid4()), RecordIds()
         context = {"cwd": label.project} if label.project else object_at(header, "context")
         start = {
             "sessionId": label.session,
@@ -29,8 +30,7 @@ class CopilotWriter(Writer):
         for line in lines:
             when = iso(line.step.time) if line.step.time else now
             for kind, data in _events(line):
-                is_free = UUID.fullmatch(line.step.id) and line.step.id not in taken
-                taken.add(id := line.step.id if is_free else str(uuid.uuid4()))
+                id = ids.take(line.step.id if UUID.fullmatch(line.step.id) else "")
                 links = {"id": id, "timestamp": when, "parentId": parent}
                 yield to_line({"type": kind, "data": data, **links})
                 parent = id

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from reprieve.clients import instructions, parts, servers
+from reprieve.clients import instructions, parts, places, servers
 from reprieve.clients.gemini import clocks, history, layout, periods
 from reprieve.system.command import Command
 
@@ -30,14 +30,13 @@ def _roots() -> list[Path]:
 
 
 def _memory_elsewhere(root: Path, projects: Collection[str]) -> set[str]:
-    found = instructions.at_and_above(projects, [layout.INSTRUCTIONS])
-    return found | instructions.imported([str(root / layout.INSTRUCTIONS), *found])
+    return instructions.with_imports(root / layout.INSTRUCTIONS, projects, [layout.INSTRUCTIONS])
 
 
 def _resume(root: Path, path: str, session: str, project: str) -> Command:
     return Command(
         ("gemini", "--resume", session),
-        folder=project if os.path.isdir(project) else None,
+        folder=places.if_there(project),
         env=() if root.parent == Path.home() else ((_HOME_VARIABLE, str(root.parent)),),
     )
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from reprieve.clients import settings_files
+from reprieve.clients import by_project, settings_files
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.types import UUID, FileRole, Move, Role
 from reprieve.conversation.records import Json, object_at, text_at
@@ -42,8 +42,7 @@ _HASH = re.compile(r"[0-9a-f]{64}")
 
 
 def is_memory(path: str) -> bool:
-    parts = path.split("/", 3)
-    return parts[0] in _MEMORY or (parts[0] == "tmp" and parts[2:3] == ["memory"])
+    return by_project.is_memory(path, "tmp", _MEMORY)
 
 
 def role(path: str) -> FileRole | None:
@@ -69,8 +68,7 @@ def side_name(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    parts = path.split("/", 2)
-    return "/".join(parts[:2]) if parts[0] == "tmp" else ""
+    return by_project.folder_of(path, "tmp")
 
 
 def hashed(project: str) -> str:

@@ -1,10 +1,10 @@
 """Writes a copy as plain messages, with nothing to replay."""
 
 import time
-import uuid
 from collections.abc import Iterable, Iterator
 
 from reprieve.clients.gemini import speech
+from reprieve.clients.record_ids import RecordIds
 from reprieve.conversation.copies.copier import Writer
 from reprieve.conversation.copies.types import Label, Line, Sort
 from reprieve.conversation.lines import to_line
@@ -13,14 +13,13 @@ from reprieve.conversation.records import Json, iso, text_at
 
 class GeminiWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        now, taken = iso(time.time()), {""}
+        now, ids = iso(time.time()), RecordIds()
         about = {"projectHash": text_at(header, "projectHash") or "unknown", "kind": "main"}
         yield to_line({"sessionId": label.session, "startTime": now, "lastUpdated": now, **about})
         for line in lines:
             when = iso(line.step.time or time.time())
             for message in _messages(line, when):
-                # A repeated id would replace the earlier message.
-                taken.add(id := str(uuid.uuid4()) if line.step.id in taken else line.step.id)
+                id = ids.take(line.step.id)  # A repeated id would replace the earlier message.
                 yield to_line({"id": id, "timestamp": when, **message})
         if label.title:
             yield to_line({"$set": {"summary": label.title}})

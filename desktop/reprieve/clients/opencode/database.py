@@ -1,4 +1,4 @@
-"""Reading OpenCode's database. Rows come only from the tables that are named here."""
+"""Reading OpenCode's database. Other tables hold tokens, so rows come only from those named."""
 
 import contextlib
 import sqlite3

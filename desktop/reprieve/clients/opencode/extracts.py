@@ -211,7 +211,7 @@ class _Extract:
 
 
 def _digest_of_prompt(line: bytes) -> str:
-    """Of its parts. After each step the client adds all the turn's edits to it, which can wait."""
+    """Of the parts alone: the client adds a turn's edits to its prompt, and those can wait."""
     record = parse(line) or {}
     is_prompt = text_at(record, "message", "data", "role") == "user"
     return _digest(repr(record["parts"]).encode()) if is_prompt else ""

@@ -22,7 +22,7 @@ ALLOWED = AllowList("sessions/*/*.jsonl")
 SECRETS = frozenset({"auth.json", "mcp-auth.json", "opencode.json", "opencode.jsonc"})
 ID = re.compile(r"[\w-]{1,100}", re.ASCII)
 ORDERED = 16
-"""The start of a message's id, which counts up. The rest is random."""
+"""How many characters at the start of a message's id count up. The rest are random."""
 
 _DATABASE = re.compile(r"opencode(-[\w.-]+)?\.db")
 _ROW_ID = re.compile(rb'"((?:msg|prt)_[0-9a-f]{12})\w{14}"')

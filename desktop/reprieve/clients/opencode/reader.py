@@ -129,7 +129,7 @@ def _info(record: Json) -> Json:
 
 
 def _parts(record: Json) -> list[Json]:
-    """One that is no JSON is of no known type, and so is shown as it is."""
+    """A part that is no JSON object gets no type, and so is shown as it is."""
     rows = blocks(record.get("parts"))
     return [object_at(row, "data") or {"data": row.get("data")} for row in rows]
 

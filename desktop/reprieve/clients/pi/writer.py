@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 
 from reprieve.clients import user_role
+from reprieve.clients.record_ids import RecordIds
 from reprieve.conversation.copies.copier import Writer
 from reprieve.conversation.copies.types import Label, Line, Sort
 from reprieve.conversation.lines import to_line
@@ -17,13 +18,13 @@ _USAGE = {**_NONE_USED, "totalTokens": 0, "cost": {**_NONE_USED, "total": 0}}
 
 class PiWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        now, parent, taken = time.time(), None, {""}
+        now, parent, ids = time.time(), None, RecordIds()
         about = {"id": label.session, "cwd": label.project or text_at(header, "cwd")}
         yield to_line({"type": "session", "version": 3, "timestamp": iso(now), **about})
         for line in lines:
             when = line.step.time or now
             for message in _messages(line):
-                taken.add(id := str(uuid.uuid4()) if line.step.id in taken else line.step.id)
+                id = ids.take(line.step.id)
                 entry = {"type": "message", "id": id, "parentId": parent, "timestamp": iso(when)}
                 yield to_line(entry | {"message": message | {"timestamp": int(when * 1000)}})
                 parent = id

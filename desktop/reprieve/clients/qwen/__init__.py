@@ -31,8 +31,7 @@ def _roots() -> list[Path]:
 
 
 def _memory_elsewhere(root: Path, projects: Collection[str]) -> set[str]:
-    found = instructions.at_and_above(projects, layout.IN_PROJECTS)
-    return found | instructions.imported([str(root / layout.INSTRUCTIONS), *found])
+    return instructions.with_imports(root / layout.INSTRUCTIONS, projects, layout.IN_PROJECTS)
 
 
 def _resume(root: Path, path: str, session: str, project: str) -> Command:
@@ -56,7 +55,7 @@ CLIENT = parts.Client(
         locate=layout.locate,
         side_name=layout.side_name,
         folder_of=layout.folder_of,
-        running=layout.running,
+        running=layout.open_sessions,
     ),
     load_transcripts=_transcripts,
     memory=parts.Memory(

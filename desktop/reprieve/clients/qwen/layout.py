@@ -1,18 +1,16 @@
 """Which of Qwen Code's files belong to which session, and where they go."""
 
-import contextlib
 import functools
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from reprieve.clients import by_project, running
 from reprieve.clients.allow_list import AllowList
 from reprieve.clients.rewriting import rewritten
 from reprieve.clients.types import UUID, FileRole, Move, Role
-from reprieve.conversation.lines import parse
 from reprieve.conversation.records import Json, object_at, text_at
-from reprieve.system.in_use import is_running
 
 INSTRUCTIONS = "QWEN.md"
 IN_PROJECTS = (INSTRUCTIONS, "AGENTS.md", ".qwen/QWEN.local.md")
@@ -41,8 +39,7 @@ _TRANSCRIPT = re.compile(rf"({UUID.pattern})\.jsonl", re.IGNORECASE)
 
 
 def is_memory(path: str) -> bool:
-    parts = path.split("/", 3)
-    return parts[0] in _MEMORY or (parts[0] == "projects" and parts[2:3] == ["memory"])
+    return by_project.is_memory(path, "projects", _MEMORY)
 
 
 def role(path: str) -> FileRole | None:
@@ -60,15 +57,8 @@ def role(path: str) -> FileRole | None:
     return None
 
 
-def running(root: Path) -> set[str]:
-    """A process that was killed leaves its note behind."""
-    found = set()
-    for note in root.glob("projects/*/chats/*.runtime.json"):
-        with contextlib.suppress(OSError):
-            match parse(note.read_bytes()):
-                case {"pid": int(pid), "session_id": str(session)}:
-                    found.update([session] if is_running(pid, note.stat().st_mtime) else [])
-    return found
+def open_sessions(root: Path) -> set[str]:
+    return running.sessions(root, "projects/*/chats/*.runtime.json", running.in_json("session_id"))
 
 
 def side_name(path: str) -> str:
@@ -79,8 +69,7 @@ def side_name(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    parts = path.split("/", 2)
-    return "/".join(parts[:2]) if parts[0] == "projects" else ""
+    return by_project.folder_of(path, "projects")
 
 
 def transcript_path(move: Move, path: str) -> str:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 
 from reprieve.clients import user_role
+from reprieve.clients.record_ids import RecordIds
 from reprieve.conversation.copies.copier import Writer
 from reprieve.conversation.copies.types import Label, Line, Sort
 from reprieve.conversation.lines import to_line
@@ -13,7 +14,7 @@ from reprieve.conversation.records import Json, iso, text_at
 
 class QwenWriter(Writer):
     def write(self, header: Json, lines: Iterable[Line], label: Label) -> Iterator[bytes]:
-        now, parent, taken = time.time(), None, {""}
+        now, parent, ids = time.time(), None, RecordIds()
         about = {
             "sessionId": label.session,
             "cwd": label.project or text_at(header, "cwd"),
@@ -22,7 +23,7 @@ class QwenWriter(Writer):
         for line in lines:
             when = iso(line.step.time or now)
             for record in _records(line):
-                taken.add(id := str(uuid.uuid4()) if line.step.id in taken else line.step.id)
+                id = ids.take(line.step.id)
                 yield to_line(
                     {"uuid": id, "parentUuid": parent, "timestamp": when} | about | record
                 )
