@@ -105,5 +105,5 @@ class Disk:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             elif path.is_dir():
                 self._lose_unsynced(path)
-            else:
-                os.truncate(path, min(path.stat().st_size, self._synced.get(path.stat().st_ino, 0)))
+            elif (kept := self._synced.get(path.stat().st_ino, 0)) < path.stat().st_size:
+                os.truncate(path, kept)  # Only then: a cut of nothing would still change its time.

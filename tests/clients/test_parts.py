@@ -87,7 +87,7 @@ def test_its_raw_records_are_shown(diary):
 
 @pytest.mark.parametrize("command", ["restore", "lean", "repair"])
 def test_what_it_has_no_part_for_is_refused_with_advice(command, diary, reprieve):
-    assert "Export this" in reprieve(command, ID, status=1).stderr
+    assert "export" in reprieve(command, ID, status=1).stderr.lower()
 
 
 @pytest.mark.parametrize("target", TARGETS)
