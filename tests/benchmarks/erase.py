@@ -49,7 +49,7 @@ def _one_session(report, options, times):
 
 def a_session(report, options):
     small, large = (_one_session(report, options, times) for times in (1, 10))
-    report.note("  the erase against the smaller's", f"{large / small:.2f}")
+    report.limit("  the erase against the smaller's", large / small, 1.5)
 
 
 def a_secret(report, options):
