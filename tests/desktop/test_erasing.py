@@ -6,8 +6,8 @@ from tests.archive.handling import own_folder
 from tests.erase.prompts import ask
 from tests.support.commands import PROGRAM
 from tests.support.desktop.session import WIDTH
+from tests.support.traces import left_of
 from tests.support.waiting import PATIENCE, wait_for
-from tests.ui.erasing import left_of
 
 
 def icon(screen):

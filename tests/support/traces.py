@@ -25,6 +25,11 @@ def traces(needle, *folders, key=None):
     return found
 
 
+def left_of(text):
+    """The files of Reprieve's and of the clients that still hold it."""
+    return traces(text, Path(os.environ["REPRIEVE_HOME"]), Path.home())
+
+
 def _contents(path, key):
     if path.is_file():
         yield from layers(path.read_bytes(), key)

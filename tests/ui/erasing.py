@@ -1,21 +1,13 @@
 """What the tests of erasing in the window share."""
 
-import os
-from pathlib import Path
-
 from PySide6.QtTest import QTest
 
 from reprieve.ui.viewer.selection import Selection, Spot
-from tests.support.traces import KEY, traces
+from tests.support.traces import KEY
 from tests.ui.user import LEFT
 
 CORE = KEY[13:]
 SURE = "I understand that this cannot be undone"
-
-
-def left_of(text):
-    """The files of Reprieve's and of the clients that still hold it."""
-    return traces(text, Path(os.environ["REPRIEVE_HOME"]), Path.home())
 
 
 def confirm(user, button="Erase"):

@@ -17,9 +17,9 @@ from reprieve.ui.viewer.raw_window import RawWindow
 from tests.erase.prompts import ask
 from tests.mirrors.conftest import drive, key, machine  # noqa: F401
 from tests.support.commands import skip_welcome
-from tests.support.traces import KEY, traces
+from tests.support.traces import KEY, left_of, traces
 from tests.support.waiting import PATIENCE
-from tests.ui.erasing import CORE, SURE, confirm, erase_and_close, left_of, select_row, settle
+from tests.ui.erasing import CORE, SURE, confirm, erase_and_close, select_row, settle
 from tests.ui.user import LEFT, Key, Modifier
 
 

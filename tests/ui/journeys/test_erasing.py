@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from reprieve import api
 from tests.erase.prompts import ask
-from tests.support.traces import KEY, traces
-from tests.ui.erasing import CORE, SURE, confirm, double_click_on, erase_and_close, left_of
+from tests.support.traces import KEY, left_of, traces
+from tests.ui.erasing import CORE, SURE, confirm, double_click_on, erase_and_close
 from tests.ui.user import Key
 
 
