@@ -61,6 +61,7 @@ class LiveFiles:
 
     def forget_erased(self) -> None:
         """Keep only what is known of files that are archived."""
-        archived = "SELECT source, path FROM versions"
-        self._database.execute(f"DELETE FROM projects WHERE (source, path) NOT IN ({archived})")
+        # With NOT IN and two columns, SQLite goes through all versions for each row that goes.
+        archived = "SELECT 1 FROM versions WHERE (source, path) = (projects.source, projects.path)"
+        self._database.execute(f"DELETE FROM projects WHERE NOT EXISTS ({archived})")
         self._database.execute("DELETE FROM matches WHERE file NOT IN (SELECT file FROM versions)")
