@@ -54,7 +54,7 @@ class LedgerFollower:
         with transaction(self._database):
             of_file = "SELECT id FROM versions WHERE file = ?"
             self._database.executemany(f"DELETE FROM frames WHERE version = ({of_file})", files)
-            for table in ("links", "versions"):
+            for table in ("links", "clues", "versions"):
                 self._database.executemany(f"DELETE FROM {table} WHERE file = ?", files)
             for table in ("cursors", "entries", "marks"):
                 self._database.execute(f"DELETE FROM {table}")
@@ -86,7 +86,8 @@ class LedgerFollower:
         return max((cursor.clock for cursor in self._cursors().values()), default=0)
 
     def _empty(self) -> None:
-        for table in ("cursors", "versions", "links", "frames", "entries", "marks", "matches"):
+        of_files = "versions", "links", "clues", "frames", "matches"
+        for table in ("cursors", "entries", "marks", *of_files):
             self._database.execute(f"DELETE FROM {table}")
 
     def _months(self) -> dict[str, Path]:

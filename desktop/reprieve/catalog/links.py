@@ -16,6 +16,8 @@ CREATE TABLE links (
     PRIMARY KEY (subject, client, file)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_file ON links (file);
+CREATE TABLE clues (clue, file, PRIMARY KEY (clue, file)) WITHOUT ROWID;
+CREATE INDEX clues_by_file ON clues (file);
 """
 _COLUMNS = ", ".join(Version._fields)
 
@@ -49,7 +51,10 @@ class Links:
         return list(map(Version._make, rows))
 
     def replace(
-        self, links: Mapping[Version, Sequence[Link]], depths: Mapping[Version, Depth]
+        self,
+        links: Mapping[Version, Sequence[Link]],
+        depths: Mapping[Version, Depth],
+        clues: Mapping[Version, Iterable[str]],
     ) -> set[str]:
         """Set the links of these versions. Returns the subjects whose links changed.
 
@@ -74,6 +79,9 @@ class Links:
                     (depths.get(version, 0), version.file, version.length),
                 )
                 changed.update(link.subject for link in gone | new)
+            # A version only grows, so what was once a clue stays one.
+            rows = [(clue, version.file) for version, given in clues.items() for clue in given]
+            self._database.executemany("INSERT OR IGNORE INTO clues VALUES (?, ?)", rows)
         return changed
 
     def versions(self, subjects: Iterable[str]) -> set[Version]:
@@ -83,6 +91,11 @@ class Links:
         )"""
         rows = (row for subject in subjects for row in self._database.execute(query, (subject,)))
         return set(map(Version._make, rows))
+
+    def giving(self, clues: Iterable[str]) -> set[str]:
+        """The ids of the sessions whose transcripts give one of these clues."""
+        query = "SELECT subject FROM clues JOIN links USING (file) WHERE clue = ? AND is_session"
+        return {id for clue in clues for (id,) in self._database.execute(query, (clue,))}
 
     def starting_with(self, start: str) -> set[str]:
         """The ids of sessions that start so, in any letter case."""
@@ -94,6 +107,11 @@ class Links:
     def session_ids(self) -> set[str]:
         query = "SELECT DISTINCT subject FROM links WHERE is_session"
         return {subject for (subject,) in self._database.execute(query)}
+
+    def sessions(self) -> list[tuple[str, str]]:
+        """Each one's client and id."""
+        query = "SELECT DISTINCT client, subject FROM links WHERE is_session"
+        return self._database.execute(query).fetchall()
 
     def paths(self, sources: Iterable[str]) -> set[str]:
         """The paths that are archived of these sources."""

@@ -38,7 +38,8 @@ class LiveFiles:
 
     def stamps(self) -> dict[tuple[str, str], str]:
         """For each source and path, the stamp that the file had when it was last found archived."""
-        rows = self._database.execute("SELECT source, path, stamp FROM matches")
+        query = "SELECT source, path, stamp FROM matches WHERE file IN (SELECT file FROM versions)"
+        rows = self._database.execute(query)
         return {(source, path): stamp for source, path, stamp in rows}
 
     def remember(self, matches: Iterable[FileMatch]) -> None:

@@ -12,8 +12,9 @@ from reprieve.clients import CLIENTS
 from reprieve.clients.parts import Client
 from reprieve.clients.types import FileRole, Role, Summary
 from reprieve.errors import ReprieveError
+from reprieve.sessions import clues
 from reprieve.sessions.assemble import UNSAVED_AFTER
-from reprieve.sessions.classify import Classification, Live
+from reprieve.sessions.classify import Classification, Live, SessionFiles
 from reprieve.sessions.history_files import HistoryFiles
 from reprieve.sessions.inventory import Inventory, read_ledgers, recent_prompts
 from reprieve.sessions.session import MarkName, Session, SessionKey, latest_first
@@ -32,8 +33,7 @@ def find(workspace: Workspace, given: str) -> Session:
 
 def find_readable(workspace: Workspace, given: str) -> Session:
     """As `find`, but it may be a lost one."""
-    _, start = _split(given)
-    return choose(_load(workspace, starts=[start]) if start else [], given)
+    return choose(_load(workspace, names=[given]) if _split(given)[1] else [], given)
 
 
 def load(workspace: Workspace, keys: Iterable[SessionKey]) -> list[Session]:
@@ -68,15 +68,19 @@ def marked(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[Sessi
     return load(workspace, map(SessionKey._make, keys))
 
 
-def headings(workspace: Workspace, word: str) -> list[tuple[SessionKey, str]]:
-    """Titles that archived sessions have or had, each with its labels, to tell which to load.
+def titles(workspace: Workspace, word: str = "") -> list[tuple[tuple[str, str], str]]:
+    """Titles that archived sessions have or had, by client and id.
 
     Most of those that lack the word, in any letter case, are left out.
     """
-    titles, marks = _linked(workspace).titles(word), workspace.ledger_index.marks()
-    titles += [(key, named.get(MarkName.TITLE) or "") for key, named in marks.items()]
-    found = []
-    for key, title in titles:
+    found, marks = linked(workspace).titles(word), workspace.ledger_index.marks().items()
+    return found + [(key, str(named.get(MarkName.TITLE) or "")) for key, named in marks]
+
+
+def headings(workspace: Workspace, word: str) -> list[tuple[SessionKey, str]]:
+    """The `titles`, each with its session's labels, to tell which to load."""
+    titled, marks, found = titles(workspace, word), workspace.ledger_index.marks(), []
+    for key, title in titled:
         labels = marks[key].get(MarkName.LABELS) if key in marks else None
         parts = [title, *labels] if isinstance(labels, list) else [title]
         found.append((SessionKey(*key), " · ".join(map(str, parts))))
@@ -85,7 +89,7 @@ def headings(workspace: Workspace, word: str) -> list[tuple[SessionKey, str]]:
 
 def projects(workspace: Workspace) -> set[str]:
     """The projects of the archived sessions."""
-    found, marks = _linked(workspace).projects(), workspace.ledger_index.marks().values()
+    found, marks = linked(workspace).projects(), workspace.ledger_index.marks().values()
     return found | {str(named[MarkName.PROJECT]) for named in marks if named.get(MarkName.PROJECT)}
 
 
@@ -149,16 +153,40 @@ def ids_of(workspace: Workspace, files: Sequence[LiveFile]) -> set[str]:
     return {id for _, id in classified.sessions}
 
 
+def ids_fitting(
+    workspace: Workspace, names: Iterable[str], unarchived: Sequence[LiveFile]
+) -> set[str]:
+    """The ids among which `choose` has to look for these, in the archive and in those files."""
+    starts = tuple(start for _, start in map(_split, names) if start)
+    ids = set[str]().union(*map(workspace.ledger_index.links.starting_with, starts))
+    if starts and unarchived:
+        classified = _classify(workspace, unarchived, reads_all=False)
+        live = {id for _, id in [*classified.sessions, *classified.history.sessions()]}
+        ids.update(id for id in live if id.lower().startswith(starts))
+    return ids
+
+
 def archived(workspace: Workspace) -> Classification:
     """All archived files by session. A file is read only if its path does not name its session."""
     versions = [] if read_ledgers(workspace) else workspace.ledger_index.versions()
     return Classification(Summariser(workspace, everything=True), versions, reads_all=False)
 
 
+def archived_of(workspace: Workspace, is_wanted: Callable[[str, str], bool]) -> list[SessionFiles]:
+    """As `archived`, but only of the sessions whose client and id are wanted."""
+    if read_ledgers(workspace):
+        return []
+    link_new(workspace)
+    links = workspace.ledger_index.links
+    versions = links.versions(id for client, id in links.sessions() if is_wanted(client, id))
+    found = Classification(Summariser(workspace), versions, reads_all=False).sessions
+    return [files for key, files in found.items() if is_wanted(*key)]
+
+
 def link_new(workspace: Workspace, depth: Depth = Depth.SESSIONS) -> set[str]:
     """Note which sessions the new or grown versions speak of. Returns those with new links."""
     summariser, links = Summariser(workspace), workspace.ledger_index.links
-    found, depths, to_read = {}, {}, {}
+    found, depths, to_read, given = {}, {}, {}, {}
     for version in links.unlinked(depth):
         client = client_of(version.source)
         role = client.layout.role(version.path) if client else None
@@ -171,12 +199,15 @@ def link_new(workspace: Workspace, depth: Depth = Depth.SESSIONS) -> set[str]:
     summaries = summariser.of_versions(list(to_read))
     for version, (client, role) in to_read.items():
         found[version] = _links(client, role, summaries[version.file])
+        if role.role is Role.TRANSCRIPT:
+            given[version] = clues.given_by(client, summaries[version.file])
         if summariser.is_whole(version):
             depths[version] = Depth.TITLES
-    return links.replace(found, depths) if found else set()
+    return links.replace(found, depths, given) if found else set()
 
 
-def _linked(workspace: Workspace) -> Links:
+def linked(workspace: Workspace) -> Links:
+    """The links, with the titles and clues of everything that is archived."""
     read_ledgers(workspace)
     link_new(workspace, Depth.TITLES)
     return workspace.ledger_index.links
@@ -199,18 +230,14 @@ def _links(client: Client, role: FileRole, summary: Summary) -> list[Link]:
 
 
 def _load(
-    workspace: Workspace, *, ids: Collection[str] = (), starts: Sequence[str] = ()
+    workspace: Workspace, *, ids: Collection[str] = (), names: Sequence[str] = ()
 ) -> list[Session]:
-    """The sessions with these ids, and those whose id has one of the starts, in lower case."""
+    """The sessions with these ids, and those that one of the names may fit."""
     is_missing = bool(read_ledgers(workspace))
     link_new(workspace)
-    wanted = set(ids).union(*map(workspace.ledger_index.links.starting_with, starts))
-    scan = _scan_unarchived(workspace, wanted)
+    scan = _scan_unarchived(workspace, {*ids, *ids_fitting(workspace, names, ())})
     unarchived = scan.every_file()
-    if starts and unarchived:
-        classified = _classify(workspace, unarchived, reads_all=False)
-        live = {id for _, id in [*classified.sessions, *classified.history.sessions()]}
-        wanted.update(id for id in live if id.lower().startswith(tuple(starts)))
+    wanted = {*ids, *ids_fitting(workspace, names, unarchived)}
     inventory = Inventory.of_some(workspace, scan, wanted, unarchived, is_missing)
     sessions, lost = inventory.assemble({}, {})
     if any(_was_prompted_later(session, inventory.classified.history) for session in sessions):

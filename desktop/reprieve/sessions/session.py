@@ -12,6 +12,8 @@ from reprieve.clients.types import Copy, Deadline, Summary
 from reprieve.errors import ReprieveError
 from reprieve.system.walk import Found
 
+UNTITLED, UNREADABLE, EMPTY = "Untitled session", "Unreadable session", "Empty session"
+
 
 class MarkName(enum.StrEnum):
     """What can be noted about a session. The values are part of the archive's format."""
@@ -135,8 +137,8 @@ class Session(NamedTuple):
         if given := (self.marks and self._text(MarkName.TITLE)) or self.summary.title:
             return given
         if self.summary.digests:
-            return "Untitled session"
-        return "Unreadable session" if self.is_damaged and not self.live else "Empty session"
+            return UNTITLED
+        return UNREADABLE if self.is_damaged and not self.live else EMPTY
 
     @property
     def project(self) -> str:
@@ -218,6 +220,14 @@ class Session(NamedTuple):
     @property
     def stored_files(self) -> set[str]:
         return {v.file for v in self.side_files} | {t.version.file for t in self.transcripts}
+
+    @property
+    def paths(self) -> set[str]:
+        """Of all its files, archived or live, each within its client's folder."""
+        stored = [*(transcript.version for transcript in self.transcripts), *self.side_files]
+        copies = (found for copy in self.copies for found in (copy.transcript, *copy.side_files))
+        live_files = (*copies, *(file.found for file in self.files))
+        return {version.path for version in stored} | {found.path for found in live_files}
 
     @property
     def quoted_title(self) -> str:

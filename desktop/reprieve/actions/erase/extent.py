@@ -49,9 +49,8 @@ class EraseExtent:
         """Everything that bears their names, and their entries in history files."""
         if not subjects:
             return
-        for key, files in lookup.archived(self._workspace).sessions.items():
-            if session_tag(*key) in subjects:
-                self.dropped.update(files.side_files, (version for version, _ in files.transcripts))
+        for files in lookup.archived_of(self._workspace, lambda *k: session_tag(*k) in subjects):
+            self.dropped.update(files.side_files, (version for version, _ in files.transcripts))
         self._add_marks(lambda mark: session_tag(mark.client, mark.session) in subjects)
         histories = [v for v in self.versions if role_of(v.source, v.path) is Role.HISTORY_FILE]
         unread, gone, kept = set(histories).difference(among), set[Key](), set[Key]()

@@ -16,10 +16,10 @@ from reprieve.actions.erase.typed import typed_lists
 from reprieve.archive import order
 from reprieve.archive.erasures import TIDIED, Erasure
 from reprieve.archive.fingerprints import search
-from reprieve.capture.guard import Guard, history_spans, live_tag
+from reprieve.capture.guard import Guard, history_spans, live_tag, session_tag
 from reprieve.capture.reconcile import reconcile_all
-from reprieve.capture.scan import Scan
-from reprieve.capture.sources import LiveFile, role_of
+from reprieve.capture.scan import Scan, Skip
+from reprieve.capture.sources import ClientFolder, LiveFile, role_of
 from reprieve.capture.throttle import Throttle
 from reprieve.catalog.erasures import IN_CACHES, IN_CLIENTS, Erasures
 from reprieve.catalog.search import index
@@ -100,7 +100,9 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
         if guard.fingerprints and (is_held or live_tag(file) in marked):
             live.blank_text(location, file.found.path, guard.fingerprints)
 
-    scan = Scan(workspace, with_erased=True)
+    # A secret may be in any file.
+    skip = None if guard.fingerprints else _of_others(workspace, guard)
+    scan = Scan(workspace, skip, with_erased=True)
     scan.remove_unused_extracts(workspace)
     for file in scan.every_file():
         is_history = role_of(*file.key) is Role.HISTORY_FILE
@@ -113,6 +115,17 @@ def _in_clients(workspace: Workspace, erasures: Erasures) -> Iterator[str]:
         yield from _attempt(
             backup, functools.partial(live.blank_text, backup, "", guard.fingerprints)
         )
+
+
+def _of_others(workspace: Workspace, guard: Guard) -> Skip:
+    """The files and folders that are named after a session that stays."""
+    sessions = workspace.ledger_index.links.sessions()
+    others = {key for key in sessions if session_tag(*key) not in guard.subjects}
+
+    def is_anothers(source: ClientFolder, path: str) -> bool:
+        return (source.client.name, path.rpartition("/")[2].partition(".")[0]) in others
+
+    return lambda source: functools.partial(is_anothers, source)
 
 
 def _in_caches(workspace: Workspace, erasures: Erasures) -> Iterator[str]:

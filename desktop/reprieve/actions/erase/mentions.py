@@ -12,8 +12,9 @@ from reprieve.actions.erase.typed import typed_spans
 from reprieve.archive.erasures import Span
 from reprieve.capture import memory_watch
 from reprieve.errors import ReprieveError, explain
+from reprieve.sessions import lookup
 from reprieve.sessions.computers import computer_names
-from reprieve.sessions.session import Session
+from reprieve.sessions.session import EMPTY, UNREADABLE, UNTITLED, Session
 from reprieve.system import logs
 from reprieve.system.paths import shown
 from reprieve.workspace import Workspace, activity
@@ -29,9 +30,13 @@ def forget_mentions(workspace: Workspace, plan: ErasePlan) -> None:
     known to be something else.
     """
     names = [*workspace.settings.mirrors, *computer_names(workspace).values()]
-    others = _quoted(
-        [*(f"“{name}”" for name in (*names, *_titles(plan.known))), *advice.IN_TERMINAL]
-    )
+    names += [UNTITLED, UNREADABLE, EMPTY, *_titles(plan.known)]
+    if not plan.secret:  # Then it may know only a few of the sessions.
+        gone = {session.key for session in plan.sessions}
+        names += (
+            words.one_line(title) for key, title in lookup.titles(workspace) if key not in gone
+        )
+    others = _quoted([*(f"“{name}”" for name in names), *advice.IN_TERMINAL])
     others -= _quoted(f"“{title}”" for title in _titles(plan.sessions))
     texts = [*(s.id for s in plan.sessions), *(plan.secret.starts if plan.secret else ())]
 

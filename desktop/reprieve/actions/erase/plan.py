@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reprieve.actions.erase.extent import EraseExtent
+from reprieve.actions.erase.nearby import nearby
 from reprieve.actions.erase.secret import Secret
 from reprieve.actions.erase.typed import content_of, typed_spans
 from reprieve.actions.memory import memory_path
@@ -27,11 +28,16 @@ class EraseRequest(NamedTuple):
 
 
 class ErasePlan:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, names: Sequence[str] | None = None) -> None:
+        """With `names`, it knows only those sessions and the ones `nearby`."""
         self.workspace = workspace
         workspace.has_archive()
         self.scan = Scan(workspace, with_erased=True)
-        self.known = survey(workspace, self.scan, checks_sizes=False).with_lost
+        self.known = (
+            survey(workspace, self.scan, checks_sizes=False).with_lost
+            if names is None
+            else nearby(workspace, self.scan, names)
+        )
         self.extent = EraseExtent(workspace)
         self.subjects: dict[str, list[str]] = {}
         self.secret: Secret | None = None

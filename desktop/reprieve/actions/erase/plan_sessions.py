@@ -47,7 +47,7 @@ def add_sessions(plan: ErasePlan, sessions: Sequence[Session]) -> None:
     shared = {tag for session in others if sessions for tag in _loose_tags(session)}
     for session in plan.sessions:
         subject = session_tag(*session.key)
-        tags = {file_tag(session.client, path) for path in _paths(session)} - shared
+        tags = {file_tag(session.client, path) for path in session.paths} - shared
         plan.subjects[subject] = sorted({*tags, *plan.subjects.get(subject, ())} - {subject})
         own = (v for v in session.side_files if file_tag(session.client, v.path) not in shared)
         plan.extent.dropped.update(own)
@@ -92,13 +92,6 @@ def add_live_files(plan: ErasePlan) -> None:
     # Pasted texts, so that no import brings them back.
     if pastes := {_tag(key) for key in loose if not role_of(*key)} - tags:
         plan.subjects[min(plan.subjects)] += sorted(pastes)
-
-
-def _paths(session: Session) -> set[str]:
-    stored = [*(transcript.version for transcript in session.transcripts), *session.side_files]
-    copies = (found for copy in session.copies for found in (copy.transcript, *copy.side_files))
-    live_files = (*copies, *(file.found for file in session.files))
-    return {version.path for version in stored} | {found.path for found in live_files}
 
 
 def _loose_tags(session: Session) -> set[str]:

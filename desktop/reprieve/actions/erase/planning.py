@@ -13,7 +13,7 @@ from reprieve.workspace import Workspace
 
 def plan_request(workspace: Workspace, request: EraseRequest) -> ErasePlan:
     secret = None if request.text is None else Secret.given(request.text)
-    plan = ErasePlan(workspace)
+    plan = ErasePlan(workspace, None if secret or request.projects else request.sessions)
     if secret:
         add_secret(plan, secret)
     else:
