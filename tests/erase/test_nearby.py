@@ -52,3 +52,15 @@ def test_unrelated_sessions_are_not_loaded(new_session, reprieve):
     reprieve("archive")
     known = perform(lambda workspace: plan.ErasePlan(workspace, [gone.id]).known)
     assert {session.id for session in known} == {gone.id, sharing.id}
+
+
+def test_no_stored_file_of_another_session_is_read_or_written(new_session, reprieve, monkeypatch):
+    gone, kept = (ask(new_session(), word).aged(1) for word in ("quince", "medlar"))
+    reprieve("archive")
+    reprieve("list")  # Each session is read once, for its summary.
+    opened, real = [], open
+    for name in ("builtins.open", "io.open"):
+        monkeypatch.setattr(name, lambda f, *a, **k: opened.append(str(f)) or real(f, *a, **k))
+    reprieve("erase", gone.id, "--yes")
+    assert any("history" in name and name.endswith(".zst") for name in opened)
+    assert not any(kept.id in name for name in opened)
