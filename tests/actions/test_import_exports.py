@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import re
 import shutil
 
@@ -61,9 +62,8 @@ def stored():
 
 
 def memory(reprieve):
-    paths = (
-        line.partition("claude.ai/")[2] for line in reprieve("memory", "list").stdout.splitlines()
-    )
+    listed = reprieve("memory", "list").stdout.replace(os.sep, "/")
+    paths = (line.partition("claude.ai/")[2] for line in listed.splitlines())
     return sorted(re.sub(r" \([0-9a-f]{6}\)| \(imported\)", "", path) for path in paths)
 
 
