@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 
 import pytest
 import zstandard
@@ -14,6 +13,7 @@ from reprieve.actions.erase.secret import Secret
 from reprieve.archive import frames
 from reprieve.archive.erasures import blanked
 from reprieve.archive.fingerprints import search
+from reprieve.system.paths import shown
 from tests.archive.handling import archived, flip, forget, one_pass, put, root, snapshot, stored
 from tests.erase.prompts import ask
 from tests.support.traces import KEY, traces
@@ -189,9 +189,7 @@ def test_a_private_key_is_found_though_a_tool_numbered_its_lines(new_session, re
 def test_a_memory_file_is_named_and_archived_with_filler_until_it_is_edited(pasted, reprieve, own):
     memory = put("CLAUDE.md", f"The key is {KEY}.".encode())
     reprieve("archive")
-    assert "Take it out of these yourself: ~/.claude/CLAUDE.md" in erase(reprieve).stdout.replace(
-        os.sep, "/"
-    )
+    assert f"Take it out of these yourself: {shown(memory)}" in erase(reprieve).stdout
     assert KEY in memory.read_text()
     forget("cache", "state")
     for turn in range(3):
