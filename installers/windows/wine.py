@@ -24,7 +24,8 @@ _RELEASE = "3.11"
 _ADVICE = "Check the network and the free disk space, then try again."
 _LINKER = "x86_64-w64-mingw32-ld"
 _FOR_THE_SCREEN = ("PySide6", "desktop-notifier")
-_FOR_TESTS = ("hypothesis", "pytest")
+# The MCP client needs pywin32, which pip leaves out here.
+_FOR_TESTS = ("hypothesis", "pytest", "mcp", "pywin32")
 # pip reads markers as this system would, even when it installs for another.
 _ONLY_ON_WINDOWS = ("colorama", "pywin32-ctypes")
 _PYTEST = (
