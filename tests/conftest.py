@@ -197,7 +197,7 @@ def other_disk(home):
     if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == home.stat().st_dev:
         unavailable("needs a second file system at /dev/shm")
     with tempfile.TemporaryDirectory(prefix="reprieve-", dir="/dev/shm") as folder:
-        yield Path(folder)
+        yield Path(folder).absolute()  # Under Wine, that adds the drive.
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import pytest
 
 from reprieve import words
 from reprieve.clients.claude.layout import folder_name
+from reprieve.system.paths import plain
 
 
 @pytest.fixture
@@ -71,7 +72,7 @@ def test_sessions_and_whole_memory_folders_come_back_and_stay_archived(old, new)
     new.sync()
     assert new.json("memory", "history", journal / "july.md")
     assert new.state() == "safe"
-    assert new.json("restore", old.ancient.id)["path"].startswith(str(folder))
+    assert plain(new.json("restore", old.ancient.id)["path"]).startswith(str(folder))
 
 
 def test_a_file_that_is_here_is_never_overwritten(old, new):
@@ -124,7 +125,7 @@ def test_a_second_move_goes_on_from_the_first(old, third):
     assert (folder / "memory/MEMORY.md").read_text() == "Likes quince, and medlars too."
     assert [file.name for file in journal.rglob("*.md")] == ["june.md"]
     assert not (third.home / "code").exists()
-    assert third.json("restore", old.ancient.id)["path"].startswith(str(folder))
+    assert plain(third.json("restore", old.ancient.id)["path"]).startswith(str(folder))
     third("archive")
     assert "main.py" not in third("memory", "list").stdout
 

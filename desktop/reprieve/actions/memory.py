@@ -28,7 +28,7 @@ from reprieve.errors import ReprieveError, explain
 from reprieve.sessions.computers import computer_names
 from reprieve.sessions.moved_projects import full_path_of
 from reprieve.system import disk
-from reprieve.system.paths import from_text, full_path, inside, shown
+from reprieve.system.paths import ends_with, from_text, full_path, inside, shown
 from reprieve.workspace import Workspace, activity
 
 LARGEST_SHOWN = 2 * 10**6
@@ -138,7 +138,7 @@ def find_memory(workspace: Workspace, given: str) -> MemoryFile:
     exact = [
         f for f in known if f.path in (path, given) or (f.live and f.live.found.location == path)
     ]
-    match exact[:1] or [file for file in known if file.path.endswith(os.sep + given)]:
+    match exact[:1] or [file for file in known if ends_with(file.path, given)]:
         case [file]:
             return file
         case []:

@@ -9,7 +9,7 @@ from reprieve.actions import memory
 from reprieve.capture import memory_watch
 from reprieve.capture.memory_watch import MemoryLoss
 from reprieve.capture.scan import Scan
-from reprieve.system.paths import full_path, is_within, shown
+from reprieve.system.paths import ends_with, full_path, is_within, shown
 from reprieve.workspace import Workspace, activity
 
 
@@ -28,9 +28,9 @@ def memory_losses(workspace: Workspace, given: str = "") -> list[MemoryLoss]:
     if not given:
         return list(losses)
     exact = [loss for loss in losses if is_within(loss.path, full_path(given))]
-    end = os.sep + os.path.normpath(given)
+    end = os.path.normpath(given)
     return exact or [
-        loss for loss in losses if end in (loss.path[-len(end) :], _folder(loss)[-len(end) :])
+        loss for loss in losses if ends_with(loss.path, end) or ends_with(_folder(loss), end)
     ]
 
 

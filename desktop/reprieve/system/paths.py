@@ -71,6 +71,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
+def ends_with(path: str, end: str) -> bool:
+    """Whether `end` is its last whole names. Windows takes either separator and any letter case."""
+    return os.path.normcase(path).endswith(os.path.normcase(os.sep + end))
+
+
 def real_path(path: str | Path) -> str:
     """With all links followed. Windows fails to name some files that it can read all the same."""
     try:

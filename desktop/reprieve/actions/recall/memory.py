@@ -1,6 +1,5 @@
 """Memory files, as they are or were, for an assistant."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from reprieve.actions.recall.looking import Look, in_quotes
 from reprieve.actions.recall.scope import Scope
 from reprieve.conversation.redact import redact
 from reprieve.errors import ReprieveError
-from reprieve.system.paths import full_path, shown
+from reprieve.system.paths import ends_with, full_path, shown
 from reprieve.workspace import Workspace
 
 
@@ -77,7 +76,7 @@ def _choose(files: Sequence[MemoryFile], given: str, scope: Scope) -> MemoryFile
     """Only the archive is asked: no path that an assistant gives is ever opened."""
     places = (given, full_path(given)) if "\0" not in given else ()
     exact = [file for file in files if file.path in places]
-    fitting = exact or [file for file in files if file.path.endswith(os.sep + given)]
+    fitting = exact or [file for file in files if ends_with(file.path, given)]
     if len({file.path for file in fitting}) != 1:
         raise ReprieveError(
             f"That path fits no memory file, or several, of those you can see: {scope.text}. "
