@@ -74,3 +74,19 @@ def test_a_file_that_is_being_written_is_left_alone(reprieve, tmp_path):
 
     disk.replace_file(tmp_path / "file", content())
     assert (tmp_path / "file").read_bytes() == b"Before a pass, and after it"
+
+
+@pytest.mark.parametrize("write", [disk.replace_file, disk.create_file])
+def test_a_failed_write_closes_what_it_was_reading(write, tmp_path):
+    """On Windows, a file that stayed open would make the next try fail too."""
+    (tmp_path / "old").write_bytes(b"One\nTwo\n")
+    old = (tmp_path / "old").open("rb")
+
+    def lines():
+        with old:
+            yield from old
+
+    content = lines()
+    with Disk(tmp_path, "full", 0).in_use(), pytest.raises(OSError, match="No space"):
+        write(tmp_path / "new", content)
+    assert old.closed

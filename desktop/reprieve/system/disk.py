@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -181,6 +181,8 @@ def _staged(target: Path, content: Iterable[bytes]) -> Iterator[Path]:
                 sync(descriptor)
             yield staged
         finally:
+            if isinstance(content, Generator):  # Windows cannot replace a file that it holds open.
+                content.close()
             staged.unlink(missing_ok=True)
     sync_folder(target.parent)
 
