@@ -139,6 +139,7 @@ def first_day(report, options):
 
 def whole_home(report, options):
     with measuring.scratch_home(options.home) as home:
+        time.sleep(3)  # A file that has only just been written is read again in a later pass.
         reprieve("archive")
         reprieve("index")
         with running_tray() as (screen, process):
